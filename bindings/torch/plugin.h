@@ -1,0 +1,27 @@
+// What the adapter exports. The Python package calls it through ctypes.
+// Returned strings stay valid until the calling thread's next call here.
+#pragma once
+
+#include <opsift.h>
+
+extern "C" {
+
+// A JSON list of the operator families: the names in `stats()`, `only` and `exclude`.
+OPSIFT_API const char *opsift_torch_operators();
+
+// Serves exactly the comma-separated `operators` on the comma-separated `devices`, whatever was
+// served before. With `strict`, a valid call that would go to the stock kernel raises. With
+// `compare`, the stock kernel also runs on each served call. Returns null or an error message.
+OPSIFT_API const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
+                                           bool compare);
+
+// Restores the stock kernels.
+OPSIFT_API void opsift_torch_disable();
+
+// Counts since loading, for each family that has been called, as JSON:
+//   {"kthvalue": {"served": 12, "fallbacks": {"conjugate view": 1},
+//                 "compared": 12, "mismatches": 0, "first_mismatch": "",
+//                 "opsift_seconds": 0.01, "stock_seconds": 0.5}}
+// The times cover the compared calls.
+OPSIFT_API const char *opsift_torch_stats();
+}

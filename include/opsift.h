@@ -1,0 +1,283 @@
+/* opsift: tensor operators that select, order and move data.
+ * SPDX-License-Identifier: BSD-3-Clause
+ *
+ * These rules hold for every function below unless its own comment says otherwise.
+ *
+ * Results.   Values, dtypes, shapes and strides are those of the PyTorch operator of that name.
+ *            A negative `dim` counts from the end; a 0-d tensor takes dim 0 or -1.
+ * Order.     NaN ranks above +inf, all NaNs tie, and so do -0 and +0. Ties keep their input order,
+ *            on every instruction set and thread count.
+ * Inputs.    They are borrowed for the length of the call, in any layout and at any alignment.
+ * Outputs.   An `opsift_tensor *` parameter is an output. Pass a zeroed struct to have the result
+ *            allocated, and give it to opsift_free() later. Or pass a view of your own memory with
+ *            the result's dtype and shape, in any layout. An output that opsift allocated may be
+ *            passed again: it is reused if its shape fits and replaced if not. An output must not
+ *            overlap itself, an input or another output.
+ * Errors.    A call that fails returns the category, leaves a message for opsift_last_error(),
+ *            and has changed nothing that the caller can see. Nothing aborts or prints.
+ * Threads.   Any number of threads may call at once, and may share inputs and contexts. If another
+ *            thread writes to an input during a call, the result is unspecified but no access
+ *            leaves a tensor.
+ */
+#ifndef OPSIFT_H
+#define OPSIFT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define OPSIFT_VERSION "0.1.0"
+#define OPSIFT_MAX_DIMS 64
+#define OPSIFT_API __attribute__((visibility("default")))
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+typedef enum opsift_status {
+    OPSIFT_OK = 0,
+    OPSIFT_ERROR_PARAMETER,   /* a null pointer, a malformed tensor, a size that overflows */
+    OPSIFT_ERROR_TYPE,        /* a dtype that the argument may not have */
+    OPSIFT_ERROR_VALUE,       /* shapes that do not match, overlap, a k or length out of range */
+    OPSIFT_ERROR_INDEX,       /* a dim or an index out of range */
+    OPSIFT_ERROR_MEMORY,      /* an allocation failed */
+    OPSIFT_ERROR_UNSUPPORTED, /* a valid call that opsift does not serve */
+    OPSIFT_ERROR_DEVICE       /* tensors on different devices, or a device that failed */
+} opsift_status;
+
+/* The category in a word, such as "index". The string is static. */
+OPSIFT_API const char *opsift_status_name(opsift_status status);
+
+/* The message of this thread's latest failed call: the operator, the argument and the offending
+ * value. It is valid until this thread's next call. */
+OPSIFT_API const char *opsift_last_error(void);
+
+/* ---- Tensors --------------------------------------------------------------------------------- */
+
+typedef enum opsift_dtype {
+    OPSIFT_NO_DTYPE = 0, /* marks an output that is still to be allocated */
+    OPSIFT_BOOL,         /* one byte; anything but 0 is true */
+    OPSIFT_UINT8,
+    OPSIFT_UINT16,
+    OPSIFT_UINT32,
+    OPSIFT_UINT64,
+    OPSIFT_INT8,
+    OPSIFT_INT16,
+    OPSIFT_INT32,
+    OPSIFT_INT64,
+    OPSIFT_FLOAT16,
+    OPSIFT_BFLOAT16,
+    OPSIFT_FLOAT32,
+    OPSIFT_FLOAT64,
+    /* Complex numbers are moved and cast, but have no order. */
+    OPSIFT_COMPLEX32,
+    OPSIFT_COMPLEX64,
+    OPSIFT_COMPLEX128,
+    /* The 8-bit floats are only moved. */
+    OPSIFT_FLOAT8_E4M3FN,
+    OPSIFT_FLOAT8_E4M3FNUZ,
+    OPSIFT_FLOAT8_E5M2,
+    OPSIFT_FLOAT8_E5M2FNUZ,
+    OPSIFT_FLOAT8_E8M0FNU,
+    OPSIFT_DTYPE_COUNT
+} opsift_dtype;
+
+/* Bytes per element; 0 for a value that is no dtype. */
+OPSIFT_API size_t opsift_dtype_size(opsift_dtype dtype);
+
+/* PyTorch's name for the dtype, such as "bfloat16". The string is static. */
+OPSIFT_API const char *opsift_dtype_name(opsift_dtype dtype);
+
+typedef enum opsift_device_type { OPSIFT_CPU = 0, OPSIFT_CUDA } opsift_device_type;
+
+typedef struct opsift_device {
+    opsift_device_type type;
+    int index;
+} opsift_device;
+
+/* A strided view. It owns nothing unless `owner` is set. */
+typedef struct opsift_tensor {
+    void *data; /* the element at coordinate (0, ..., 0) */
+    opsift_dtype dtype;
+    int ndim; /* 0 to OPSIFT_MAX_DIMS */
+    const int64_t *shape;
+    const int64_t *strides; /* in elements, zero and negative too; NULL means row-major */
+    opsift_device device;
+    bool is_number; /* a 0-d tensor that stands for a plain number, as in where(mask, x, 0.5) */
+    void *owner;    /* set by whatever allocated an output; NULL in a borrowed view */
+} opsift_tensor;
+
+/* Plain numbers as arguments, valid to the end of the enclosing block (C only). A number takes the
+ * dtype of the tensors beside it where it is of their kind, and must be within that dtype's range.
+ */
+#define OPSIFT_NUMBER(type, dtype_, value)                                                         \
+    (&(const opsift_tensor){.data = &(type){(value)}, .dtype = (dtype_), .is_number = true})
+#define OPSIFT_INT(value) OPSIFT_NUMBER(int64_t, OPSIFT_INT64, value)
+#define OPSIFT_REAL(value) OPSIFT_NUMBER(double, OPSIFT_FLOAT64, value)
+
+/* Frees an output that opsift allocated, and zeroes the struct. It does nothing to NULL or to a
+ * borrowed view. Outputs made by an opsift_factory are that factory's to free. */
+OPSIFT_API void opsift_free(opsift_tensor *tensor);
+
+/* ---- Context --------------------------------------------------------------------------------- */
+
+/* Raw memory, at any alignment. Both functions run on the calling thread. */
+typedef struct opsift_allocator {
+    void *(*allocate)(void *user, size_t bytes, opsift_device device); /* NULL on failure */
+    void (*release)(void *user, void *memory, opsift_device device);
+    void *user;
+} opsift_allocator;
+
+/* Makes outputs as objects of a framework's own. Both functions run on the calling thread. */
+typedef struct opsift_factory {
+    /* `*tensor` arrives with the wanted dtype, device, shape and strides, and with the `owner` of
+     * the output argument that it is to replace. Set `data`, and point `shape` and `strides` at
+     * copies that outlive the call. Return false on failure. */
+    bool (*create)(void *user, opsift_tensor *tensor);
+    /* Undoes `create` when the call fails later on. May be NULL. */
+    void (*destroy)(void *user, opsift_tensor *tensor);
+    void *user;
+} opsift_factory;
+
+typedef void opsift_task(void *argument, int index);
+
+typedef struct opsift_threads {
+    /* Calls task(argument, i) for each i in [0, tasks), in any order and on any threads, and
+     * returns when all are done. Tasks never wait for each other. NULL selects opsift's pool. */
+    void (*run)(void *user, int tasks, opsift_task *task, void *argument);
+    void *user;
+    /* The most tasks in one `run`. 0 selects OPSIFT_NUM_THREADS from the environment, or else the
+     * number of CPUs that the process may use. */
+    int count;
+} opsift_threads;
+
+/* Where a call gets its resources. A NULL context, or a zeroed member, selects the default. */
+typedef struct opsift_context {
+    opsift_allocator memory; /* scratch, and the data of outputs unless there is a factory */
+    opsift_factory outputs;
+    opsift_threads threads;
+    void *stream; /* the stream of a device that has them */
+} opsift_context;
+
+/* The library's version, which may be newer than this header's OPSIFT_VERSION. */
+OPSIFT_API const char *opsift_version(void);
+
+/* The instruction set in use: "avx512", "avx2", "neon" or "portable". It is the best that the
+ * processor has, capped by OPSIFT_ISA in the environment at the first call. */
+OPSIFT_API const char *opsift_isa(void);
+
+/* The number of threads that a default context uses. */
+OPSIFT_API int opsift_default_threads(void);
+
+/* ---- Building blocks ------------------------------------------------------------------------- */
+
+/* The shape that `count` tensors broadcast to. `shape` has room for OPSIFT_MAX_DIMS sizes. */
+OPSIFT_API opsift_status opsift_broadcast_shape(const opsift_tensor *tensors, int64_t count,
+                                                int *ndim, int64_t *shape);
+
+/* The dtype that `count` tensors promote to. Numbers yield to 0-d tensors, and those to tensors
+ * with dimensions, unless they are of a higher kind (bool, integer, float, complex). */
+OPSIFT_API opsift_status opsift_result_type(const opsift_tensor *tensors, int64_t count,
+                                            opsift_dtype *dtype);
+
+typedef enum opsift_overlap {
+    OPSIFT_DISJOINT,  /* no byte in common, even if the two interleave */
+    OPSIFT_IDENTICAL, /* the same elements at the same coordinates */
+    OPSIFT_OVERLAPS   /* anything else, or strides too tangled to decide quickly */
+} opsift_overlap;
+
+OPSIFT_API opsift_status opsift_find_overlap(const opsift_tensor *a, const opsift_tensor *b,
+                                             opsift_overlap *overlap);
+
+/* Checks, allocates or replaces `out` as an operator would for a row-major result with the dtype,
+ * device and shape of `like`. No element is read or written, and `like->data` may be NULL. */
+OPSIFT_API opsift_status opsift_prepare_output(const opsift_context *context,
+                                               const opsift_tensor *like, opsift_tensor *out);
+
+/* Broadcasts `source` to the shape of `target`, casts it and stores it there. A float becomes an
+ * integer by truncation; it saturates, and NaN gives 0. Integers wrap. */
+OPSIFT_API opsift_status opsift_copy(const opsift_context *context, const opsift_tensor *source,
+                                     const opsift_tensor *target);
+
+/* `input` in another dtype, cast as by opsift_copy(), with its dimensions in the same order. */
+OPSIFT_API opsift_status opsift_cast(const opsift_context *context, const opsift_tensor *input,
+                                     opsift_dtype dtype, opsift_tensor *out);
+
+/* Sets every element of `target` to `value`: a number or 0-d tensor within the dtype's range. */
+OPSIFT_API opsift_status opsift_fill(const opsift_context *context, const opsift_tensor *target,
+                                     const opsift_tensor *value);
+
+/* ---- Joining and packing --------------------------------------------------------------------- */
+
+/* Joins `count` tensors of one shape along a new dimension. Their dtypes are promoted; a given
+ * `out` may have any dtype of that kind or a higher one. */
+OPSIFT_API opsift_status opsift_stack(const opsift_context *context, const opsift_tensor *tensors,
+                                      int64_t count, int dim, opsift_tensor *out);
+
+/* Drops the padding from `input`, of shape (time, batch, ...) or with `batch_first` (batch, time,
+ * ...). `lengths` is int64, on the CPU, never rising, and within [1, time]. `data` gets the rows
+ * step by step, and `batch_sizes` (int64, on the CPU) the number of rows in each step. */
+OPSIFT_API opsift_status opsift_pack_padded_sequence(const opsift_context *context,
+                                                     const opsift_tensor *input,
+                                                     const opsift_tensor *lengths, bool batch_first,
+                                                     opsift_tensor *data,
+                                                     opsift_tensor *batch_sizes);
+
+/* The inverse of packing, and so its backward too. `batch_sizes` is int64, on the CPU, positive and
+ * never rising. `padding` is a number or 0-d tensor; NULL means zero. `total_length` is the size of
+ * the time dimension; 0 or less means the number of steps. Time varies slowest in memory, with
+ * `batch_first` too. `lengths` may be NULL. */
+OPSIFT_API opsift_status opsift_pad_packed_sequence(const opsift_context *context,
+                                                    const opsift_tensor *data,
+                                                    const opsift_tensor *batch_sizes,
+                                                    bool batch_first, const opsift_tensor *padding,
+                                                    int64_t total_length, opsift_tensor *out,
+                                                    opsift_tensor *lengths);
+
+/* ---- Masks ----------------------------------------------------------------------------------- */
+
+/* `a` where `condition` (bool or uint8) is true and `b` elsewhere. All three broadcast; `a` and `b`
+ * are promoted, and may be numbers. `out` may be identical to an input. */
+OPSIFT_API opsift_status opsift_where(const opsift_context *context, const opsift_tensor *condition,
+                                      const opsift_tensor *a, const opsift_tensor *b,
+                                      opsift_tensor *out);
+
+/* The coordinates of the nonzero elements in row-major order: int64, of shape (count, ndim). It is
+ * allocated column by column, so each column is one of the vectors of where(condition). */
+OPSIFT_API opsift_status opsift_nonzero(const opsift_context *context, const opsift_tensor *input,
+                                        opsift_tensor *out);
+
+/* The number of nonzero elements, as a 0-d int64 tensor. NaN counts; -0 does not. */
+OPSIFT_API opsift_status opsift_count_nonzero(const opsift_context *context,
+                                              const opsift_tensor *input, opsift_tensor *out);
+
+/* ---- Indices --------------------------------------------------------------------------------- */
+
+/* `input` with the slices at `index` along `dim` set to `value`, a number or 0-d tensor within the
+ * dtype's range. `index` is int64, 0-d or 1-D, within [-size, size), and may repeat. `out` may be
+ * identical to `input`. */
+OPSIFT_API opsift_status opsift_index_fill(const opsift_context *context,
+                                           const opsift_tensor *input, int dim,
+                                           const opsift_tensor *index, const opsift_tensor *value,
+                                           opsift_tensor *out);
+
+/* The same in place. `target` may overlap itself. */
+OPSIFT_API opsift_status opsift_index_fill_(const opsift_context *context,
+                                            const opsift_tensor *target, int dim,
+                                            const opsift_tensor *index, const opsift_tensor *value);
+
+/* ---- Order ----------------------------------------------------------------------------------- */
+
+/* The k-th smallest element along `dim`, counting from 1, and its int64 index: entry k - 1 of a
+ * stable sort. */
+OPSIFT_API opsift_status opsift_kthvalue(const opsift_context *context, const opsift_tensor *input,
+                                         int64_t k, int dim, bool keepdim, opsift_tensor *values,
+                                         opsift_tensor *indices);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* OPSIFT_H */
