@@ -1,0 +1,62 @@
+"""The compiled adapter, through the functions of bindings/torch/plugin.h."""
+
+import ctypes
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypedDict
+
+from . import _cache, _compiler, _library, _pytorch
+
+
+class Counters(TypedDict):
+    served: int
+    fallbacks: dict[str, int]
+    compared: int
+    mismatches: int
+    first_mismatch: str
+    opsift_seconds: float
+    stock_seconds: float
+
+
+class Adapter:
+    def __init__(self, path: Path) -> None:
+        _library.load()
+        # PyDLL keeps the GIL, so no Python thread starts a call while kernels are being swapped.
+        self._exports = exports = ctypes.PyDLL(str(path))
+        exports.opsift_torch_operators.restype = ctypes.c_char_p
+        exports.opsift_torch_enable.argtypes = [ctypes.c_char_p] * 2 + [ctypes.c_bool] * 2
+        exports.opsift_torch_enable.restype = ctypes.c_char_p
+        exports.opsift_torch_disable.restype = None
+        exports.opsift_torch_stats.restype = ctypes.c_char_p
+        self.operators: tuple[str, ...] = tuple(json.loads(exports.opsift_torch_operators()))
+
+    def enable(
+        self, operators: Iterable[str], devices: Iterable[str], strict: bool, compare: bool
+    ) -> None:
+        error = self._exports.opsift_torch_enable(
+            ",".join(operators).encode(), ",".join(devices).encode(), strict, compare
+        )
+        if error is not None:
+            raise RuntimeError(error.decode(errors="replace"))
+
+    def disable(self) -> None:
+        self._exports.opsift_torch_disable()
+
+    def counters(self) -> dict[str, Counters]:
+        counters: dict[str, Counters] = json.loads(self._exports.opsift_torch_stats())
+        return counters
+
+
+def ensure_built() -> Path:
+    """The adapter for the installed PyTorch, compiled now if it is not in the cache."""
+    pytorch = _pytorch.installation()
+    key = _compiler.fingerprint(pytorch)
+
+    def build(output: Path) -> None:
+        compiler = _compiler.find()
+        print(f"opsift: compiling the adapter for PyTorch {pytorch.version}, once", file=sys.stderr)
+        _compiler.build(compiler, pytorch, output)
+
+    return _cache.find(key) or _cache.store(key, build)

@@ -1,0 +1,28 @@
+"""libopsift and the files that are installed beside it."""
+
+import ctypes
+import functools
+from pathlib import Path
+
+NATIVE = Path(__file__).resolve().parent / "_native"
+LIBRARY = NATIVE / "libopsift.so"
+
+
+@functools.cache
+def load() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(LIBRARY))
+    library.opsift_version.restype = ctypes.c_char_p
+    library.opsift_isa.restype = ctypes.c_char_p
+    return library
+
+
+def version() -> str:
+    return str(load().opsift_version(), "ascii")
+
+
+def isa() -> str:
+    return str(load().opsift_isa(), "ascii")
+
+
+def default_threads() -> int:
+    return int(load().opsift_default_threads())
