@@ -1,0 +1,91 @@
+"""The `opsift` command."""
+
+import argparse
+import os
+import sys
+
+from . import _library, _pytorch
+from ._adapter import ensure_built
+from ._errors import SetupError
+from ._info import info
+from ._run import run
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    try:
+        return int(options.action(options))
+    except SetupError as error:
+        print(f"opsift: {error}", file=sys.stderr)
+        return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="opsift",
+        description="Fast select, sort and move operators under unmodified PyTorch programs.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"opsift {_library.version()}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    command = commands.add_parser(
+        "run",
+        help="run a Python program under the plug-in, then report what was served",
+        usage="opsift run [--compare] (SCRIPT | -m MODULE) [ARG ...]",
+        allow_abbrev=False,
+    )
+    command.add_argument(
+        "--compare", action="store_true", help="check and time each served call against stock"
+    )
+    command.add_argument("-m", dest="is_module", action="store_true", help="run a module")
+    command.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    command.set_defaults(action=_run, reject=command.error)
+
+    command = commands.add_parser("bench", help="time opsift against stock PyTorch and NumPy")
+    command.add_argument("operators", nargs="*", metavar="OP", help="operators (default: all)")
+    command.add_argument(
+        "-k", "--filter", default="", metavar="TEXT", help="only cases with TEXT in their name"
+    )
+    command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
+    command.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    command.set_defaults(action=_bench, reject=command.error)
+
+    command = commands.add_parser("build", help="compile the PyTorch adapter ahead of its use")
+    command.set_defaults(action=_build)
+
+    command = commands.add_parser("info", help="show versions, instruction set and adapter")
+    command.set_defaults(action=_info)
+    return parser
+
+
+def _run(options: argparse.Namespace) -> int:
+    program = options.program[1:] if options.program[:1] == ["--"] else options.program
+    if not program:
+        options.reject("name a script, or a module after -m")
+    return run(program[0], program[1:], options.is_module, options.compare)
+
+
+def _bench(options: argparse.Namespace) -> int:
+    if options.threads < 1:
+        options.reject("--threads must be at least 1")
+    # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
+    os.environ.setdefault("KMP_BLOCKTIME", "5")
+    _pytorch.installation()
+    from ._bench import catalog, command
+
+    try:
+        selection = catalog.select(options.operators, options.filter)
+    except ValueError as error:
+        options.reject(str(error))
+    return command.bench(selection, options.threads, options.json)
+
+
+def _build(_: argparse.Namespace) -> int:
+    print(ensure_built())
+    return 0
+
+
+def _info(_: argparse.Namespace) -> int:
+    print(info())
+    return 0
