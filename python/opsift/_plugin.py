@@ -58,10 +58,10 @@ def enable(
 
     Raises ValueError for an unknown name, and SetupError if the adapter cannot be built.
     """
-    chosen_devices = DEVICES if devices is None else _known(devices, DEVICES, "device")
+    chosen_devices = DEVICES if devices is None else known_names(devices, DEVICES, "device")
     offered = operators()
-    wanted = offered if only is None else _known(only, offered, "operator")
-    unwanted = () if exclude is None else _known(exclude, offered, "operator")
+    wanted = offered if only is None else known_names(only, offered, "operator")
+    unwanted = () if exclude is None else known_names(exclude, offered, "operator")
     chosen = tuple(name for name in wanted if name not in unwanted)
     return Scope(_switch(_Settings(chosen, chosen_devices, bool(strict))))
 
@@ -93,7 +93,7 @@ def compare_with_stock() -> None:
     _compare = True
 
 
-def _known(names: Names, choices: Sequence[str], kind: str) -> tuple[str, ...]:
+def known_names(names: Names, choices: Sequence[str], kind: str) -> tuple[str, ...]:
     given = [names] if isinstance(names, str) else list(names)
     for name in given:
         if name not in choices:

@@ -1,0 +1,1 @@
+"""`opsift bench`: opsift beside stock PyTorch, NumPy and the speed of memory."""

@@ -1,0 +1,39 @@
+"""Key-value caches, skip connections and collected results."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, bfloat16
+
+from ..case import Form, group, tiny_calls
+from ..data import Data, integers, normal, ragged
+
+
+def _numpy(arrays: list[NDArray[Any]], dim: int, out: Any = None) -> Any:
+    return np.concatenate(arrays, dim, out)
+
+
+def _cache_and_token() -> list[Tensor]:
+    return [torch.randn(4, 12, 700, 64), torch.randn(4, 12, 1, 64)]
+
+
+cat = Form(torch.cat, numpy=[_numpy], numpy_out=[_numpy])
+GROUPS = [
+    group(
+        "cat",
+        2,
+        cat("parameters", normal(1_050_000).times(16), dim=0),
+        cat("batches", normal(64, 1000).times(50), dim=0),
+        cat("labels", integers(32, below=1000).times(3000), dim=0),
+        cat("ragged", ragged(200, 100, 80), dim=0),
+        cat("cache and one token", Data("float32 4x12x700x64", _cache_and_token), dim=2),
+        cat("channels", normal(8, 64, 56, 56).times(2), dim=1),
+        cat("rotary halves", normal(32, 500, 64, dtype=bfloat16).times(2), dim=-1),
+        cat("points and colours", normal(500_000, 3).times(2), dim=1),
+        cat("columns", integers(300_000, 1, below=1000).times(4), dim=1),
+        cat("weights", normal(768, 768).transposed().times(3), dim=0),
+    ),
+    tiny_calls(cat("rows", normal(25).times(4), dim=0), cat("columns", normal(10, 5).times(2), dim=1)),
+]

@@ -1,0 +1,37 @@
+"""Clipping ranges, dynamic thresholds and summary statistics."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import float64
+
+from ..case import Form, group, tiny_calls
+from ..data import ascending, magnitudes, normal, relu
+
+
+def _numpy(x: NDArray[Any], q: Any, dim: int | None = None, interpolation: Any = "linear") -> Any:
+    return np.quantile(x, q, axis=dim, method=interpolation).astype(x.dtype)
+
+
+quantile = Form(torch.quantile, numpy=[_numpy], numpy_out=[], numpy_tolerance=1e-3)
+QUARTILES = torch.tensor([0.25, 0.5, 0.75])
+GROUPS = [
+    group(
+        "quantile",
+        10,
+        quantile("long row", normal(3_000_000), 0.99),
+        quantile("long row, quartiles", normal(1_000_000), QUARTILES),
+        quantile("long row, 101 q", normal(1_000_000), torch.linspace(0, 1, 101)),
+        quantile("long row", normal(1_000_000, dtype=float64), 0.5),
+        quantile("long row, half zeros", relu(1_000_000), 0.25, interpolation="lower"),
+        quantile("long row, sorted", ascending(normal(1_000_000)), 0.9),
+        quantile("images", magnitudes(8, 150_528), 0.995, dim=1),
+        quantile("rows", normal(1000, 1000), 0.9, dim=-1),
+        quantile("rows, quartiles", normal(10_000, 100), QUARTILES, dim=-1),
+        quantile("rows", normal(100_000, 10), 0.5, dim=-1),
+        quantile("columns, 2 q", normal(1300, 768), torch.tensor([0.01, 0.99]), dim=0),
+    ),
+    tiny_calls(quantile("row", normal(100), 0.9), quantile("rows, quartiles", normal(10, 10), QUARTILES, dim=1)),
+]

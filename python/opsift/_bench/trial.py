@@ -1,0 +1,87 @@
+"""One case made real: its inputs, stock PyTorch's answer, and checked calls for the others."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .case import Case, Function
+from .data import realise
+from .tensors import agree, as_numpy, flatten
+
+Call = Callable[[], Any]
+
+
+class Trial:
+    """Make and use it with the plug-in off, so that opsift never judges its own results."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        torch.manual_seed(0)
+        self.arguments = realise(case.arguments)
+        self.expected = self._outputs(self.torch_call(None), nullcontext)
+        self._reference = self._comparable(self.expected)
+
+    def new_out(self) -> Tensor | tuple[Tensor, ...]:
+        outputs = tuple(torch.zeros_like(tensor) for tensor in self.expected)
+        return outputs if len(outputs) > 1 else outputs[0]
+
+    def torch_call(self, out: object) -> "partial[Any]":
+        return self._bind(self._case.form.torch, self._own_arguments(), out)
+
+    def is_right(
+        self,
+        call: "partial[Any]",
+        context: Callable[[], AbstractContextManager[None]] = nullcontext,
+        tolerance: float = 0.0,
+    ) -> bool:
+        return agree(self._comparable(self._outputs(call, context)), self._reference, tolerance)
+
+    def numpy_call(self, with_out: bool) -> Call | None:
+        """NumPy's fastest idiom for these inputs, if it has their dtype."""
+        if any(tensor.dtype == torch.bfloat16 for tensor in flatten(self.arguments)):
+            return None
+        form = self._case.form
+        idioms: list[tuple[Function, object]] = [(idiom, None) for idiom in form.numpy]
+        if with_out:
+            idioms += [(idiom, as_numpy(self.new_out())) for idiom in form.numpy_out or ()]
+        calls = [self._bind(idiom, as_numpy(self._own_arguments()), out) for idiom, out in idioms]
+        for call in calls:
+            if not self.is_right(call, tolerance=form.numpy_tolerance):
+                raise AssertionError(f"{call.func} does another job than '{self._case.name}'")
+        return calls[0] if len(calls) == 1 else min(calls, key=_best_seconds)
+
+    def _own_arguments(self) -> tuple[Any, ...]:
+        target, *others = self.arguments
+        return (target.clone() if self._case.form.in_place else target, *others)
+
+    def _bind(self, function: Function, arguments: tuple[Any, ...], out: object) -> "partial[Any]":
+        options = {**self._case.options, **({} if out is None else {"out": out})}
+        return partial(function, *arguments, **options)
+
+    def _outputs(
+        self, call: "partial[Any]", context: Callable[[], AbstractContextManager[None]]
+    ) -> list[Tensor]:
+        with context():
+            result = call()
+        written = call.args[0] if self._case.form.in_place else call.keywords.get("out", result)
+        return flatten(written)
+
+    def _comparable(self, outputs: list[Tensor]) -> list[Tensor]:
+        without_ties = self._case.form.without_ties
+        if without_ties is None:
+            return outputs
+        return flatten(without_ties(outputs, *self.arguments, **self._case.options))
+
+
+def _best_seconds(call: Call) -> float:
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 0.01:
+        start = perf_counter()
+        call()
+        times.append(perf_counter() - start)
+    return min(times)
