@@ -1,0 +1,87 @@
+/* Usage: opsift_tests [SUITE]
+ *
+ * OPSIFT_ISA           the instruction set to test; skipped if the host lacks it
+ * OPSIFT_TEST_SEED     another set of random cases (default 0)
+ * OPSIFT_TEST_ROUNDS   how many times the usual number of them (default 1)
+ * OPSIFT_TEST_VERBOSE  if set, prints each case before it runs
+ */
+#include "support/suite.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+typedef struct stage {
+    const char *name;
+    int64_t cases;
+    int64_t max_elements;
+    ordeal ordeal;
+    bool sweeps_lengths; /* case i has length i */
+} stage;
+
+/* The sweep passes four vectors of the narrowest dtype. The large cases start several threads. */
+static const stage STAGES[] = {
+    {"tiny", 400, 24, NO_ORDEAL, false},
+    {"every tail", 300, 600, NO_ORDEAL, true},
+    {"medium", 80, 20000, NO_ORDEAL, false},
+    {"large", 16, 300000, NO_ORDEAL, false},
+    {"flawed arguments", 60, 40, FLAWED_ARGUMENTS, false},
+    {"failing allocations, small", 40, 200, FAILING_ALLOCATIONS, false},
+    {"failing allocations, large", 10, 70000, FAILING_ALLOCATIONS, false},
+};
+
+static int64_t from_environment(const char *name, int64_t fallback) {
+    const char *text = getenv(name);
+    return text ? strtoll(text, NULL, 10) : fallback;
+}
+
+static int64_t choose_length(choices *source, int64_t max_elements) {
+    switch (choose_below(source, 3)) {
+    case 0: return choose_between(source, 0, max_elements);
+    case 1: return choose_near_power_of_two(source, max_elements);
+    default: return choose_between(source, 1, choose_near_power_of_two(source, max_elements));
+    }
+}
+
+static void run_stage(const test *entry, const stage *step, choices *source, int64_t seed) {
+    for (int64_t i = 0; i < step->cases; i++) {
+        note("%s, seed %" PRId64 ", %s: case %" PRId64, entry->operator_name, seed, step->name, i);
+        int64_t length = step->sweeps_lengths ? i : choose_length(source, step->max_elements);
+        run_test(entry, source, (trial_plan){length, step->max_elements, step->ordeal});
+    }
+}
+
+static void run_suite(const suite *tests, int64_t seed) {
+    choices source = choices_from_seed((uint64_t)seed);
+    for (const test *entry = tests->examples; entry->run; entry++) {
+        note("%s: example %td", entry->operator_name, entry - tests->examples);
+        run_test(entry, &source, (trial_plan){.ordeal = FAILING_ALLOCATIONS});
+    }
+    for (const test *entry = tests->random_cases; entry->run; entry++)
+        for (int64_t i = 0; i < COUNT_OF(STAGES); i++)
+            run_stage(entry, &STAGES[i], &source, seed);
+}
+
+int main(int argc, char **argv) {
+    const char *isa = getenv("OPSIFT_ISA");
+    if (isa && strcmp(isa, opsift_isa()) != 0) {
+        CHECK_THAT(strcmp(isa, "portable") != 0, "OPSIFT_ISA was ignored");
+        printf("skipped: this processor lacks %s\n", isa);
+        return EXIT_SKIPPED;
+    }
+    int64_t first_seed = from_environment("OPSIFT_TEST_SEED", 0);
+    int64_t rounds = from_environment("OPSIFT_TEST_ROUNDS", 1);
+    bool found = false;
+    for (const suite *const *tests = SUITES; *tests; tests++) {
+        if (argc > 1 && strcmp(argv[1], (*tests)->name) != 0)
+            continue;
+        for (int64_t round = 0; round < rounds; round++)
+            run_suite(*tests, first_seed + round);
+        printf("%s passed on %s\n", (*tests)->name, opsift_isa());
+        found = true;
+    }
+    CHECK_THAT(found, "there is no suite named %s", argv[1]);
+    return EXIT_SUCCESS;
+}
