@@ -21,7 +21,7 @@ def execute(target: str, arguments: list[str], is_module: bool) -> int:
     """Run `target` to its very end, threads and exit handlers included. Return its exit status."""
     # It stays in sys.modules for good: pickle and multiprocessing look for it there.
     main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main)["__builtins__"] = builtins
+    vars(main).update(__builtins__=builtins, __annotations__={})
     sys.argv = ["-m" if is_module else target, *arguments]
     try:
         status = _start(main, target, is_module)

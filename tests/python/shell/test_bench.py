@@ -1,0 +1,106 @@
+import dataclasses
+import json
+from functools import partial
+
+import pytest
+import torch
+
+import opsift
+from opsift import _plugin
+from opsift._bench import catalog, data, floor, output, summary
+from opsift._bench.case import TINY_CALLS, Form, group
+from opsift._bench.families.index_fill import fill_
+from opsift._bench.families.kthvalue import kthvalue
+from opsift._bench.measure import Result, measure
+from opsift._bench.trial import Trial
+
+
+def measured(operator, case):
+    return list(measure(catalog.Entry(operator, group("group", 2, case), case)))
+
+
+def result(group, output="fresh", **seconds):
+    return Result("where", group, 3, "case", output, True, None, {"opsift": 1.0, **seconds})
+
+
+def test_json_has_every_contender_and_both_kinds_of_output(command):
+    run = command("bench", "where", "-k", "broadcast row mask", "--threads", "1", "--json")
+    assert run.returncode == 0
+    assert "[1/1] where" in run.stderr
+    document = json.loads(run.stdout)
+    assert document["machine"]["threads"] == 1
+    assert [case["output"] for case in document["cases"]] == ["fresh", "out="]
+    for case in document["cases"]:
+        seconds = case["seconds"]
+        assert (case["correct"], case["not_served"]) == (True, None)
+        assert set(seconds) == {"opsift", "torch", "numpy", "floor"}
+        assert case["over_peer"] == min(seconds["torch"], seconds["numpy"]) / seconds["opsift"]
+    assert document["groups"][0]["target"] == 3
+
+
+@pytest.mark.parametrize(
+    ("operators", "text", "message"),
+    [(["matmul"], "", "unknown operator 'matmul'.*kthvalue"), ([], "nothing", "no case has")],
+)
+def test_an_empty_selection_is_an_error(operators, text, message):
+    with pytest.raises(ValueError, match=message):
+        catalog.select(operators, text)
+
+
+def test_every_served_operator_has_cases():
+    assert set(_plugin.operators()) <= set(catalog.operators_with_cases())
+
+
+@pytest.mark.parametrize("operator", catalog.operators_with_cases())
+def test_numpy_does_the_same_job_on_tiny_cases(operator):
+    entries = catalog.entries(operator)
+    assert len({entry.name for entry in entries}) == len(entries)
+    trials = [Trial(entry.case) for entry in entries if entry.group.name == TINY_CALLS]
+    assert trials
+    for trial in trials:
+        assert trial.numpy_call(with_out=False) is not None
+
+
+def test_the_check_allows_another_tie_but_no_other_index():
+    x = data.Data("ties", lambda: torch.tensor([5.0, 1.0, 1.0, 9.0]))
+    trial = Trial(kthvalue("case", x, 1, dim=0))
+
+    def accepts(index):
+        return trial.is_right(partial(lambda: (torch.tensor(1.0), torch.tensor(index))))
+
+    assert [accepts(index) for index in range(4)] == [False, True, True, False]
+
+
+def test_a_wrong_result_is_flagged_and_not_timed():
+    def calls_served(x):
+        x.nonzero()
+        return torch.tensor(opsift.stats().get("nonzero", {"served": 0})["served"])
+
+    case = Form(calls_served, numpy=[])("case", data.normal(1000, dtype=torch.bfloat16))
+    (wrong,) = measured("nonzero", case)
+    assert (wrong.correct, wrong.seconds) == (False, {})
+    assert "WRONG RESULT" in output.as_tables({}, [wrong])
+
+
+def test_a_call_that_is_not_served_is_marked():
+    case = Form(torch.neg, numpy=[])("case", data.normal(1000, dtype=torch.bfloat16))
+    (unserved,) = measured("where", case)
+    assert "not served: did not reach opsift" in output.as_tables({}, [unserved])
+
+
+def test_means_take_the_faster_peer_and_keep_tiny_and_out_apart():
+    results = [
+        result(TINY_CALLS, torch=1.5, numpy=0.1),
+        result("where", torch=8.0, numpy=2.0),
+        result("where", torch=8.0),
+        result("where", "out=", torch=0.5),
+    ]
+    where, tiny = summary.summarise(results)
+    assert dataclasses.astuple(where)[2:7] == pytest.approx((4, 0.5, 8, 2, 1))
+    assert (tiny.over_peer, tiny.slower_than_peer) == (pytest.approx(1.5), 0)
+    assert output.as_tables({}, results).count("SLOWER") == 1
+
+
+def test_the_floor_of_a_write_in_place_counts_only_what_changes():
+    trial = Trial(fill_("case", data.normal(100, 64), 0, data.distinct(10, below=100), 0.0))
+    assert floor.traffic(fill_, trial.arguments, trial.expected) == (10 * 8, 10 * 64 * 4)
