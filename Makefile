@@ -10,7 +10,7 @@ TOOLS := PATH="$$PATH:$(CURDIR)/$(VENV)/bin"
 RUN := $(VENV)/bin/python -m
 
 PACKAGE_SOURCES := pyproject.toml CMakeLists.txt \
-	$(shell find include src bindings python -name _native -prune -o -type f ! -name '*.pyc' -print)
+	$(shell find cmake include src bindings python -name _native -prune -o -type f ! -name '*.pyc' -print)
 C_SOURCES := $(shell find include src bindings tests examples -name '*.[ch]' -o -name '*.cpp')
 ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 JOBS := $(shell nproc)

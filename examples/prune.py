@@ -86,7 +86,7 @@ def main() -> None:
         weights = (
             checkpoint_weights(options.checkpoint) if options.checkpoint else built_in_weights()
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the hub and safetensors each have their own kinds
         sys.exit(f"cannot load {options.checkpoint}: {error}")
     if not weights:
         sys.exit(f"{options.checkpoint} has no weight matrices in safetensors form")

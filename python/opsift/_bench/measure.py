@@ -52,6 +52,11 @@ class Result:
     def slower_than_peer(self) -> bool:
         return self.over_peer is not None and self.over_peer < 1
 
+    @property
+    def disturbed(self) -> bool:
+        """A floor far above a real contender means that the threads had to wait for cores."""
+        return "floor" in self.seconds and self.seconds["floor"] > 3 * min(self.seconds.values())
+
 
 def measure(entry: Entry) -> Iterator[Result]:
     """The case with a fresh output, and again with `out=` where that tells something."""

@@ -23,6 +23,7 @@ def as_json(machine: Mapping[str, object], results: Sequence[Result]) -> str:
             "over_peer": result.over_peer,
             "times_floor": result.times_floor,
             "slower_than_peer": result.slower_than_peer,
+            "disturbed": result.disturbed,
         }
         for result in results
     ]
@@ -45,6 +46,7 @@ def _case_row(result: Result) -> list[str]:
     notes = {
         "WRONG RESULT": not result.correct,
         "SLOWER": result.slower_than_peer,
+        "machine busy?": result.disturbed,
         f"not served: {result.not_served}": result.not_served is not None,
     }
     return [

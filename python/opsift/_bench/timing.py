@@ -1,5 +1,6 @@
 """Times contenders in turn, so that a change in the machine's load falls on all of them."""
 
+import ctypes
 import gc
 import math
 import statistics
@@ -9,12 +10,17 @@ from time import perf_counter
 
 from .. import _plugin
 
-_BUDGET_SECONDS = 0.25
+_BUDGET_SECONDS = 0.2
 _FEWEST_ROUNDS = 3
 _MOST_ROUNDS = 11
 _SAMPLE_SECONDS = 0.001
 # A call this long warms itself up.
 _LONG_CALL_SECONDS = 0.02
+# After other work, malloc takes about this many calls to keep giving an output the same block.
+_WARM_UP_CALLS = 12
+_MOST_RETAKES = 4
+
+_sbrk = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_ssize_t)(("sbrk", ctypes.CDLL(None)))
 
 
 @dataclass(frozen=True)
@@ -34,12 +40,27 @@ def medians(contenders: Mapping[str, Contender]) -> dict[str, float]:
         for finished in range(_MOST_ROUNDS):
             if finished >= _FEWEST_ROUNDS and perf_counter() > deadline:
                 break
-            for name, contender in contenders.items():
+            # Reversed every other round, so that nobody always follows the same neighbour.
+            for name, contender in list(contenders.items())[:: -1 if finished % 2 else 1]:
                 with _plugin.enable(only=None if contender.uses_plugin else ()):
-                    samples[name].append(_sample(contender))
+                    samples[name].append(_settled_sample(contender))
     finally:
         gc.enable()
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def _settled_sample(contender: Contender) -> float:
+    """A sample during which the heap did not grow.
+
+    Whoever follows another contender may have to fault in pages that the next one gets for
+    nothing. The faults that a call has every time, as on a large output, are still counted.
+    """
+    for _ in range(1 + _MOST_RETAKES):
+        heap_end = _sbrk(0)
+        seconds = _sample(contender)
+        if _sbrk(0) <= heap_end:
+            break
+    return seconds
 
 
 def _sample(contender: Contender) -> float:
@@ -49,7 +70,7 @@ def _sample(contender: Contender) -> float:
     calls, elapsed = 1, perf_counter() - start
     if elapsed > _LONG_CALL_SECONDS:
         return elapsed
-    while elapsed < contender.warm_up_seconds:
+    while elapsed < (_LONG_CALL_SECONDS if calls < _WARM_UP_CALLS else contender.warm_up_seconds):
         call()
         calls, elapsed = calls + 1, perf_counter() - start
     repeats = math.ceil(_SAMPLE_SECONDS * calls / elapsed)

@@ -101,6 +101,11 @@ def test_means_take_the_faster_peer_and_keep_tiny_and_out_apart():
     assert output.as_tables({}, results).count("SLOWER") == 1
 
 
+def test_a_floor_far_above_a_contender_is_marked():
+    rows = [result("where", torch=2.0, floor=floor) for floor in (0.5, 50.0)]
+    assert output.as_tables({}, rows).count("machine busy?") == 1
+
+
 def test_the_floor_of_a_write_in_place_counts_only_what_changes():
     trial = Trial(fill_("case", data.normal(100, 64), 0, data.distinct(10, below=100), 0.0))
     assert floor.traffic(fill_, trial.arguments, trial.expected) == (10 * 8, 10 * 64 * 4)
