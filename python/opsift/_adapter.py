@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from . import _cache, _compiler, _library, _pytorch
+from ._errors import SetupError
 
 
 class Counters(TypedDict):
@@ -23,8 +24,13 @@ class Counters(TypedDict):
 class Adapter:
     def __init__(self, path: Path) -> None:
         _library.load()
-        # PyDLL keeps the GIL, so no Python thread starts a call while kernels are being swapped.
-        self._exports = exports = ctypes.PyDLL(str(path))
+        try:
+            # PyDLL keeps the GIL, so no Python thread starts a call while kernels are swapped.
+            self._exports = exports = ctypes.PyDLL(str(path))
+        except OSError as error:
+            raise SetupError(
+                f"the PyTorch adapter does not load ({error}). Delete {path} to have it rebuilt."
+            ) from error
         exports.opsift_torch_operators.restype = ctypes.c_char_p
         exports.opsift_torch_enable.argtypes = [ctypes.c_char_p] * 2 + [ctypes.c_bool] * 2
         exports.opsift_torch_enable.restype = ctypes.c_char_p

@@ -52,6 +52,11 @@ def test_no_compiler(monkeypatch):
         _adapter.ensure_built()
 
 
+def test_an_adapter_that_does_not_load(write):
+    with pytest.raises(SetupError, match=r"does not load.*Delete .*adapter\.so"):
+        _adapter.Adapter(write("adapter.so", "damaged"))
+
+
 def test_no_pytorch(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(SetupError, match=r"not installed.*pip install 'torch>=2\.10'"):
