@@ -40,8 +40,8 @@ static void check_stack(trial *t, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         opsift_dtype dtype = dtypes[i > 0 && one_in(t->choices, 2)];
         inputs[i] = row_major
-                        ? add_input(t, "tensors", draw_array(t, dtype, of), row_major_layout(of))
-                        : draw_input(t, "tensors", dtype, of);
+                        ? add_input(t, "tensor", draw_array(t, dtype, of), row_major_layout(of))
+                        : draw_input(t, "tensor", dtype, of);
         promoted = dtype == dtypes[0] ? promoted : promote(dtypes[0], dtype);
     }
 
@@ -88,14 +88,14 @@ static void stack_rejects(trial *t) {
         ones = with_dim_inserted(ones, 0, 1);
     opsift_tensor deepest = zeros(t, OPSIFT_FLOAT32, ones)->view;
 
-    REJECTS(t, STACK(t, 0, out, pair, pair, triple), OPSIFT_ERROR_VALUE, "tensors[2]", "3");
-    REJECTS(t, STACK(t, 0, out, pair, row), OPSIFT_ERROR_VALUE, "tensors[1]");
+    REJECTS(t, STACK(t, 0, out, pair, pair, triple), OPSIFT_ERROR_VALUE, "tensor 2", "3");
+    REJECTS(t, STACK(t, 0, out, pair, row), OPSIFT_ERROR_VALUE, "tensor 1");
     REJECTS(t, STACK(t, 2, out, pair, pair), OPSIFT_ERROR_INDEX, "dim", "2");
     REJECTS(t, STACK(t, -3, out, pair, pair), OPSIFT_ERROR_INDEX, "dim", "-3");
     REJECTS(t, STACK(t, 0, out, wide, narrow), OPSIFT_ERROR_TYPE, "int8");
     REJECTS(t, STACK(t, 0, integers, pair, pair), OPSIFT_ERROR_TYPE, "out", "int64");
     REJECTS(t, STACK(t, 0, &row, inside_row), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, STACK(t, 0, out, deepest), OPSIFT_ERROR_PARAMETER, "dimensions");
+    REJECTS(t, STACK(t, 0, out, deepest), OPSIFT_ERROR_VALUE, "dimensions");
     REJECTS(t, STACK(t, 0, NULL, pair), OPSIFT_ERROR_PARAMETER, "out");
     REJECTS(t, opsift_stack(t->context, &pair, 0, 0, out), OPSIFT_ERROR_VALUE, "tensor");
     REJECTS(t, opsift_stack(t->context, NULL, 1, 0, out), OPSIFT_ERROR_PARAMETER, "tensors");
