@@ -108,16 +108,18 @@ static void cast_rejects(trial *t) {
 }
 
 static void fill_rejects_values_out_of_range(trial *t) {
+    const opsift_tensor imaginary = {.data = (double[]){0, 1}, .dtype = OPSIFT_COMPLEX128};
     const struct {
         opsift_dtype dtype;
         const opsift_tensor *value;
     } fills[] = {
-        {OPSIFT_INT8, OPSIFT_INT(128)},         {OPSIFT_INT8, OPSIFT_INT(-129)},
-        {OPSIFT_INT8, OPSIFT_REAL(-128.5)},     {OPSIFT_UINT8, OPSIFT_INT(256)},
-        {OPSIFT_UINT8, OPSIFT_INT(-256)},       {OPSIFT_UINT8, OPSIFT_REAL(-0.5)},
-        {OPSIFT_INT32, OPSIFT_REAL(NAN)},       {OPSIFT_INT32, OPSIFT_REAL(INFINITY)},
-        {OPSIFT_INT64, OPSIFT_REAL(0x1p63)},    {OPSIFT_FLOAT16, OPSIFT_INT(65505)},
-        {OPSIFT_BFLOAT16, OPSIFT_REAL(3.4e38)}, {OPSIFT_FLOAT32, OPSIFT_REAL(1e39)},
+        {OPSIFT_FLOAT32, &imaginary},          {OPSIFT_INT8, OPSIFT_INT(128)},
+        {OPSIFT_INT8, OPSIFT_INT(-129)},       {OPSIFT_INT8, OPSIFT_REAL(-128.5)},
+        {OPSIFT_UINT8, OPSIFT_INT(256)},       {OPSIFT_UINT8, OPSIFT_INT(-256)},
+        {OPSIFT_UINT8, OPSIFT_REAL(-0.5)},     {OPSIFT_INT32, OPSIFT_REAL(NAN)},
+        {OPSIFT_INT32, OPSIFT_REAL(INFINITY)}, {OPSIFT_INT64, OPSIFT_REAL(0x1p63)},
+        {OPSIFT_FLOAT16, OPSIFT_INT(65505)},   {OPSIFT_BFLOAT16, OPSIFT_REAL(3.4e38)},
+        {OPSIFT_FLOAT32, OPSIFT_REAL(1e39)},
     };
     for (int64_t i = 0; i < COUNT_OF(fills); i++) {
         const opsift_tensor *target = &VECTOR(t, fills[i].dtype, 1, 2)->view;

@@ -71,6 +71,20 @@ static void index_fill_takes_an_expanded_target(trial *t) {
     RUN(t, opsift_index_fill_(t->context, &target->view, 1, &index->view, OPSIFT_INT(7)));
 }
 
+/* Sparse rows of a target far larger than the cache, which the kernel prefetches. */
+static void index_fill_reaches_distant_slices(trial *t) {
+    shape of = SHAPE(1 << 20, 3);
+    array *points = new_array(&t->memory, OPSIFT_FLOAT32, of);
+    operand *target = add_input(t, "target", points, row_major_layout(of));
+    array *rows = new_array(&t->memory, OPSIFT_INT64, SHAPE(1001));
+    for (int64_t i = 0; i < rows->count; i++)
+        int64s(rows)[i] = choose_between(t->choices, -of.sizes[0], of.sizes[0] - 1);
+    const operand *index = draw_placement(t, "index", rows);
+    const operand *value = tensor_of(t, OPSIFT_FLOAT32, SHAPE_0D, VALUES(7));
+    expect_in_place(target, naive_index_fill(t, points, 0, rows, value->contents));
+    RUN(t, opsift_index_fill_(t->context, &target->view, 0, &index->view, &value->view));
+}
+
 static void index_fill_rejects(trial *t) {
     const opsift_context *c = t->context;
     const opsift_tensor *matrix = &zeros(t, OPSIFT_INT64, SHAPE(3, 2))->view;
@@ -121,6 +135,7 @@ static void index_fill_finds_any_bad_index(trial *t) {
 const suite index_suite = {
     "index",
     TESTS({"index_fill", index_fill_case}, {"index_fill", index_fill_in_place_case}),
-    TESTS({"index_fill", index_fill_takes_an_expanded_target}, {"index_fill", index_fill_rejects},
+    TESTS({"index_fill", index_fill_takes_an_expanded_target},
+          {"index_fill", index_fill_reaches_distant_slices}, {"index_fill", index_fill_rejects},
           {"index_fill", index_fill_finds_any_bad_index}),
 };

@@ -10,7 +10,10 @@ static void names_and_sizes(trial *t) {
     CHECK(opsift_dtype_size(OPSIFT_NO_DTYPE) == 0);
     CHECK(opsift_dtype_size(OPSIFT_DTYPE_COUNT) == 0);
     CHECK(opsift_dtype_name(OPSIFT_DTYPE_COUNT) != NULL);
-    CHECK(strcmp(opsift_status_name(OPSIFT_ERROR_INDEX), "index") == 0);
+    const char *const categories[] = {"parameter", "type",        "value", "index",
+                                      "memory",    "unsupported", "device"};
+    for (opsift_status status = OPSIFT_ERROR_PARAMETER; status <= OPSIFT_ERROR_DEVICE; status++)
+        CHECK(strcmp(opsift_status_name(status), categories[status - 1]) == 0);
     CHECK(opsift_status_name((opsift_status)99) != NULL);
     CHECK(strcmp(opsift_version(), OPSIFT_VERSION) == 0);
     CHECK(opsift_default_threads() >= 1);

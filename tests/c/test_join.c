@@ -33,15 +33,17 @@ static void check_stack(trial *t, int64_t count) {
     if (!promote(dtypes[0], dtypes[1]) || !one_in(t->choices, 3))
         dtypes[1] = dtypes[0];
 
-    /* Inputs that are all row-major take paths of their own, and chance would seldom find them. */
-    bool row_major = one_in(t->choices, 2);
+    /* Inputs of one dense layout take paths of their own, and chance would seldom find them. */
+    bool alike = one_in(t->choices, 2);
+    bool may_be_images = of.ndim == 4 || of.ndim == 5;
+    layout shared =
+        may_be_images && !one_in(t->choices, 4) ? channels_last_layout(of) : row_major_layout(of);
     operand **inputs = arena_allocate(&t->memory, (size_t)count * sizeof(operand *));
     opsift_dtype promoted = dtypes[0];
     for (int64_t i = 0; i < count; i++) {
         opsift_dtype dtype = dtypes[i > 0 && one_in(t->choices, 2)];
-        inputs[i] = row_major
-                        ? add_input(t, "tensor", draw_array(t, dtype, of), row_major_layout(of))
-                        : draw_input(t, "tensor", dtype, of);
+        inputs[i] = alike ? add_input(t, "tensor", draw_array(t, dtype, of), shared)
+                          : draw_input(t, "tensor", dtype, of);
         promoted = dtype == dtypes[0] ? promoted : promote(dtypes[0], dtype);
     }
 

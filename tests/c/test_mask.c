@@ -154,6 +154,8 @@ static void nonzero_rejects(trial *t) {
     opsift_tensor *too_long = &zeros(t, OPSIFT_INT64, SHAPE(3, 2))->view;
 
     REJECTS(t, opsift_nonzero(c, column, too_long), OPSIFT_ERROR_VALUE, "out", "shape");
+    REJECTS(t, opsift_nonzero(c, &zeros(t, OPSIFT_FLOAT8_E5M2, SHAPE(2))->view, too_long),
+            OPSIFT_ERROR_TYPE, "float8_e5m2");
     REJECTS(t, opsift_nonzero(c, NULL, too_long), OPSIFT_ERROR_PARAMETER, "input");
     REJECTS(t, opsift_nonzero(c, column, NULL), OPSIFT_ERROR_PARAMETER, "out");
 }

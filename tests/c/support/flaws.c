@@ -41,6 +41,14 @@ static bool unknown_dtype(trial *t, operand *tensor) {
     return true;
 }
 
+static bool unknown_device(trial *t, operand *tensor) {
+    (void)t;
+    if (!is_borrowed(tensor))
+        return false;
+    tensor->view.device.type = (opsift_device_type)99;
+    return true;
+}
+
 static bool null_data(trial *t, operand *tensor) {
     (void)t;
     if (!has_elements(tensor))
@@ -123,6 +131,7 @@ static bool output_overlapping(trial *t, operand *tensor) {
 const flaw FLAWS[] = {
     {"an ndim out of range", OPSIFT_ERROR_PARAMETER, bad_ndim},
     {"an unknown dtype", OPSIFT_ERROR_PARAMETER, unknown_dtype},
+    {"an unknown device", OPSIFT_ERROR_PARAMETER, unknown_device},
     {"null data", OPSIFT_ERROR_PARAMETER, null_data},
     {"a null shape", OPSIFT_ERROR_PARAMETER, null_shape},
     {"a negative size", OPSIFT_ERROR_PARAMETER, negative_size},

@@ -6,6 +6,15 @@ layout row_major_layout(shape of) {
     return result;
 }
 
+layout channels_last_layout(shape of) {
+    int order[OPSIFT_MAX_DIMS] = {0};
+    for (int i = 1; i < of.ndim; i++)
+        order[i] = i + 1 < of.ndim ? i + 1 : 1;
+    layout result = {.at_upper_guard = true};
+    dense_strides(of, order, result.strides);
+    return result;
+}
+
 static void permute(choices *source, int *order, int count) {
     for (int i = count - 1; i > 0; i--) {
         int other = (int)choose_below(source, i + 1);

@@ -14,6 +14,9 @@ typedef struct layout {
 
 layout row_major_layout(shape of);
 
+/* Row-major, but for dimension 1, which is the fastest. */
+layout channels_last_layout(shape of);
+
 /* Row-major, or any mix of permuted, padded and reversed. No two elements coincide. */
 layout choose_layout(choices *source, shape of);
 
