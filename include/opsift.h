@@ -270,6 +270,15 @@ OPSIFT_API opsift_status opsift_index_fill_(const opsift_context *context,
 
 /* ---- Order ----------------------------------------------------------------------------------- */
 
+/* How a rank that falls between two elements becomes a value. */
+typedef enum opsift_interpolation {
+    OPSIFT_LINEAR,
+    OPSIFT_LOWER,
+    OPSIFT_HIGHER,
+    OPSIFT_MIDPOINT,
+    OPSIFT_NEAREST /* a half goes to the even rank */
+} opsift_interpolation;
+
 /* The k-th smallest element along `dim`, counting from 1, and its int64 index: entry k - 1 of a
  * stable sort. */
 OPSIFT_API opsift_status opsift_kthvalue(const opsift_context *context, const opsift_tensor *input,

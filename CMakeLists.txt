@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/opsift.h version_line REGEX "define OPSIFT_VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(opsift VERSION ${version} LANGUAGES C
+        DESCRIPTION "Tensor operators that select, order and move data")
+
+option(OPSIFT_TESTS "Build the C tests" OFF)
+option(OPSIFT_PYTHON "Build the native parts of the Python package" OFF)
+option(OPSIFT_WERROR "Treat warnings as errors" OFF)
+set(OPSIFT_SANITIZE "" CACHE STRING "Sanitizers for all targets, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${OPSIFT_WERROR}>:-Werror>)
+if(OPSIFT_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${OPSIFT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${OPSIFT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+include(cmake/Kernels.cmake)
+
+file(GLOB common_sources CONFIGURE_DEPENDS
+     src/*.c src/core/*.c src/ops/*.c src/cpu/*.c src/cpu/simd/*.c)
+opsift_add_objects(opsift_common ${common_sources})
+foreach(isa IN LISTS OPSIFT_ISAS)
+  opsift_add_kernels(${isa})
+  target_compile_definitions(opsift_common PRIVATE OPSIFT_HAS_${isa})
+endforeach()
+
+add_library(opsift SHARED ${opsift_objects})
+add_library(opsift_static STATIC ${opsift_objects})
+foreach(library opsift opsift_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE Threads::Threads m)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME opsift)
+endforeach()
+# The pool's threads outlive any dlclose().
+target_link_options(opsift PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+
+if(OPSIFT_PYTHON)
+  install(TARGETS opsift LIBRARY DESTINATION opsift/_native COMPONENT python)
+  install(DIRECTORY include bindings/torch DESTINATION opsift/_native COMPONENT python)
+endif()
+
+if(OPSIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,77 @@
+// Whether our results agree with stock's, allowing for the tie rule.
+#include "stock.h"
+
+namespace opsift {
+namespace {
+
+// Zeros of either sign are equal here, and so are all NaNs: which is kept depends on ties.
+bool same_values(const Tensor &a, const Tensor &b) {
+    if (c10::isFloat8Type(a.scalar_type()))
+        return a.view(at::kByte).equal(b.view(at::kByte));
+    if (a.scalar_type() == at::kComplexHalf)
+        return same_values(a.to(at::kComplexFloat), b.to(at::kComplexFloat));
+    return a.equal(b) || a.eq(b).logical_or(a.ne(a).logical_and(b.ne(b))).all().item<bool>();
+}
+
+std::string layout_difference(const Tensor &ours, const Tensor &theirs, bool is_fresh) {
+    if (ours.scalar_type() != theirs.scalar_type())
+        return c10::str("dtype ", ours.scalar_type(), ", but stock has ", theirs.scalar_type());
+    if (ours.sizes() != theirs.sizes())
+        return c10::str("shape ", ours.sizes(), ", but stock has ", theirs.sizes());
+    for (int64_t dim = 0; is_fresh && ours.numel() > 0 && dim < ours.dim(); dim++)
+        if (ours.size(dim) > 1 && ours.stride(dim) != theirs.stride(dim))
+            return c10::str("strides ", ours.strides(), ", but stock has ", theirs.strides());
+    return {};
+}
+
+// Indices are right if they are distinct and lead to the values.
+bool indices_lead_to(const Tensor &input, int64_t dim, Tensor indices, Tensor values) {
+    if (indices.dim() < input.dim()) {
+        indices = indices.unsqueeze(dim);
+        values = values.unsqueeze(dim);
+    }
+    if (input.dim() == 0 || indices.numel() == 0)
+        return indices.eq(0).all().item<bool>();
+    const Tensor steps = std::get<0>(indices.sort(dim)).diff(1, dim);
+    const auto as_signed = [](const Tensor &tensor) {
+        return doubt_about(tensor.scalar_type()) == DOUBTS_WIDE_UNSIGNED ? tensor.to(at::kLong) : tensor;
+    };
+    return steps.ne(0).all().item<bool>() &&
+           same_values(as_signed(input).gather(dim, indices), as_signed(values));
+}
+
+std::string selection_difference(const c10::FunctionSchema &schema, const Stack &arguments,
+                                 Tensor values, const Tensor &indices, Tensor stock_values) {
+    const int64_t dim = arguments[schema.argumentIndexWithName("dim").value()].toInt();
+    if (!indices_lead_to(arguments[0].toTensor(), dim, indices, values))
+        return "the indices do not lead to the values";
+    const std::optional<int> sorted = schema.argumentIndexWithName("sorted");
+    if (sorted && !arguments[*sorted].toBool()) {
+        values = std::get<0>(values.sort(dim));
+        stock_values = std::get<0>(stock_values.sort(dim));
+    }
+    return same_values(values, stock_values) ? "" : "the values differ";
+}
+
+} // namespace
+
+std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
+                            const Stack &arguments, const Stack &ours, const Stack &theirs) {
+    // Stock's own answer is wrong here.
+    if (schema.name() == "aten::unique_dim" && arguments[0].toTensor().isnan().any().item<bool>())
+        return {};
+    for (size_t i = 0; i < ours.size(); i++) {
+        const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
+        std::string difference = layout_difference(result, expected, !schema.is_mutable());
+        if (difference.empty() && !(overload.traits & INDICES_MAY_TIE) && !same_values(result, expected))
+            difference = c10::str("values that differ, in shape ", result.sizes());
+        if (!difference.empty())
+            return c10::str("result ", i, " has ", difference);
+    }
+    if (!(overload.traits & INDICES_MAY_TIE))
+        return {};
+    return selection_difference(schema, arguments, ours[0].toTensor(), ours[1].toTensor(),
+                                theirs[0].toTensor());
+}
+
+} // namespace opsift

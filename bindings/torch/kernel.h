@@ -1,0 +1,79 @@
+// Makes a dispatcher kernel of a function that takes a Call and the overload's own arguments.
+#pragma once
+
+#include "stock.h"
+
+namespace opsift {
+
+template <class... Values>
+Stack box(const Values &...values) {
+    Stack stack;
+    stack.reserve(sizeof...(Values));
+    (stack.emplace_back(values), ...);
+    return stack;
+}
+
+template <class... Values>
+Stack box(const std::tuple<Values...> &values) {
+    return std::apply(box<std::decay_t<Values>...>, values);
+}
+
+// Results that are references already name the arguments that stock wrote.
+template <class Result>
+void take_results(Stack &stack, std::add_lvalue_reference_t<Result> result) {
+    if constexpr (std::is_same_v<Result, Tensor>) {
+        result = std::move(stack[0]).toTensor();
+    } else if constexpr (!std::is_reference_v<Result>) {
+        if constexpr (!std::is_reference_v<std::tuple_element_t<0, Result>>) {
+            auto next = stack.begin();
+            std::apply([&](auto &...each) { ((each = std::move(*next++).toTensor()), ...); }, result);
+        }
+    }
+}
+
+template <auto Serve>
+struct Kernel;
+
+template <class Result, class... Arguments, Result (*Serve)(Call &, Arguments...)>
+struct Kernel<Serve> {
+    static inline Overload *overload = nullptr;
+
+    static Result run(c10::DispatchKeySet keys, Arguments... arguments) {
+        unsigned doubts = overload->traits & DOUBTS;
+        if (C10_UNLIKELY(plugin().strict) && doubts && !Bypass::active) {
+            settle_doubts(*overload, keys, box(arguments...));
+            doubts = 0;
+        }
+        Call call(*overload, keys, doubts);
+        std::unique_ptr<Comparison> comparison;
+        if (C10_UNLIKELY(plugin().compare) && call.served())
+            comparison = std::make_unique<Comparison>(*overload, keys, box(arguments...));
+        Result result = Serve(call, arguments...);
+        if (C10_LIKELY(call.served())) {
+            overload->served.fetch_add(1, std::memory_order_relaxed);
+            if (comparison)
+                comparison->finish(box(result));
+        } else {
+            Stack stack = box(arguments...);
+            hand_to_stock(*overload, keys, call, stack);
+            take_results<Result>(stack, result);
+        }
+        return result;
+    }
+};
+
+template <auto Serve>
+void offer(const char *family, const char *name, unsigned traits = 0) {
+    auto *const overload = Kernel<Serve>::overload = new Overload;
+    overload->family = family;
+    overload->name = name;
+    overload->traits = traits;
+    overload->make_kernel = [] { return torch::CppFunction(TORCH_FN(Kernel<Serve>::run)); };
+    plugin().overloads.push_back(overload);
+}
+
+// Each file of operators lists its own.
+void offer_moving_operators();
+void offer_ordering_operators();
+
+} // namespace opsift

@@ -1,0 +1,102 @@
+// The PyTorch overloads that the plug-in can take over, and what it knows about each.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/library.h>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace opsift {
+
+using torch::jit::Stack;
+
+enum Trait : unsigned {
+    // Dtypes that some releases of PyTorch refuse here, so that only it can tell what should happen.
+    DOUBTS_BOOL = 1U << 0,
+    DOUBTS_WIDE_UNSIGNED = 1U << 1,
+    DOUBTS_FLOAT8 = 1U << 2,
+    DOUBTS_COMPLEX32 = 1U << 3,
+    DOUBTS_RARE = DOUBTS_WIDE_UNSIGNED | DOUBTS_FLOAT8 | DOUBTS_COMPLEX32,
+    DOUBTS = DOUBTS_BOOL | DOUBTS_RARE,
+
+    COMPARES_VALUES = 1U << 4,
+    // PyTorch composes it of other operators, and gets its derivative from those.
+    COMPOSITE = 1U << 5,
+    // The stock kernel overlooks some bad values, and may corrupt memory on them.
+    STOCK_TRUSTS_VALUES = 1U << 6,
+    // Stock may pick other indices among equal values.
+    INDICES_MAY_TIE = 1U << 7,
+    // A composite whose work is all in one part that we serve, so passing it on loses nothing.
+    THIN = 1U << 8,
+};
+
+struct Counts {
+    std::map<std::string, int64_t, std::less<>> fallbacks;
+    int64_t compared = 0, mismatches = 0;
+    std::string first_mismatch;
+    double opsift_seconds = 0, stock_seconds = 0;
+};
+
+// The kernels that were in place before ours.
+struct Stock {
+    c10::OperatorHandle handle;
+    c10::SafeKernelFunction backend, autograd;
+
+    void call(c10::DispatchKeySet keys, Stack &stack) const {
+        (keys.has_any(c10::autograd_dispatch_keyset) ? autograd : backend)
+            .callBoxed(handle, keys, &stack);
+    }
+};
+
+struct Overload {
+    const char *family = nullptr; // as users name it
+    const char *name = nullptr;   // as the dispatcher does, such as "aten::where.self"
+    unsigned traits = 0;
+    torch::CppFunction (*make_kernel)() = nullptr;
+    std::atomic<int64_t> served{0};
+    // Guarded by Plugin::mutex.
+    Counts counts;
+    std::shared_ptr<const Stock> stock;
+};
+
+struct Plugin {
+    std::vector<Overload *> overloads;
+    std::atomic<bool> strict{false}, compare{false};
+    std::mutex mutex;
+};
+
+// Never destroyed, since other threads may still be in a kernel at exit.
+inline Plugin &plugin() {
+    static Plugin *const instance = new Plugin;
+    return *instance;
+}
+
+// While one lives, this thread's calls go straight to stock, uncounted and with no warnings.
+class Bypass {
+public:
+    Bypass() : was_active_(active) {
+        active = true;
+    }
+    ~Bypass() {
+        active = was_active_;
+    }
+    Bypass(const Bypass &) = delete;
+    Bypass &operator=(const Bypass &) = delete;
+
+    static inline thread_local bool active = false;
+
+private:
+    struct Silence : c10::WarningHandler {
+        void process(const c10::Warning & /*warning*/) override {}
+    } silence_;
+    c10::WarningUtils::WarningHandlerGuard guard_{&silence_};
+    bool was_active_;
+};
+
+} // namespace opsift

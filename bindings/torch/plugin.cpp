@@ -1,0 +1,151 @@
+// Puts our kernels in place of stock's, and takes them out again.
+#include "plugin.h"
+
+#include "kernel.h"
+
+#include <iomanip>
+#include <pthread.h>
+#include <set>
+#include <sstream>
+
+namespace opsift {
+namespace {
+
+using c10::DispatchKey;
+
+struct Registrations {
+    std::mutex mutex;
+    std::unique_ptr<torch::Library> library; // destroying it restores stock
+};
+
+Registrations &registrations() {
+    static Registrations *const instance = [] {
+        offer_moving_operators();
+        offer_ordering_operators();
+        // A child must not inherit the lock from a thread that it does not have.
+        const auto unlock = [] { plugin().mutex.unlock(); };
+        pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
+        return new Registrations;
+    }();
+    return *instance;
+}
+
+bool is_listed(std::string_view name, const char *list) {
+    return (',' + std::string(list) + ',').find(',' + std::string(name) + ',') != std::string::npos;
+}
+
+void take_over(torch::Library &library, Overload &overload) {
+    const auto handle = c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
+    if (!handle)
+        return;
+    auto stock = std::make_shared<const Stock>(
+        Stock{*handle, handle->getComputedKernelForDispatchKey(DispatchKey::CPU),
+              handle->getComputedKernelForDispatchKey(DispatchKey::AutogradCPU)});
+    {
+        const std::lock_guard lock(plugin().mutex);
+        overload.stock = std::move(stock);
+    }
+    try {
+        // The order matters: with only a CPU kernel, a composite operator has no derivative.
+        if (overload.traits & COMPOSITE)
+            library.impl(overload.name, torch::dispatch(DispatchKey::AutogradCPU, overload.make_kernel()));
+        library.impl(overload.name, torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
+    } catch (const c10::Error &) {
+        const std::lock_guard lock(plugin().mutex);
+        overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
+    }
+}
+
+const char *keep(std::string text) {
+    thread_local std::string kept;
+    kept = std::move(text);
+    return kept.c_str();
+}
+
+std::string json_string(std::string text) {
+    std::replace_if(text.begin(), text.end(), [](char c) { return c < ' '; }, ' ');
+    return c10::str(std::quoted(text));
+}
+
+void add_counts(Counts &sum, const Counts &counts) {
+    for (const auto &[reason, count] : counts.fallbacks)
+        sum.fallbacks[reason] += count;
+    sum.compared += counts.compared;
+    sum.mismatches += counts.mismatches;
+    sum.opsift_seconds += counts.opsift_seconds;
+    sum.stock_seconds += counts.stock_seconds;
+    if (sum.first_mismatch.empty())
+        sum.first_mismatch = counts.first_mismatch;
+}
+
+void write_counts(std::ostream &json, int64_t served, const Counts &counts) {
+    json << R"({"served": )" << served << R"(, "fallbacks": {)";
+    const char *separator = "";
+    for (const auto &[reason, count] : counts.fallbacks)
+        json << std::exchange(separator, ", ") << json_string(reason) << ": " << count;
+    json << R"(}, "compared": )" << counts.compared << R"(, "mismatches": )" << counts.mismatches
+         << R"(, "first_mismatch": )" << json_string(counts.first_mismatch)
+         << R"(, "opsift_seconds": )" << counts.opsift_seconds << R"(, "stock_seconds": )"
+         << counts.stock_seconds << "}";
+}
+
+} // namespace
+} // namespace opsift
+
+using namespace opsift;
+
+const char *opsift_torch_operators() {
+    registrations();
+    std::set<std::string> families;
+    for (const Overload *overload : plugin().overloads)
+        families.insert(json_string(overload->family));
+    return keep('[' + c10::Join(", ", families) + ']');
+}
+
+const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
+                                bool compare) {
+    auto &[mutex, library] = registrations();
+    const std::lock_guard lock(mutex);
+    try {
+        const Bypass silence; // PyTorch warns of every override
+        library.reset();
+        plugin().strict = strict;
+        plugin().compare = compare;
+        library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt,
+                                                   __FILE__, __LINE__);
+        for (Overload *overload : plugin().overloads)
+            if (is_listed(overload->family, operators) && is_listed("cpu", devices))
+                take_over(*library, *overload);
+        return nullptr;
+    } catch (const std::exception &error) {
+        library.reset();
+        return keep(error.what());
+    }
+}
+
+void opsift_torch_disable() {
+    auto &[mutex, library] = registrations();
+    const std::lock_guard lock(mutex);
+    library.reset();
+}
+
+const char *opsift_torch_stats() {
+    registrations();
+    std::map<std::string, std::pair<int64_t, Counts>> families;
+    for (const Overload *overload : plugin().overloads) {
+        const std::lock_guard lock(plugin().mutex);
+        families[overload->family].first += overload->served;
+        add_counts(families[overload->family].second, overload->counts);
+    }
+    std::ostringstream json;
+    json.imbue(std::locale::classic());
+    json << '{';
+    const char *separator = "";
+    for (const auto &[family, totals] : families) {
+        if (totals.first == 0 && totals.second.fallbacks.empty())
+            continue;
+        json << std::exchange(separator, ", ") << json_string(family) << ": ";
+        write_counts(json, totals.first, totals.second);
+    }
+    return keep(json.str() + '}');
+}

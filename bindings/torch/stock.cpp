@@ -1,0 +1,154 @@
+#include "stock.h"
+
+#include <torch/csrc/stable/c/shim.h>
+
+namespace opsift {
+namespace {
+
+using Outcome = Call::Outcome;
+
+std::shared_ptr<const Stock> stock_of(const Overload &overload) {
+    const std::lock_guard lock(plugin().mutex);
+    return overload.stock;
+}
+
+void count_fallback(Overload &overload, std::string_view reason) {
+    const std::lock_guard lock(plugin().mutex);
+    auto &fallbacks = overload.counts.fallbacks;
+    const auto known = fallbacks.find(reason);
+    if (known != fallbacks.end())
+        known->second++;
+    else
+        fallbacks.emplace(reason, 1);
+}
+
+// The arguments, with copies in place of all that the operator may write to.
+Stack with_copies(const Stock &stock, const Stack &arguments) {
+    const Bypass bypass;
+    const auto &parameters = stock.handle.schema().arguments();
+    Stack copies = arguments;
+    for (size_t written = 0; written < arguments.size(); written++) {
+        if (!parameters[written].alias_info() || !parameters[written].alias_info()->isWrite())
+            continue;
+        for (size_t i = 0; i < arguments.size(); i++)
+            if (arguments[i].isTensor() && copies[i].is(arguments[i]) &&
+                arguments[i].toTensor().is_alias_of(arguments[written].toTensor()))
+                copies[i] = arguments[i].toTensor().clone();
+    }
+    return copies;
+}
+
+// Throws what stock would, with the user's tensors out of its reach.
+void rehearse(const Stock &stock, c10::DispatchKeySet keys, const Stack &arguments) {
+    Stack copies = with_copies(stock, arguments);
+    const Bypass bypass;
+    stock.call(keys, copies);
+}
+
+void refuse_in_strict_mode(const Overload &overload, std::string_view reason) {
+    TORCH_CHECK(!plugin().strict, "opsift is in strict mode, and ", overload.name,
+                " would go to the stock kernel: ", reason);
+}
+
+// Users get PyTorch's own exception. If it finds nothing wrong, it takes the call.
+void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet keys,
+                    const Call &call, Stack &stack) {
+    const std::string message = call.reason();
+    const opsift_status status = call.status();
+    TORCH_CHECK(status != OPSIFT_ERROR_MEMORY, message);
+    TORCH_CHECK(status != OPSIFT_ERROR_VALUE || !(overload.traits & STOCK_TRUSTS_VALUES), message);
+    try {
+        if (stock.handle.schema().is_mutable())
+            rehearse(stock, keys, stack);
+        stock.call(keys, stack);
+    } catch (c10::Error &error) {
+        if (status == OPSIFT_ERROR_INDEX)
+            error.add_context(message);
+        throw;
+    }
+    refuse_in_strict_mode(overload, message);
+    count_fallback(overload, std::string("irregular ") + opsift_status_name(status));
+}
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// PyTorch's loops are serial within one of its own, whose first task is the calling thread's.
+void on_one_thread(const std::function<void()> &work) {
+    const auto first_task = [](int64_t begin, int64_t /*end*/, void *context) {
+        if (begin == 0)
+            (*static_cast<std::function<void()> *>(context))();
+    };
+    std::function<void()> task = work;
+    torch_parallel_for(0, 2, 1, first_task, &task);
+}
+
+} // namespace
+
+void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
+    const std::shared_ptr<const Stock> stock = stock_of(overload);
+    if (call.outcome() == Outcome::FAILED) {
+        handle_failure(overload, *stock, keys, call, stack);
+        return;
+    }
+    if (call.outcome() == Outcome::DECLINED && plugin().strict) {
+        const std::string reason = call.reason();
+        rehearse(*stock, keys, stack);
+        refuse_in_strict_mode(overload, reason);
+    }
+    if (call.reason())
+        count_fallback(overload, call.reason());
+    stock->call(keys, stack);
+}
+
+void settle_doubts(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments) {
+    unsigned doubts = 0;
+    for (const c10::IValue &argument : arguments) {
+        if (argument.isTensor() && argument.toTensor().defined())
+            doubts |= doubt_about(argument.toTensor().scalar_type());
+        else if (argument.isTensorList())
+            for (const Tensor &tensor : argument.toTensorVector())
+                doubts |= doubt_about(tensor.scalar_type());
+    }
+    if (doubts & overload.traits)
+        rehearse(*stock_of(overload), keys, arguments);
+}
+
+Comparison::Comparison(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments)
+    : overload_(overload), keys_(keys), arguments_(with_copies(*stock_of(overload), arguments)),
+      start_(std::chrono::steady_clock::now()) {}
+
+void Comparison::finish(const Stack &results) {
+    const double opsift_seconds = seconds_since(start_);
+    double stock_seconds = 0;
+    const std::shared_ptr<const Stock> stock = stock_of(overload_);
+    const Bypass bypass;
+    std::string difference;
+    const auto compare = [&] {
+        try {
+            Stack stack = with_copies(*stock, arguments_);
+            const auto start = std::chrono::steady_clock::now();
+            stock->call(keys_, stack);
+            if (stock_seconds == 0)
+                stock_seconds = seconds_since(start);
+            difference = find_difference(overload_, stock->handle.schema(), arguments_, results, stack);
+        } catch (const c10::Error &error) {
+            difference = std::string("stock raised: ") + error.what_without_backtrace();
+        }
+    };
+    compare();
+    // Where repeated indices meet, stock has a definite answer only on one thread.
+    if (!difference.empty())
+        on_one_thread(compare);
+
+    const std::lock_guard lock(plugin().mutex);
+    Counts &counts = overload_.counts;
+    counts.compared++;
+    counts.opsift_seconds += opsift_seconds;
+    counts.stock_seconds += stock_seconds;
+    if (!difference.empty() && counts.mismatches++ == 0)
+        counts.first_mismatch = std::string(overload_.name) + ": " + difference;
+}
+
+} // namespace opsift

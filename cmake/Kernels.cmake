@@ -1,0 +1,38 @@
+# Compiles the CPU kernels once per instruction set, and the ordering ones per key width as well.
+
+# src/cpu/dispatch.c checks for these features before it chooses a set.
+set(opsift_flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+set(opsift_flags_avx512 ${opsift_flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
+    -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  set(opsift_native_isas avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(opsift_native_isas neon)
+endif()
+set(OPSIFT_ISAS portable ${opsift_native_isas} CACHE STRING
+    "Instruction sets to build kernels for; portable is required")
+
+function(opsift_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE include src)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  # Results must not depend on whether a target can fuse a multiplication and an addition.
+  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  set(opsift_objects ${opsift_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+macro(opsift_add_isa_objects name isa directory)
+  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)
+  opsift_add_objects(${name} ${sources})
+  target_compile_definitions(${name} PRIVATE ISA=${isa} ISA_${isa})
+  target_compile_options(${name} PRIVATE ${opsift_flags_${isa}})
+endmacro()
+
+macro(opsift_add_kernels isa)
+  opsift_add_isa_objects(opsift_${isa} ${isa} src/cpu/kernels)
+  foreach(bits 8 16 32 64)
+    opsift_add_isa_objects(opsift_${isa}_${bits} ${isa} src/cpu/order)
+    target_compile_definitions(opsift_${isa}_${bits} PRIVATE KEY_BITS=${bits})
+  endforeach()
+endmacro()

@@ -1,0 +1,202 @@
+/* How a call takes its inputs and outputs. */
+#include "core/call.h"
+#include "core/layout.h"
+#include "core/overlap.h"
+
+/* Sums of a few byte offsets below this limit cannot overflow. */
+#define MAX_BYTES ((int64_t)1 << 60)
+
+static bool is_same_device(opsift_device a, opsift_device b) {
+    return a.type == b.type && (a.type == OPSIFT_CPU || a.index == b.index);
+}
+
+opsift_status call_check_size(const struct call *call, const struct view *view) {
+    int64_t bytes = view_width(view);
+    for (int dim = 0; dim < view->ndim; dim++)
+        if (__builtin_mul_overflow(bytes, max64(view->shape[dim], 1), &bytes) || bytes > MAX_BYTES)
+            return FAIL(call, PARAMETER, "the size of %s overflows: its shape is %s", view->name,
+                        SHAPE_OF(view));
+    return OPSIFT_OK;
+}
+
+static opsift_status read_strides(const struct call *call, const int64_t *strides,
+                                  struct view *view) {
+    const int64_t width = view_width(view);
+    int64_t span = 0;
+    for (int dim = 0; dim < view->ndim; dim++) {
+        const int64_t stride = strides[dim];
+        int64_t extent;
+        const bool fits =
+            !__builtin_mul_overflow(stride, max64(view->shape[dim] - 1, 1) * width, &extent) &&
+            extent >= span - MAX_BYTES && extent <= MAX_BYTES - span;
+        if (!fits && view->shape[dim] > 1)
+            return FAIL(call, PARAMETER, "the extent of %s overflows: stride %d is %" PRId64,
+                        view->name, dim, stride);
+        view->strides[dim] = fits ? stride : 0;
+        span += view->shape[dim] > 1 ? abs64(extent) : 0;
+    }
+    return OPSIFT_OK;
+}
+
+opsift_status call_view(const struct call *call, const char *name, const opsift_tensor *tensor,
+                        struct view *view) {
+    if (!tensor)
+        return FAIL(call, PARAMETER, "%s is NULL", name);
+    if (!dtype_is_valid(tensor->dtype))
+        return FAIL(call, PARAMETER, "%s has no valid dtype: %d", name, (int)tensor->dtype);
+    if (tensor->ndim < 0 || tensor->ndim > (tensor->is_number ? 0 : OPSIFT_MAX_DIMS))
+        return FAIL(call, PARAMETER, "%s has %d dimensions, and the limit is %d", name, tensor->ndim,
+                    tensor->is_number ? 0 : OPSIFT_MAX_DIMS);
+    if (tensor->ndim > 0 && !tensor->shape)
+        return FAIL(call, PARAMETER, "the shape of %s is NULL", name);
+    if (tensor->device.type != OPSIFT_CPU && tensor->device.type != OPSIFT_CUDA)
+        return FAIL(call, PARAMETER, "%s has no valid device: %d", name, (int)tensor->device.type);
+
+    view_start(view, name, tensor->data, tensor->dtype);
+    view->device = tensor->device;
+    view->is_number = tensor->is_number;
+    for (int dim = 0; dim < tensor->ndim; dim++) {
+        if (tensor->shape[dim] < 0)
+            return FAIL(call, PARAMETER, "%s has a negative size: its shape is %s", name,
+                        SHAPE_OF(tensor));
+        view_append(view, tensor->shape[dim], 0);
+    }
+    TRY(call_check_size(call, view));
+    if (!tensor->data && view_count(view) > 0)
+        return FAIL(call, PARAMETER, "the data of %s is NULL", name);
+    if (tensor->strides)
+        return read_strides(call, tensor->strides, view);
+    layout_row_major(view);
+    return OPSIFT_OK;
+}
+
+opsift_status call_use_device(struct call *call, const struct view *view) {
+    if (!call->device_source) {
+        call->device = view->device;
+        call->device_source = view->name;
+    } else if (!is_same_device(call->device, view->device)) {
+        return FAIL(call, DEVICE, "%s is not on the same device as %s", view->name,
+                    call->device_source);
+    }
+    if (call->device.type != OPSIFT_CPU)
+        return FAIL(call, UNSUPPORTED, "%s is not on the CPU", view->name);
+    return OPSIFT_OK;
+}
+
+static opsift_status take_input(struct call *call, const char *name, const opsift_tensor *tensor,
+                                struct view *view) {
+    TRY(call_view(call, name, tensor, view));
+    call->views[call->view_count++] = view;
+    return OPSIFT_OK;
+}
+
+opsift_status call_input(struct call *call, const char *name, const opsift_tensor *tensor,
+                         struct view *view) {
+    TRY(take_input(call, name, tensor, view));
+    return call_use_device(call, view);
+}
+
+opsift_status call_operand(struct call *call, const char *name, const opsift_tensor *tensor,
+                           struct view *view) {
+    TRY(take_input(call, name, tensor, view));
+    if (view->ndim == 0 && view->device.type == OPSIFT_CPU)
+        return OPSIFT_OK;
+    return call_use_device(call, view);
+}
+
+opsift_status call_host_input(struct call *call, const char *name, const opsift_tensor *tensor,
+                              struct view *view) {
+    TRY(take_input(call, name, tensor, view));
+    if (view->device.type != OPSIFT_CPU)
+        return FAIL(call, DEVICE, "%s must be on the CPU", name);
+    return OPSIFT_OK;
+}
+
+opsift_status call_check_apart(const struct call *call, const struct view *written,
+                               const struct view *other) {
+    const opsift_overlap overlap = find_overlap(written, other);
+    if (overlap == OPSIFT_DISJOINT || (overlap == OPSIFT_IDENTICAL && other->may_be_output))
+        return OPSIFT_OK;
+    return FAIL(call, VALUE, "%s overlaps %s", written->name, other->name);
+}
+
+opsift_status call_check_writable(const struct call *call, const struct view *written) {
+    for (int i = 0; i < call->view_count; i++)
+        if (call->views[i] != written)
+            TRY(call_check_apart(call, written, call->views[i]));
+    return OPSIFT_OK;
+}
+
+static opsift_status create_output(struct call *call, opsift_tensor *argument,
+                                   struct view *result) {
+    const opsift_factory *const factory = &call->context->outputs;
+    const int64_t bytes = view_count(result) * view_width(result);
+    opsift_tensor *const tensor = &call->created[call->created_count].tensor;
+    *tensor = (opsift_tensor){.dtype = result->dtype,
+                              .ndim = result->ndim,
+                              .shape = result->shape,
+                              .strides = result->strides,
+                              .device = result->device,
+                              .owner = argument->owner};
+    if (!(factory->create ? factory->create(factory->user, tensor)
+                          : owned_tensor_create(&call->context->memory, tensor, bytes)))
+        return FAIL(call, MEMORY, "no memory for %s, of shape %s and %" PRId64 " bytes",
+                    result->name, SHAPE_OF(result), bytes);
+    call->created[call->created_count++].argument = argument;
+    result->data = tensor->data;
+    if (factory->create && result->device.type == OPSIFT_CPU)
+        prefer_huge_pages(result->data, bytes);
+    return OPSIFT_OK;
+}
+
+static opsift_status use_given_output(struct call *call, opsift_tensor *argument,
+                                      struct view *result) {
+    struct view given;
+    TRY(call_view(call, result->name, argument, &given));
+    if (given.dtype != result->dtype)
+        return FAIL(call, TYPE, "%s must be %s, not %s", result->name,
+                    opsift_dtype_name(result->dtype), opsift_dtype_name(given.dtype));
+    if (!is_same_device(given.device, result->device))
+        return FAIL(call, DEVICE, "%s is on the wrong device", result->name);
+    if (!view_has_shape(&given, result->ndim, result->shape)) {
+        if (call->context->outputs.create ? argument->owner != NULL : is_owned_tensor(argument))
+            return create_output(call, argument, result);
+        return FAIL(call, VALUE, "%s has shape %s, but the result has shape %s", result->name,
+                    SHAPE_OF(&given), SHAPE_OF(result));
+    }
+    if (overlaps_itself(&given))
+        return FAIL(call, VALUE, "%s overlaps itself", result->name);
+    view_copy(result, &given);
+    return call_check_writable(call, result);
+}
+
+static opsift_status take_output(struct call *call, opsift_tensor *argument, struct view *result) {
+    if (!argument)
+        return FAIL(call, PARAMETER, "%s is NULL", result->name);
+    for (int i = 0; i < call->created_count; i++)
+        if (call->created[i].argument == argument)
+            return FAIL(call, VALUE, "%s overlaps another output", result->name);
+    TRY(call_check_size(call, result));
+    TRY(argument->dtype ? use_given_output(call, argument, result)
+                        : create_output(call, argument, result));
+    call->views[call->view_count++] = result;
+    return OPSIFT_OK;
+}
+
+opsift_status call_output(struct call *call, opsift_tensor *argument, struct view *result) {
+    result->device = call->device;
+    return take_output(call, argument, result);
+}
+
+opsift_status call_host_output(struct call *call, opsift_tensor *argument, struct view *result) {
+    result->device = (opsift_device){OPSIFT_CPU, 0};
+    return take_output(call, argument, result);
+}
+
+/* A factory may resize a given output in place, so only one that was not given is private. */
+bool call_is_private(const struct call *call, const struct view *result) {
+    for (int i = 0; i < call->created_count; i++)
+        if (call->created[i].tensor.data == result->data)
+            return !call->created[i].argument->dtype;
+    return false;
+}

@@ -1,0 +1,64 @@
+/* The life of a call: its scratch and its end. Arguments are in arguments.c. */
+#include "core/call.h"
+
+void call_begin(struct call *call, const opsift_context *context, const char *name) {
+    static const opsift_context defaults;
+    call->name = name;
+    call->context = context ? context : &defaults;
+    call->device = (opsift_device){OPSIFT_CPU, 0};
+    call->device_source = NULL;
+    call->view_count = call->created_count = call->allocation_count = 0;
+    call->arena_used = 0;
+}
+
+opsift_status call_end(struct call *call, opsift_status status) {
+    const opsift_factory *const factory = &call->context->outputs;
+    for (int i = call->allocation_count - 1; i >= 0; i--)
+        memory_release(&call->context->memory, &call->allocations[i]);
+    for (int i = 0; i < call->created_count; i++) {
+        opsift_tensor *const argument = call->created[i].argument;
+        opsift_tensor *const created = &call->created[i].tensor;
+        if (status == OPSIFT_OK) {
+            if (!factory->create && argument->dtype)
+                opsift_free(argument);
+            *argument = *created;
+        } else if (!factory->create) {
+            opsift_free(created);
+        } else if (factory->destroy) {
+            factory->destroy(factory->user, created);
+        }
+    }
+    return status;
+}
+
+static void *scratch_on(struct call *call, opsift_device device, int64_t count,
+                        int64_t item_bytes) {
+    int64_t bytes;
+    if (!__builtin_mul_overflow(count, item_bytes, &bytes)) {
+        if (device.type == OPSIFT_CPU && bytes <= CALL_ARENA_BYTES - call->arena_used) {
+            char *const memory = call->arena + call->arena_used;
+            call->arena_used += round_up(bytes, CACHE_LINE);
+            return memory;
+        }
+        void *const memory = call->allocation_count < CALL_ALLOCATIONS
+                                 ? memory_allocate(&call->context->memory,
+                                                   &call->allocations[call->allocation_count],
+                                                   bytes, device)
+                                 : NULL;
+        if (memory) {
+            call->allocation_count++;
+            return memory;
+        }
+    }
+    set_last_error(call->name, "no memory for %" PRId64 " x %" PRId64 " bytes of scratch", count,
+                   item_bytes);
+    return NULL;
+}
+
+void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) {
+    return scratch_on(call, call->device, count, item_bytes);
+}
+
+void *call_host_scratch(struct call *call, int64_t count, int64_t item_bytes) {
+    return scratch_on(call, (opsift_device){OPSIFT_CPU, 0}, count, item_bytes);
+}

@@ -1,0 +1,92 @@
+/* One call of an operator, from the check of its arguments to the release of its scratch.
+ *
+ * A call is a transaction. Outputs are allocated on the side, and the caller's structs learn of
+ * them only if it ends well. */
+#ifndef OPSIFT_CORE_CALL_H
+#define OPSIFT_CORE_CALL_H
+
+#include "core/memory.h"
+#include "core/status.h"
+#include "core/view.h"
+
+enum { CALL_VIEWS = 12, CALL_OUTPUTS = 3, CALL_ALLOCATIONS = 32, CALL_ARENA_BYTES = 16 << 10 };
+
+struct call {
+    const char *name;
+    const opsift_context *context; /* never NULL */
+    opsift_device device;
+    const char *device_source; /* the argument that settled the device */
+
+    /* What a given output must stay clear of. */
+    int view_count;
+    const struct view *views[CALL_VIEWS];
+
+    int created_count;
+    struct {
+        opsift_tensor *argument;
+        opsift_tensor tensor;
+    } created[CALL_OUTPUTS];
+
+    int allocation_count;
+    struct allocation allocations[CALL_ALLOCATIONS];
+    int64_t arena_used;
+    _Alignas(CACHE_LINE) char arena[CALL_ARENA_BYTES]; /* small calls need no allocator */
+};
+
+void call_begin(struct call *call, const opsift_context *context, const char *name)
+    PRIVATE(call_begin);
+
+/* Returns `status`. */
+opsift_status call_end(struct call *call, opsift_status status) PRIVATE(call_end);
+
+/* Room for `count` items, aligned to a cache line, until the call ends. A NULL result has left the
+ * message for OPSIFT_ERROR_MEMORY. */
+void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) PRIVATE(call_scratch);
+
+/* The same in CPU memory, whatever the device. */
+void *call_host_scratch(struct call *call, int64_t count, int64_t item_bytes)
+    PRIVATE(call_host_scratch);
+
+/* Checks that `tensor` is well formed, and no more. */
+opsift_status call_view(const struct call *call, const char *name, const opsift_tensor *tensor,
+                        struct view *view) PRIVATE(call_view);
+
+/* Makes the device of `view` that of the call, or checks that it is. */
+opsift_status call_use_device(struct call *call, const struct view *view) PRIVATE(call_use_device);
+
+/* An input on the call's device. `view` must stay as it is until the outputs are taken. */
+opsift_status call_input(struct call *call, const char *name, const opsift_tensor *tensor,
+                         struct view *view) PRIVATE(call_input);
+
+/* The same, but a 0-d tensor may also be on the CPU. */
+opsift_status call_operand(struct call *call, const char *name, const opsift_tensor *tensor,
+                           struct view *view) PRIVATE(call_operand);
+
+/* An input that is on the CPU whatever the device. */
+opsift_status call_host_input(struct call *call, const char *name, const opsift_tensor *tensor,
+                              struct view *view) PRIVATE(call_host_input);
+
+/* Takes an output on the call's device. `result` arrives with the name, dtype, shape and preferred
+ * strides, and leaves as the memory to write. */
+opsift_status call_output(struct call *call, opsift_tensor *argument, struct view *result)
+    PRIVATE(call_output);
+
+opsift_status call_host_output(struct call *call, opsift_tensor *argument, struct view *result)
+    PRIVATE(call_host_output);
+
+/* Checks that `written` stays clear of `other`, or is identical to it where that may be. */
+opsift_status call_check_apart(const struct call *call, const struct view *written,
+                               const struct view *other) PRIVATE(call_check_apart);
+
+/* The same against every other input and output so far. */
+opsift_status call_check_writable(const struct call *call, const struct view *written)
+    PRIVATE(call_check_writable);
+
+/* Checks that the elements of `view`, whose sizes are not negative, can be counted in bytes. */
+opsift_status call_check_size(const struct call *call, const struct view *view)
+    PRIVATE(call_check_size);
+
+/* Whether the caller cannot see `result` yet, so that a failure may leave it half written. */
+bool call_is_private(const struct call *call, const struct view *result) PRIVATE(call_is_private);
+
+#endif

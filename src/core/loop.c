@@ -1,0 +1,158 @@
+#include "core/loop.h"
+
+/* Later operands decide where earlier ones are broadcast. */
+static bool belongs_inside(const struct loop *loop, const struct loop_dim *a,
+                           const struct loop_dim *b) {
+    for (int i = 0; i < loop->operands; i++) {
+        const int64_t stride_a = abs64(a->strides[i]), stride_b = abs64(b->strides[i]);
+        if (stride_a && stride_b && stride_a != stride_b)
+            return stride_a < stride_b;
+    }
+    return false;
+}
+
+void loop_move_dim(struct loop *loop, int from, int to) {
+    for (int dim = from; dim > to; dim--) {
+        const struct loop_dim moved = loop->dims[dim];
+        loop->dims[dim] = loop->dims[dim - 1];
+        loop->dims[dim - 1] = moved;
+    }
+}
+
+static void sort_dims(struct loop *loop) {
+    for (int dim = 1; dim < loop->ndim; dim++) {
+        int place = dim;
+        while (place > 0 && belongs_inside(loop, &loop->dims[dim], &loop->dims[place - 1]))
+            place--;
+        loop_move_dim(loop, dim, place);
+    }
+}
+
+static bool continues(const struct loop *loop, const struct loop_dim *inner,
+                      const struct loop_dim *outer) {
+    for (int i = 0; i < loop->operands; i++)
+        if (outer->strides[i] != inner->strides[i] * inner->size)
+            return false;
+    return true;
+}
+
+static void merge_dims(struct loop *loop) {
+    int last = 0;
+    for (int dim = 1; dim < loop->ndim; dim++) {
+        if (continues(loop, &loop->dims[last], &loop->dims[dim]))
+            loop->dims[last].size *= loop->dims[dim].size;
+        else if (++last != dim)
+            loop->dims[last] = loop->dims[dim];
+    }
+    loop->ndim = last + 1;
+}
+
+static void pad_dims(struct loop *loop) {
+    if (loop->ndim == 1)
+        loop->dims[loop->ndim++] = (struct loop_dim){.size = 1};
+}
+
+void loop_over(struct loop *loop, enum loop_order order, const struct view *const *operands,
+               int count) {
+    const struct view *const first = operands[0];
+    int widths[LOOP_OPERANDS];
+    loop->operands = count;
+    loop->count = view_count(first);
+    loop->is_serial = false;
+    loop->ndim = 0;
+    for (int i = 0; i < count; i++) {
+        loop->data[i] = operands[i]->data;
+        loop->dtypes[i] = operands[i]->dtype;
+        loop->on_host[i] = operands[i]->device.type == OPSIFT_CPU;
+        widths[i] = view_width(operands[i]);
+    }
+    for (int dim = first->ndim - 1; dim >= 0 && loop->count > 0; dim--) {
+        if (first->shape[dim] == 1)
+            continue;
+        struct loop_dim *const added = &loop->dims[loop->ndim++];
+        added->size = first->shape[dim];
+        for (int i = 0; i < count; i++)
+            added->strides[i] = view_broadcast_stride(operands[i], first, dim) * widths[i];
+    }
+    if (loop->ndim > 1) {
+        if (order == MEMORY_ORDER)
+            sort_dims(loop);
+        merge_dims(loop);
+    }
+    if (loop->ndim == 0) {
+        loop->dims[loop->ndim++].size = loop->count;
+        for (int i = 0; i < count; i++)
+            loop->dims[0].strides[i] = widths[i];
+    }
+    pad_dims(loop);
+}
+
+void loop_order_by_indexed(struct loop *loop, int operand, int64_t indexed_stride) {
+    if (loop->dims[1].size == 1)
+        return;
+    for (int dim = 1; dim < loop->ndim; dim++) {
+        const int64_t own = loop->dims[dim].strides[operand];
+        int place = dim;
+        for (; place > 0; place--) {
+            const int64_t inner = loop->dims[place - 1].strides[operand];
+            if (abs64(own ? own : indexed_stride) >= abs64(inner ? inner : indexed_stride))
+                break;
+        }
+        loop_move_dim(loop, dim, place);
+    }
+    merge_dims(loop);
+    pad_dims(loop);
+}
+
+void loop_slice(struct loop *part, const struct loop *loop, int dim, struct range range) {
+    loop_copy(part, loop);
+    part->dims[dim].size = range.end - range.begin;
+    part->count = loop->count / loop->dims[dim].size * part->dims[dim].size;
+    for (int i = 0; i < loop->operands; i++)
+        part->data[i] += range.begin * loop->dims[dim].strides[i];
+}
+
+static void move_along(struct walk *walk, int dim, int64_t steps) {
+    walk->coordinates[dim] += steps;
+    for (int i = 0; i < walk->loop->operands; i++)
+        walk->data[i] += steps * walk->loop->dims[dim].strides[i];
+}
+
+void walk_start(struct walk *walk, const struct loop *loop, struct range range) {
+    walk->loop = loop;
+    walk->remaining = range.end - range.begin;
+    walk->rows = walk->cols = 0;
+    memcpy(walk->data, loop->data, sizeof walk->data);
+    int64_t position = range.begin;
+    for (int dim = 0; dim < loop->ndim; dim++) {
+        walk->coordinates[dim] = 0;
+        if (position > 0) {
+            move_along(walk, dim, position % loop->dims[dim].size);
+            position /= loop->dims[dim].size;
+        }
+    }
+}
+
+/* Only a rectangle that ends its rows is followed by another. */
+static void step_past_rectangle(struct walk *walk) {
+    move_along(walk, 0, -walk->coordinates[0]);
+    int dim = 1;
+    int64_t steps = walk->rows;
+    for (; walk->coordinates[dim] + steps == walk->loop->dims[dim].size; dim++, steps = 1)
+        move_along(walk, dim, -walk->coordinates[dim]);
+    move_along(walk, dim, steps);
+}
+
+bool walk_next(struct walk *walk) {
+    if (walk->remaining <= 0)
+        return false;
+    if (walk->rows > 0)
+        step_past_rectangle(walk);
+    const struct loop_dim *const dims = walk->loop->dims;
+    walk->cols = min64(dims[0].size - walk->coordinates[0], walk->remaining);
+    walk->rows = walk->cols == dims[0].size ? dims[1].size - walk->coordinates[1] : 1;
+    if (walk->rows * walk->cols > walk->remaining)
+        walk->rows = walk->remaining / walk->cols;
+    walk->remaining -= walk->rows * walk->cols;
+    return true;
+}

@@ -1,0 +1,75 @@
+/* The iteration space that several strided operands share, folded to as few dimensions as it can
+ * be. Kernels see this and never a shape. */
+#ifndef OPSIFT_CORE_LOOP_H
+#define OPSIFT_CORE_LOOP_H
+
+#include "core/view.h"
+
+enum { LOOP_OPERANDS = 6 };
+
+struct loop_dim {
+    int64_t size;
+    int64_t strides[LOOP_OPERANDS]; /* in bytes */
+};
+
+struct loop {
+    int operands;
+    int ndim; /* at least 2, padded with dimensions of size 1 */
+    int64_t count;
+    bool is_serial; /* positions may write the same element, so one thread must take them all */
+    char *data[LOOP_OPERANDS];
+    opsift_dtype dtypes[LOOP_OPERANDS];
+    bool on_host[LOOP_OPERANDS]; /* a single value in CPU memory can serve a call on any device */
+    struct loop_dim dims[OPSIFT_MAX_DIMS]; /* the innermost first */
+};
+
+enum loop_order {
+    ROW_MAJOR_ORDER,
+    MEMORY_ORDER /* that of the first operand */
+};
+
+/* The loop over the shape of the first operand, to which the others broadcast. */
+void loop_over(struct loop *loop, enum loop_order order, const struct view *const *operands,
+               int count) PRIVATE(loop_over);
+
+#define LOOP_OVER(loop, order, ...)                                                                \
+    loop_over(loop, order, (const struct view *const[]){__VA_ARGS__},                              \
+              sizeof((const struct view *const[]){__VA_ARGS__}) / sizeof(const struct view *))
+
+/* Puts the dimensions in the memory order of an operand that is reached through indices. Where its
+ * stride is 0 it moves by `indexed_stride` or so, and those dimensions keep their order. */
+void loop_order_by_indexed(struct loop *loop, int operand, int64_t indexed_stride)
+    PRIVATE(loop_order_by_indexed);
+
+INLINE void loop_copy(struct loop *to, const struct loop *from) {
+    memcpy(to, from, offsetof(struct loop, dims) + (size_t)from->ndim * sizeof *from->dims);
+}
+
+/* Copies the part of `loop` whose coordinate in `dim` is within `range`. */
+void loop_slice(struct loop *part, const struct loop *loop, int dim, struct range range)
+    PRIVATE(loop_slice);
+
+/* Moves dimension `from` inward to position `to`. */
+void loop_move_dim(struct loop *loop, int from, int to) PRIVATE(loop_move_dim);
+
+/* Visits a range of a loop's positions in order, as rectangles within its two inner dimensions:
+ *
+ *     for (walk_start(&walk, loop, range); walk_next(&walk);)
+ *         use(walk.data, walk.rows, walk.cols);
+ */
+struct walk {
+    char *data[LOOP_OPERANDS];
+    int64_t rows, cols;
+    const struct loop *loop;
+    int64_t remaining;
+    int64_t coordinates[OPSIFT_MAX_DIMS];
+};
+
+void walk_start(struct walk *walk, const struct loop *loop, struct range range) PRIVATE(walk_start);
+bool walk_next(struct walk *walk) PRIVATE(walk_next);
+
+INLINE struct range loop_all(const struct loop *loop) {
+    return (struct range){0, loop->count};
+}
+
+#endif

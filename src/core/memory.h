@@ -1,0 +1,29 @@
+/* Memory from a context's allocator, or from the default one. */
+#ifndef OPSIFT_CORE_MEMORY_H
+#define OPSIFT_CORE_MEMORY_H
+
+#include "core/base.h"
+
+struct allocation {
+    void *base;
+    opsift_device device;
+};
+
+/* Returns `bytes` aligned to a cache line, or NULL. */
+void *memory_allocate(const opsift_allocator *allocator, struct allocation *allocation,
+                      int64_t bytes, opsift_device device) PRIVATE(memory_allocate);
+
+void memory_release(const opsift_allocator *allocator, const struct allocation *allocation)
+    PRIVATE(memory_release);
+
+/* Call it on fresh CPU memory: faulting small pages in costs more than filling them. */
+void prefer_huge_pages(void *memory, int64_t bytes) PRIVATE(prefer_huge_pages);
+
+/* Gives `tensor` data, and lasting copies of its shape and strides, for opsift_free() to undo. */
+bool owned_tensor_create(const opsift_allocator *allocator, opsift_tensor *tensor, int64_t bytes)
+    PRIVATE(owned_tensor_create);
+
+/* False for a borrowed view, and for one that was derived from an owned tensor. */
+bool is_owned_tensor(const opsift_tensor *tensor) PRIVATE(is_owned_tensor);
+
+#endif

@@ -1,0 +1,123 @@
+#include "core/overlap.h"
+
+/* Two views meet if some sum of their strides spans the distance between them. That is a knapsack
+ * problem, but slices of one tensor leave only two or three candidates per dimension. */
+enum { SEARCH_STEPS = 4096 };
+
+struct term {
+    int64_t stride; /* positive, in bytes */
+    int64_t most;   /* it is taken 0 to `most` times */
+};
+
+struct sum {
+    int count;
+    int64_t reach; /* of all terms together */
+    struct term terms[2 * OPSIFT_MAX_DIMS]; /* by falling stride */
+};
+
+static void add_term(struct sum *sum, struct term term) {
+    int place = sum->count++;
+    for (; place > 0 && sum->terms[place - 1].stride < term.stride; place--)
+        sum->terms[place] = sum->terms[place - 1];
+    sum->terms[place] = term;
+    sum->reach += term.stride * term.most;
+}
+
+/* Returns the lowest address of an element. */
+static uintptr_t add_terms(struct sum *sum, const struct view *view) {
+    uintptr_t lowest = (uintptr_t)view->data;
+    for (int dim = 0; dim < view->ndim; dim++) {
+        if (view->shape[dim] == 1 || view->strides[dim] == 0)
+            continue;
+        const int64_t stride = view_byte_stride(view, dim), most = view->shape[dim] - 1;
+        lowest += (uintptr_t)min64(stride * most, 0);
+        add_term(sum, (struct term){abs64(stride), most});
+    }
+    return lowest;
+}
+
+static void merge_equal_strides(struct sum *sum) {
+    int kept = 0;
+    for (int i = 0; i < sum->count; i++) {
+        if (kept > 0 && sum->terms[kept - 1].stride == sum->terms[i].stride)
+            sum->terms[kept - 1].most += sum->terms[i].most;
+        else
+            sum->terms[kept++] = sum->terms[i];
+    }
+    sum->count = kept;
+}
+
+/* Whether the terms from `term` on, which reach to `reach`, may add up to [low, high]. */
+// NOLINTNEXTLINE(misc-no-recursion): one level per dimension
+static bool may_reach(const struct term *term, int64_t reach, int64_t low, int64_t high,
+                      int *steps) {
+    if (high < 0 || low > reach)
+        return false;
+    if (low <= 0 || high >= reach)
+        return true;
+    const int64_t rest = reach - term->stride * term->most;
+    const int64_t last = min64(term->most, high / term->stride);
+    for (int64_t times = ceil_div(max64(low - rest, 0), term->stride); times <= last; times++) {
+        const int64_t taken = times * term->stride;
+        if (--*steps < 0 || may_reach(term + 1, rest, low - taken, high - taken, steps))
+            return true;
+    }
+    return false;
+}
+
+static bool is_identical(const struct view *a, const struct view *b) {
+    bool same = a->data == b->data && view_width(a) == view_width(b) &&
+                view_has_shape(a, b->ndim, b->shape);
+    for (int dim = 0; same && dim < a->ndim; dim++)
+        same = a->shape[dim] == 1 || a->strides[dim] == b->strides[dim];
+    return same;
+}
+
+opsift_overlap find_overlap(const struct view *a, const struct view *b) {
+    if (view_count(a) == 0 || view_count(b) == 0 || a->device.type != b->device.type)
+        return OPSIFT_DISJOINT;
+    if (is_identical(a, b))
+        return OPSIFT_IDENTICAL;
+    /* Counting up from the bottom of `a` and down from the top of `b` makes every term positive. */
+    struct sum sum;
+    sum.count = 0;
+    sum.reach = 0;
+    uintptr_t top_of_b = add_terms(&sum, b);
+    top_of_b += (uintptr_t)sum.reach;
+    const int64_t distance = (int64_t)(top_of_b - add_terms(&sum, a));
+    if (distance < -MAX_WIDTH || distance > sum.reach + MAX_WIDTH)
+        return OPSIFT_DISJOINT;
+    merge_equal_strides(&sum);
+    int steps = SEARCH_STEPS;
+    return may_reach(sum.terms, sum.reach, distance - view_width(a) + 1,
+                     distance + view_width(b) - 1, &steps)
+               ? OPSIFT_OVERLAPS
+               : OPSIFT_DISJOINT;
+}
+
+bool overlaps_itself(const struct view *view) {
+    if (view_count(view) == 0)
+        return false;
+    for (int dim = 0; dim < view->ndim; dim++)
+        if (view->shape[dim] > 1 && view->strides[dim] == 0)
+            return true;
+    struct sum sum;
+    sum.count = 0;
+    sum.reach = 0;
+    add_terms(&sum, view);
+    /* Take the outermost dimension in which two coordinates differ: those inside it must make up
+     * for that difference, each moving either way. */
+    for (int i = 0; i < sum.count; i++)
+        sum.terms[i].most *= 2;
+    int steps = SEARCH_STEPS;
+    int64_t inner = sum.reach;
+    for (int i = 0; i < sum.count; i++) {
+        const int64_t stride = sum.terms[i].stride, most = sum.terms[i].most / 2;
+        inner -= stride * most;
+        for (int64_t apart = stride; apart <= min64(inner, stride * most); apart += stride)
+            if (--steps < 0 ||
+                may_reach(&sum.terms[i + 1], 2 * inner, inner + apart, inner + apart, &steps))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,66 @@
+/* Which entries of a stable sort a selection wants. It depends on how many NaNs a line has, so
+ * kernels work it out line by line. */
+#ifndef OPSIFT_CORE_RANK_H
+#define OPSIFT_CORE_RANK_H
+
+#include "core/convert.h"
+
+enum nan_rule {
+    NAN_IS_LARGEST,
+    NAN_WINS,      /* the first NaN is the answer */
+    NAN_IS_SKIPPED /* unless there is nothing else */
+};
+
+struct rank_rule {
+    enum nan_rule nans;
+    opsift_interpolation interpolation;
+    int64_t count;           /* of answers per line */
+    const double *fractions; /* one for each answer, in [0, 1]; NULL selects `rank` */
+    int64_t rank;
+};
+
+/* An answer lies `weight` of the way from one entry to the next, or to the same one. */
+struct ranks {
+    int64_t low, high;
+    double weight;
+};
+
+INLINE bool rule_interpolates(const struct rank_rule *rule) {
+    return rule->interpolation == OPSIFT_LINEAR || rule->interpolation == OPSIFT_MIDPOINT;
+}
+
+INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, int64_t length,
+                                 int64_t nans) {
+    if (!rule->fractions)
+        return (struct ranks){rule->rank, rule->rank, 0};
+    if (nans > 0 && (rule->nans == NAN_WINS || nans == length))
+        return (struct ranks){length - nans, length - nans, 0};
+    const double exact = rule->fractions[answer] * (double)(length - nans - 1);
+    const int64_t below = (int64_t)exact;
+    const double weight = exact - (double)below;
+    const int64_t above = below + (weight > 0);
+    const int64_t nearest = below + (weight > 0.5 || (weight == 0.5 && below % 2));
+    switch (rule->interpolation) {
+    case OPSIFT_LINEAR: return (struct ranks){below, above, weight};
+    case OPSIFT_MIDPOINT: return (struct ranks){below, above, 0.5};
+    case OPSIFT_LOWER: return (struct ranks){below, below, 0};
+    case OPSIFT_HIGHER: return (struct ranks){above, above, 0};
+    default: return (struct ranks){nearest, nearest, 0};
+    }
+}
+
+/* PyTorch's lerp, for float32 and float64: fused, and measured from the nearer end. */
+INLINE void interpolate(void *to, const void *low, const void *high, double weight,
+                        opsift_dtype dtype) {
+    if (dtype == OPSIFT_FLOAT32) {
+        const float a = load_as_float(low, dtype), b = load_as_float(high, dtype);
+        const float w = (float)weight;
+        store_float(to, __builtin_fmaf(w < 0.5F ? w : w - 1, b - a, w < 0.5F ? a : b), dtype);
+    } else {
+        const double a = load_float64(low), b = load_float64(high), w = weight;
+        const double value = __builtin_fma(w < 0.5 ? w : w - 1, b - a, w < 0.5 ? a : b);
+        memcpy(to, &value, sizeof value);
+    }
+}
+
+#endif

@@ -1,0 +1,57 @@
+#include "core/view.h"
+
+void view_insert(struct view *view, int dim, int64_t size, int64_t stride) {
+    view_append(view, size, stride);
+    for (int moved = view->ndim - 1; moved > dim; moved--)
+        view_transpose(view, moved - 1, moved);
+}
+
+void view_remove(struct view *view, int dim) {
+    for (int moved = dim + 1; moved < view->ndim; moved++)
+        view_transpose(view, moved - 1, moved);
+    view->ndim--;
+}
+
+void view_transpose(struct view *view, int a, int b) {
+    const int64_t size = view->shape[a], stride = view->strides[a];
+    view->shape[a] = view->shape[b];
+    view->strides[a] = view->strides[b];
+    view->shape[b] = size;
+    view->strides[b] = stride;
+}
+
+bool view_flat_stride(const struct view *view, int begin, int end, int64_t *stride) {
+    int64_t count = 1;
+    *stride = 1;
+    for (int dim = end - 1; dim >= begin; dim--) {
+        if (view->shape[dim] <= 1)
+            continue;
+        if (count == 1)
+            *stride = view->strides[dim];
+        else if (view->strides[dim] != *stride * count)
+            return false;
+        count *= view->shape[dim];
+    }
+    return true;
+}
+
+bool view_broadcast_with(struct view *result, const struct view *other) {
+    while (result->ndim < other->ndim)
+        view_insert(result, 0, 1, 0);
+    int64_t *const sizes = result->shape + (result->ndim - other->ndim);
+    for (int dim = 0; dim < other->ndim; dim++) {
+        if (sizes[dim] == 1)
+            sizes[dim] = other->shape[dim];
+        else if (other->shape[dim] != 1 && other->shape[dim] != sizes[dim])
+            return false;
+    }
+    return true;
+}
+
+bool view_broadcasts_to(const struct view *view, const struct view *target) {
+    const int extra = target->ndim - view->ndim;
+    bool fits = extra >= 0;
+    for (int dim = 0; fits && dim < view->ndim; dim++)
+        fits = view->shape[dim] == 1 || view->shape[dim] == target->shape[extra + dim];
+    return fits;
+}

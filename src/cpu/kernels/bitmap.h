@@ -1,0 +1,29 @@
+/* A scanned mask: one bit per element, and the number of set bits before each block. What follows
+ * the scan reads only this, so it cannot be misled by a mask that changes meanwhile. */
+#ifndef OPSIFT_CPU_KERNELS_BITMAP_H
+#define OPSIFT_CPU_KERNELS_BITMAP_H
+
+#include "cpu/kernels/plane.h"
+
+enum { WORD_BITS = 64, BITMAP_BLOCK = 4096, BLOCK_WORDS = BITMAP_BLOCK / WORD_BITS };
+
+struct bitmap {
+    int64_t length, blocks;
+    uint64_t *words;
+    int64_t *before; /* blocks + 1 entries */
+};
+
+/* The set positions within one block. */
+struct positions {
+    int64_t count;
+    _Alignas(CACHE_LINE) uint16_t at[BITMAP_BLOCK + VEC_BYTES];
+};
+
+void list_positions(const struct bitmap *bitmap, int64_t block, struct positions *positions)
+    PER_ISA(list_positions);
+
+/* A worker's share of the blocks, balanced for work that grows with the number of set bits. */
+struct range share_of_blocks(const struct bitmap *bitmap, int worker, int workers)
+    PER_ISA(share_of_blocks);
+
+#endif

@@ -1,0 +1,117 @@
+/* Strided copies. */
+#include "cpu/kernels/plane.h"
+
+INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int64_t cols,
+                          int64_t width) {
+    for (int64_t row = 0; row < rows; row++) {
+        char *restrict const out = to.data + row * to.row_stride;
+        const char *restrict const in = from.data + row * from.row_stride;
+        /* With these strides constant, the compiler turns the loops into shuffles. */
+        if (to.col_stride == width && from.col_stride == 2 * width) {
+            for (int64_t col = 0; col < cols; col++)
+                copy_bytes(out + col * width, in + col * 2 * width, width);
+        } else if (to.col_stride == width && from.col_stride == -width) {
+            for (int64_t col = 0; col < cols; col++)
+                copy_bytes(out + col * width, in - col * width, width);
+        } else {
+#pragma GCC unroll 4
+            for (int64_t col = 0; col < cols; col++)
+                copy_bytes(out + col * to.col_stride, in + col * from.col_stride, width);
+        }
+    }
+}
+
+void copy_strided(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
+                  int64_t width) {
+    switch (width) {
+    case 1: copy_elements(*to, *from, rows, cols, 1); break;
+    case 2: copy_elements(*to, *from, rows, cols, 2); break;
+    case 4: copy_elements(*to, *from, rows, cols, 4); break;
+    case 8: copy_elements(*to, *from, rows, cols, 8); break;
+    default: copy_elements(*to, *from, rows, cols, 16); break;
+    }
+}
+
+static void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
+    if (rows > 1 && is_element_width(bytes)) {
+        const struct plane out = plane_transposed(to), in = plane_transposed(from);
+        copy_strided(&out, &in, 1, rows, bytes);
+        return;
+    }
+    for (int64_t row = 0; row < rows; row++)
+        copy_run(to.data + row * to.row_stride, from.data + row * from.row_stride, bytes);
+}
+
+static void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t cols, int width) {
+    for (int64_t row = 0; row < rows; row++)
+        fill_run(to.data + row * to.row_stride, vec_repeat(from.data + row * from.row_stride, width),
+                 cols * width);
+}
+
+void copy_plane(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
+                int64_t cols) {
+    struct plane to = *to_plane, from = *from_plane;
+    const int width = dtype_width(to.dtype);
+    if (cols == 1 || (rows > 1 && to.row_stride == width && to.col_stride != width)) {
+        const int64_t old_rows = rows;
+        to = plane_transposed(to);
+        from = plane_transposed(from);
+        rows = cols;
+        cols = old_rows;
+    }
+    if (to.row_stride == cols * to.col_stride && from.row_stride == cols * from.col_stride) {
+        cols *= rows;
+        rows = 1;
+    }
+    if (to.dtype != from.dtype)
+        cast_plane(&to, &from, rows, cols);
+    else if (to.col_stride == width && from.col_stride == width)
+        copy_rows(to, from, rows, cols * width);
+    else if (to.col_stride == width && from.col_stride == 0)
+        fill_rows(to, from, rows, cols, width);
+    else if (to.col_stride == width && from.row_stride == width && rows > 1)
+        transpose_plane(&to, &from, rows, cols, width);
+    else
+        copy_strided(&to, &from, rows, cols, width);
+}
+
+void read_positions(char *buffer, opsift_dtype dtype, const struct loop *loop, int operand,
+                    struct range range) {
+    struct walk walk;
+    for (walk_start(&walk, loop, range); walk_next(&walk);) {
+        const struct plane to = dense_plane(buffer, walk.cols, dtype);
+        const struct plane from = walk_plane(&walk, operand);
+        copy_plane(&to, &from, walk.rows, walk.cols);
+        buffer += walk.rows * to.row_stride;
+    }
+}
+
+void expose_transposition(struct loop *loop, int operand) {
+    const int width = dtype_width(loop->dtypes[operand]);
+    if (abs64(loop->dims[0].strides[operand]) <= width)
+        return;
+    for (int dim = 2; dim < loop->ndim; dim++)
+        if (loop->dims[dim].strides[operand] == width)
+            loop_move_dim(loop, dim, 1);
+}
+
+static void copy_part_of_loop(const struct loop *loop, void *unused) {
+    (void)unused;
+    struct walk walk;
+    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
+        const struct plane to = walk_plane(&walk, COPY_TO), from = walk_plane(&walk, COPY_FROM);
+        copy_plane(&to, &from, walk.rows, walk.cols);
+    }
+}
+
+opsift_status cpu_copy(struct call *call, const struct loop *loop) {
+    struct loop paired;
+    if (loop->ndim > 2) {
+        loop_copy(&paired, loop);
+        expose_transposition(&paired, COPY_FROM);
+        loop = &paired;
+    }
+    run_on_loop(call, loop, dtype_width(loop->dtypes[COPY_TO]) + dtype_width(loop->dtypes[COPY_FROM]),
+                copy_part_of_loop, NULL);
+    return OPSIFT_OK;
+}

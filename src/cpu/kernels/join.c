@@ -1,0 +1,115 @@
+/* Copies the many pieces of a join as one job, divided evenly among threads. */
+#include "cpu/kernels/plane.h"
+
+enum { BAND_BYTES = 32 << 10, FEWEST_BAND_ROWS = 16, PANEL_PIECES = 256, PIECE_COST_BYTES = 512 };
+
+struct job {
+    const struct join *join;
+    int workers;
+    int64_t column_width; /* if each piece is one narrow, contiguous column of the output; else 0 */
+};
+
+/* `row` counts from the piece's first row. */
+static void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
+                              int64_t rows, int64_t col, int64_t cols) {
+    struct plane to = plane_at(join->to, piece->first_row + row, col);
+    to.data += piece->offset;
+    const struct plane from = piece->from.data
+                                  ? plane_at(piece->from, row, col)
+                                  : (struct plane){(char *)join->padding, 0, 0, to.dtype};
+    copy_plane(&to, &from, rows, cols);
+}
+
+/* A range of a piece's elements is the end of a row, whole rows, and the start of a row. */
+static void copy_elements_of_piece(const struct join *join, const struct piece *piece,
+                                   struct range range) {
+    while (range.begin < range.end) {
+        const int64_t row = range.begin / piece->cols, col = range.begin % piece->cols;
+        const int64_t cols = min64(piece->cols - col, range.end - range.begin);
+        const int64_t rows = cols == piece->cols ? (range.end - range.begin) / cols : 1;
+        copy_within_piece(join, piece, row, rows, col, cols);
+        range.begin += rows * cols;
+    }
+}
+
+static void copy_share_of_elements(void *argument, int worker) {
+    const struct job *const job = argument;
+    struct range range = share_of(job->join->count, worker, job->workers);
+    for (const struct piece *piece = job->join->pieces; range.end > 0; piece++) {
+        const int64_t count = piece->rows * piece->cols;
+        if (range.begin <= 0 && range.end >= count)
+            copy_within_piece(job->join, piece, 0, piece->rows, 0, piece->cols);
+        else
+            copy_elements_of_piece(job->join, piece,
+                                   (struct range){max64(range.begin, 0), min64(range.end, count)});
+        range.begin -= count;
+        range.end -= count;
+    }
+}
+
+/* Pieces that lie side by side fill a band of rows together, while it is in the cache. */
+static void copy_share_of_bands(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    const struct range share = share_of(join->shared_rows, worker, job->workers);
+    const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1), FEWEST_BAND_ROWS);
+    for (int64_t top = share.begin; top < share.end; top += height) {
+        const int64_t bottom = min64(top + height, share.end);
+        for (const struct piece *piece = join->pieces; piece < join->pieces + join->piece_count;
+             piece++) {
+            const int64_t first = max64(top - piece->first_row, 0);
+            const int64_t last = min64(bottom - piece->first_row, piece->rows);
+            if (first < last)
+                copy_within_piece(join, piece, first, last - first, 0, piece->cols);
+        }
+    }
+}
+
+static void copy_share_of_columns(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    const bool cuts_rows = join->shared_rows >= join->piece_count;
+    struct range rows = {0, join->shared_rows}, pieces = {0, join->piece_count};
+    if (cuts_rows)
+        rows = share_of(rows.end, worker, job->workers);
+    else
+        pieces = share_of(pieces.end, worker, job->workers);
+    const char *columns[PANEL_PIECES];
+    for (int64_t first = pieces.begin; first < pieces.end; first += PANEL_PIECES) {
+        const int64_t count = min64(PANEL_PIECES, pieces.end - first);
+        for (int64_t i = 0; i < count; i++)
+            columns[i] = join->pieces[first + i].from.data + rows.begin * job->column_width;
+        struct plane to = plane_at(join->to, rows.begin, 0);
+        to.data += first * job->column_width;
+        gather_columns(&to, columns, rows.end - rows.begin, count, (int)job->column_width);
+    }
+}
+
+/* Stacking along the last dimension, or nearly so, is a transposition. */
+static int64_t column_width(const struct join *join) {
+    const int width = dtype_width(join->to.dtype);
+    const int64_t cols = join->pieces[0].cols, bytes = cols * width;
+    if (join->shared_rows <= 1 || !is_element_width(bytes) || join->to.col_stride != width)
+        return 0;
+    for (int64_t i = 0; i < join->piece_count; i++) {
+        const struct piece *const piece = &join->pieces[i];
+        if (piece->from.dtype != join->to.dtype || piece->rows != join->shared_rows ||
+            piece->cols != cols || piece->offset != i * bytes || piece->from.row_stride != bytes ||
+            piece->from.col_stride != width)
+            return 0;
+    }
+    return bytes;
+}
+
+opsift_status cpu_join(struct call *call, const struct join *join) {
+    const int64_t bytes = 2 * join->count * dtype_width(join->to.dtype);
+    struct job job = {join, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
+                      column_width(join)};
+    if (job.column_width)
+        run_workers(call, job.workers, copy_share_of_columns, &job);
+    else if (join->shared_rows > 1 && divides_well(join->shared_rows, job.workers))
+        run_workers(call, job.workers, copy_share_of_bands, &job);
+    else
+        run_workers(call, job.workers, copy_share_of_elements, &job);
+    return OPSIFT_OK;
+}

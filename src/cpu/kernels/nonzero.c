@@ -1,0 +1,76 @@
+/* Turns the set positions of a mask into coordinates, a block and a dimension at a time. Positions
+ * within a block are small, so carrying them into the next dimension needs no integer division. */
+#include "cpu/kernels/bitmap.h"
+
+struct job {
+    const struct bitmap *bitmap;
+    const struct view *mask;
+    struct plane out;
+    int workers;
+};
+
+/* Stores (start + offset) % size for each offset, and leaves the quotient in its place. */
+static void split_offsets(char *restrict coordinates, uint16_t *restrict offsets, int64_t count,
+                          int64_t start, int64_t size) {
+    if (size > BITMAP_BLOCK) {
+        const uint16_t room = (uint16_t)min64(size - start, BITMAP_BLOCK);
+        for (int64_t i = 0; i < count; i++) {
+            const bool carries = offsets[i] >= room;
+            store_integer(coordinates + i * 8, start + offsets[i] - (carries ? size : 0), 8);
+            offsets[i] = carries;
+        }
+        return;
+    }
+    /* Exact, since the dividend is below 2^13 and the half keeps it off a whole quotient. */
+    const float reciprocal = 1.0F / (float)size;
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t position = (int32_t)start + offsets[i];
+        const int32_t quotient = (int32_t)(((float)position + 0.5F) * reciprocal);
+        store_integer(coordinates + i * 8, position - quotient * (int32_t)size, 8);
+        offsets[i] = (uint16_t)quotient;
+    }
+}
+
+static void add_offsets(char *restrict coordinates, const uint16_t *restrict offsets, int64_t count,
+                        int64_t start) {
+    for (int64_t i = 0; i < count; i++)
+        store_integer(coordinates + i * 8, start + offsets[i], 8);
+}
+
+static void store_block(const struct job *job, int64_t block, struct positions *positions) {
+    _Alignas(CACHE_LINE) int64_t buffer[BITMAP_BLOCK];
+    const struct plane staged = dense_plane(buffer, 1, OPSIFT_INT64);
+    const bool is_direct = job->out.row_stride == sizeof *buffer;
+    int64_t start = block * BITMAP_BLOCK;
+    for (int dim = job->mask->ndim - 1; dim >= 0; dim--) {
+        const int64_t size = job->mask->shape[dim];
+        const struct plane column = plane_at(job->out, job->bitmap->before[block], dim);
+        char *const coordinates = is_direct ? column.data : staged.data;
+        if (dim == 0)
+            add_offsets(coordinates, positions->at, positions->count, start);
+        else
+            split_offsets(coordinates, positions->at, positions->count, start % size, size);
+        if (!is_direct)
+            copy_plane(&column, &staged, positions->count, 1);
+        start /= size;
+    }
+}
+
+static void store_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct range blocks = share_of_blocks(job->bitmap, worker, job->workers);
+    struct positions positions;
+    for (int64_t block = blocks.begin; block < blocks.end; block++) {
+        list_positions(job->bitmap, block, &positions);
+        if (positions.count > 0)
+            store_block(job, block, &positions);
+    }
+}
+
+opsift_status cpu_nonzero(struct call *call, const struct mask_scan *scan, const struct view *mask,
+                          const struct plane *out) {
+    struct job job = {scan->state, mask, *out,
+                      workers_for(call, scan->length * 2 + scan->count * mask->ndim * 8)};
+    run_workers(call, job.workers, store_share, &job);
+    return OPSIFT_OK;
+}

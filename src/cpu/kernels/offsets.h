@@ -1,0 +1,15 @@
+/* Indices become byte offsets a block at a time. Each is read once and then checked, so an index
+ * that another thread changes cannot lead outside the tensor. */
+#ifndef OPSIFT_CPU_KERNELS_OFFSETS_H
+#define OPSIFT_CPU_KERNELS_OFFSETS_H
+
+#include "cpu/kernels/plane.h"
+
+enum { OFFSET_BLOCK = 2048 };
+
+/* Takes the indices along the first row of `index`. With `adds`, the offsets are added to those
+ * that are there. Returns false if an index was out of range; its offset is 0. */
+bool resolve_indices(int64_t *offsets, const struct plane *index, int64_t count,
+                     const struct axis *axis, bool adds) PER_ISA(resolve_indices);
+
+#endif

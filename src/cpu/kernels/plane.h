@@ -1,0 +1,84 @@
+/* Moving a matrix of elements on one thread: what every other kernel stages its data with. */
+#ifndef OPSIFT_CPU_KERNELS_PLANE_H
+#define OPSIFT_CPU_KERNELS_PLANE_H
+
+#include "cpu/kernels/kernels.h"
+
+/* Copies, casts, fills or transposes, as the strides and dtypes ask. */
+void copy_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
+    PER_ISA(copy_plane);
+
+void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
+    PER_ISA(cast_plane);
+
+/* One element at a time, for any strides. */
+void copy_strided(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
+                  int64_t width) PER_ISA(copy_strided);
+
+/* Column c of `to`, whose rows are contiguous, gets the `rows` contiguous elements at columns[c]. */
+void gather_columns(const struct plane *to, const char *const *columns, int64_t rows, int64_t cols,
+                    int width) PER_ISA(gather_columns);
+
+/* The same where the columns are those of a plane. */
+void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
+                     int width) PER_ISA(transpose_plane);
+
+/* Copies an operand's elements at a range of a loop's positions to a contiguous buffer. */
+void read_positions(char *buffer, opsift_dtype dtype, const struct loop *loop, int operand,
+                    struct range range) PER_ISA(read_positions);
+
+INLINE struct plane plane_at(struct plane plane, int64_t row, int64_t col) {
+    plane.data += row * plane.row_stride + col * plane.col_stride;
+    return plane;
+}
+
+INLINE struct plane plane_transposed(struct plane plane) {
+    return (struct plane){plane.data, plane.col_stride, plane.row_stride, plane.dtype};
+}
+
+INLINE struct plane dense_plane(void *data, int64_t cols, opsift_dtype dtype) {
+    return (struct plane){data, cols * dtype_width(dtype), dtype_width(dtype), dtype};
+}
+
+/* An operand within the rectangle that a walk has reached. */
+INLINE struct plane walk_plane(const struct walk *walk, int operand) {
+    const struct loop *const loop = walk->loop;
+    return (struct plane){walk->data[operand], loop->dims[1].strides[operand],
+                          loop->dims[0].strides[operand], loop->dtypes[operand]};
+}
+
+/* Pairs the inner dimension with one along which `operand` is contiguous, if it is not along the
+ * inner one, so that the walk's rectangles can be transposed. */
+void expose_transposition(struct loop *loop, int operand) PER_ISA(expose_transposition);
+
+/* A contiguous run of any length. */
+INLINE void copy_run(char *to, const char *from, int64_t bytes) {
+    if (bytes <= VEC_BYTES) {
+        copy_part(to, from, bytes);
+        return;
+    }
+    /* The first and last vectors overlap the aligned ones between them. */
+    vec_store(to, vec_load(from));
+    int64_t done = VEC_BYTES - (int64_t)((uintptr_t)to % VEC_BYTES);
+#pragma GCC unroll 2
+    for (; done < bytes - VEC_BYTES; done += VEC_BYTES)
+        vec_store(to + done, vec_load(from + done));
+    vec_store(to + bytes - VEC_BYTES, vec_load(from + bytes - VEC_BYTES));
+}
+
+INLINE void fill_run(char *to, vec pattern, int64_t bytes) {
+    if (bytes < VEC_BYTES) {
+        vec_store_part(to, pattern, bytes);
+        return;
+    }
+    for (int64_t done = 0; done < bytes - VEC_BYTES; done += VEC_BYTES)
+        vec_store(to + done, pattern);
+    vec_store(to + bytes - VEC_BYTES, pattern);
+}
+
+/* Whether a run of this many bytes moves best as one element. */
+INLINE bool is_element_width(int64_t bytes) {
+    return bytes <= MAX_WIDTH && (bytes & (bytes - 1)) == 0;
+}
+
+#endif

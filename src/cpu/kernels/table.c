@@ -1,0 +1,32 @@
+#include "cpu/kernels/kernels.h"
+
+extern const struct order_kernels order_kernels_8 PER_ISA(8_order_kernels);
+extern const struct order_kernels order_kernels_16 PER_ISA(16_order_kernels);
+extern const struct order_kernels order_kernels_32 PER_ISA(32_order_kernels);
+extern const struct order_kernels order_kernels_64 PER_ISA(64_order_kernels);
+
+static const struct order_kernels *order_kernels_for(opsift_dtype dtype) {
+    switch (dtype_width(dtype)) {
+    case 1: return &order_kernels_8;
+    case 2: return &order_kernels_16;
+    case 4: return &order_kernels_32;
+    default: return &order_kernels_64;
+    }
+}
+
+static opsift_status cpu_select(struct call *call, const struct lines *lines,
+                                const struct rank_rule *rule) {
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
+}
+
+const struct kernels kernels PER_ISA(kernels) = {
+    .copy = cpu_copy,
+    .where = cpu_where,
+    .join = cpu_join,
+    .count_nonzero = cpu_count_nonzero,
+    .scan_mask = cpu_scan_mask,
+    .nonzero = cpu_nonzero,
+    .find_bad_index = cpu_find_bad_index,
+    .scatter = cpu_scatter,
+    .select = cpu_select,
+};

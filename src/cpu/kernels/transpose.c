@@ -1,0 +1,151 @@
+/* Transposition. A tile takes 16 bytes from each of a vector's worth of columns, and zips them
+ * into whole vectors of the rows: shuffles never cross 16 bytes, and few registers are needed. */
+#include "cpu/kernels/plane.h"
+
+enum {
+    BLOCK_BYTES = 16,
+    PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
+    PANEL_COLS = 256,
+    MOST_CHANNELS = 4
+};
+
+/* `columns` has a whole vector's worth of entries; only `bytes` of each row are stored. */
+INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
+                           int64_t bytes, int width) {
+    const int size = BLOCK_BYTES / width;
+    vec v[BLOCK_BYTES], zipped[BLOCK_BYTES];
+#pragma GCC unroll 16
+    for (int i = 0; i < size; i++) {
+        const char *blocks[VEC_BYTES / BLOCK_BYTES];
+#pragma GCC unroll 4
+        for (int block = 0; block < VEC_BYTES / BLOCK_BYTES; block++)
+            blocks[block] = columns[block * size + i] + offset;
+        v[i] = vec_load_blocks(blocks);
+    }
+#pragma GCC unroll 4
+    for (int stage = size; stage > 1; stage /= 2) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < size / 2; i++) {
+            zipped[2 * i] = vec_zip_low(v[i], v[i + size / 2], width);
+            zipped[2 * i + 1] = vec_zip_high(v[i], v[i + size / 2], width);
+        }
+#pragma GCC unroll 16
+        for (int i = 0; i < size; i++)
+            v[i] = zipped[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < size; i++) {
+        if (bytes == VEC_BYTES)
+            vec_store(to + i * row_stride, v[i]);
+        else
+            vec_store_part(to + i * row_stride, v[i], bytes);
+    }
+}
+
+/* The last tile in each direction is moved back to overlap the one before it. */
+INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t rows, int64_t cols,
+                            int width) {
+    const int64_t lanes = VEC_BYTES / width, size = BLOCK_BYTES / width;
+    const int64_t bytes = min64(cols, lanes) * width;
+    const char *padded[VEC_BYTES];
+    if (cols < lanes) {
+        for (int64_t col = 0; col < lanes; col++)
+            padded[col] = columns[min64(col, cols - 1)];
+        columns = padded;
+    }
+    for (int64_t top = 0; top < rows; top += PANEL_ROW_BYTES / width) {
+        const int64_t bottom = min64(top + PANEL_ROW_BYTES / width, rows);
+        for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
+            const int64_t col = max64(min64(next_col, cols - lanes), 0);
+            for (int64_t next_row = top; next_row < bottom; next_row += size) {
+                const int64_t row = min64(next_row, rows - size);
+                transpose_tile(to.data + row * to.row_stride + col * width, to.row_stride,
+                               columns + col, row * width, bytes, width);
+            }
+        }
+    }
+}
+
+/* With a constant number of channels, the compiler turns these loops into shuffles. */
+INLINE void interleave(char *restrict to, const char *const *columns, int64_t rows, int channels,
+                       int width) {
+    const char *sources[MOST_CHANNELS];
+    for (int channel = 0; channel < channels; channel++)
+        sources[channel] = columns[channel];
+    for (int64_t row = 0; row < rows; row++)
+#pragma GCC unroll 4
+        for (int channel = 0; channel < channels; channel++)
+            store_integer(to + (row * channels + channel) * width,
+                          load_signed(sources[channel] + row * width, width), width);
+}
+
+INLINE void deinterleave(char *to, int64_t row_stride, const char *restrict from, int64_t cols,
+                         int channels, int width) {
+    for (int64_t col = 0; col < cols; col++)
+#pragma GCC unroll 4
+        for (int channel = 0; channel < channels; channel++)
+            store_integer(to + channel * row_stride + col * width,
+                          load_signed(from + (col * channels + channel) * width, width), width);
+}
+
+INLINE void gather_columns_of(struct plane to, const char *const *columns, int64_t rows,
+                              int64_t cols, int width) {
+    const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH && rows >= VEC_BYTES;
+    if (is_dense && cols == 2) {
+        interleave(to.data, columns, rows, 2, width);
+    } else if (is_dense && cols == 3) {
+        interleave(to.data, columns, rows, 3, width);
+    } else if (is_dense && cols == 4) {
+        interleave(to.data, columns, rows, 4, width);
+    } else if (rows * width >= BLOCK_BYTES) {
+        transpose_tiles(to, columns, rows, cols, width);
+    } else {
+        for (int64_t row = 0; row < rows; row++)
+#pragma GCC unroll 4
+            for (int64_t col = 0; col < cols; col++)
+                copy_bytes(to.data + row * to.row_stride + col * width, columns[col] + row * width,
+                           width);
+    }
+}
+
+void gather_columns(const struct plane *to, const char *const *columns, int64_t rows, int64_t cols,
+                    int width) {
+    switch (width) {
+    case 1: gather_columns_of(*to, columns, rows, cols, 1); break;
+    case 2: gather_columns_of(*to, columns, rows, cols, 2); break;
+    case 4: gather_columns_of(*to, columns, rows, cols, 4); break;
+    case 8: gather_columns_of(*to, columns, rows, cols, 8); break;
+    default: gather_columns_of(*to, columns, rows, cols, 16); break;
+    }
+}
+
+INLINE void split_channels(const struct plane *to, const char *from, int64_t channels, int64_t cols,
+                           int width) {
+    if (channels == 2)
+        deinterleave(to->data, to->row_stride, from, cols, 2, width);
+    else if (channels == 3)
+        deinterleave(to->data, to->row_stride, from, cols, 3, width);
+    else
+        deinterleave(to->data, to->row_stride, from, cols, 4, width);
+}
+
+void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
+                     int width) {
+    if (rows <= MOST_CHANNELS && from->col_stride == rows * width && width < MAX_WIDTH) {
+        switch (width) {
+        case 1: split_channels(to, from->data, rows, cols, 1); break;
+        case 2: split_channels(to, from->data, rows, cols, 2); break;
+        case 4: split_channels(to, from->data, rows, cols, 4); break;
+        default: split_channels(to, from->data, rows, cols, 8); break;
+        }
+        return;
+    }
+    const char *columns[PANEL_COLS];
+    for (int64_t first = 0; first < cols; first += PANEL_COLS) {
+        const int64_t count = min64(PANEL_COLS, cols - first);
+        for (int64_t col = 0; col < count; col++)
+            columns[col] = from->data + (first + col) * from->col_stride;
+        const struct plane panel = plane_at(*to, 0, first);
+        gather_columns(&panel, columns, rows, count, width);
+    }
+}

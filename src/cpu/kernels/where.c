@@ -1,0 +1,150 @@
+/* where. The blend takes rows that are contiguous or a single value; operands of any other layout
+ * or dtype are staged a tile at a time. */
+#include "cpu/kernels/plane.h"
+
+enum { OPERANDS = 4, TILE_BYTES = 16 << 10, TRANSPOSED_TILE_COLS = 64 };
+
+/* A single value is read from a vector of copies that the reader does not advance through. */
+struct reader {
+    const char *data;
+    int64_t moving; /* all ones, or 0 for a single value */
+};
+
+INLINE struct reader read_row(struct plane plane, int64_t row, vec *copies, int width) {
+    const char *const data = plane.data + row * plane.row_stride;
+    if (plane.col_stride != 0)
+        return (struct reader){data, -1};
+    *copies = vec_repeat(data, width);
+    return (struct reader){(const char *)copies, 0};
+}
+
+INLINE void blend_row(char *out, const char *condition, struct reader a, struct reader b,
+                      int64_t cols, int width) {
+    const int64_t lanes = VEC_BYTES / width;
+    int64_t col = 0;
+#pragma GCC unroll 2
+    for (; col + lanes <= cols; col += lanes) {
+        const int64_t at = col * width;
+        vec_store(out + at, vec_select(mask_from_bytes(condition + col, width),
+                                       vec_load(a.data + (at & a.moving)),
+                                       vec_load(b.data + (at & b.moving)), width));
+    }
+    if (col < cols) {
+        const int64_t at = col * width, bytes = (cols - col) * width;
+        const vec flags = vec_load_part(condition + col, cols - col);
+        vec_store_part(out + at,
+                       vec_select(mask_from_bytes(&flags, width),
+                                  vec_load_part(a.data + (at & a.moving), bytes),
+                                  vec_load_part(b.data + (at & b.moving), bytes), width),
+                       bytes);
+    }
+}
+
+INLINE void blend_rows(const struct plane *planes, int64_t rows, int64_t cols, int width) {
+    const struct plane to = planes[WHERE_OUT], conditions = planes[WHERE_CONDITION];
+    const struct plane if_true = planes[WHERE_TRUE], if_false = planes[WHERE_FALSE];
+    for (int64_t row = 0; row < rows; row++) {
+        char *const out = to.data + row * to.row_stride;
+        const char *const condition = conditions.data + row * conditions.row_stride;
+        vec copies[2];
+        const struct reader a = read_row(if_true, row, &copies[0], width);
+        const struct reader b = read_row(if_false, row, &copies[1], width);
+        if (conditions.col_stride == 0) {
+            const struct reader chosen = *condition ? a : b;
+            if (!chosen.moving)
+                fill_run(out, vec_load(chosen.data), cols * width);
+            else if (chosen.data != out)
+                copy_run(out, chosen.data, cols * width);
+        } else if (width == MAX_WIDTH) {
+            for (int64_t at = 0; at < cols * width; at += width) {
+                const struct reader chosen = condition[at / width] ? a : b;
+                memmove(out + at, chosen.data + (at & chosen.moving), MAX_WIDTH);
+            }
+        } else {
+            blend_row(out, condition, a, b, cols, width);
+        }
+    }
+}
+
+static void blend(const struct plane *planes, int64_t rows, int64_t cols) {
+    switch (dtype_width(planes[WHERE_OUT].dtype)) {
+    case 1: blend_rows(planes, rows, cols, 1); break;
+    case 2: blend_rows(planes, rows, cols, 2); break;
+    case 4: blend_rows(planes, rows, cols, 4); break;
+    case 8: blend_rows(planes, rows, cols, 8); break;
+    default: blend_rows(planes, rows, cols, 16); break;
+    }
+}
+
+/* How each rectangle of the loop is taken. */
+struct tiling {
+    bool is_staged[OPERANDS];
+    bool is_flat; /* rows are too short to blend singly, so a tile is one long row */
+    opsift_dtype dtypes[OPERANDS];
+    int64_t rows, cols;
+};
+
+static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
+    const int64_t cols = loop->dims[0].size, width = dtype_width(loop->dtypes[WHERE_OUT]);
+    bool any_staged = false, any_transposed = false;
+    tiling->is_flat = loop->dims[1].size > 1 && cols * width < VEC_BYTES;
+    for (int i = 0; i < OPERANDS; i++) {
+        const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
+        tiling->dtypes[i] = loop->dtypes[i == WHERE_CONDITION ? i : WHERE_OUT];
+        const bool is_row = across == dtype_width(loop->dtypes[i]) || (across == 0 && i != WHERE_OUT);
+        tiling->is_staged[i] = !is_row || loop->dtypes[i] != tiling->dtypes[i] ||
+                               (tiling->is_flat && down != cols * across);
+        any_staged |= tiling->is_staged[i];
+        any_transposed |= !is_row && down == dtype_width(loop->dtypes[i]);
+    }
+    tiling->rows = loop->dims[1].size;
+    tiling->cols = cols;
+    if (any_staged) {
+        tiling->cols = min64(cols, any_transposed ? TRANSPOSED_TILE_COLS : TILE_BYTES / width);
+        tiling->rows = TILE_BYTES / width / tiling->cols;
+    }
+}
+
+static void blend_tile(const struct tiling *tiling, const struct plane *planes, int64_t rows,
+                       int64_t cols) {
+    _Alignas(CACHE_LINE) char buffers[OPERANDS][TILE_BYTES];
+    struct plane direct[OPERANDS];
+    for (int i = 0; i < OPERANDS; i++) {
+        direct[i] = tiling->is_staged[i] ? dense_plane(buffers[i], cols, tiling->dtypes[i]) : planes[i];
+        if (tiling->is_staged[i] && i != WHERE_OUT)
+            copy_plane(&direct[i], &planes[i], rows, cols);
+    }
+    blend(direct, tiling->is_flat ? 1 : rows, tiling->is_flat ? rows * cols : cols);
+    if (tiling->is_staged[WHERE_OUT])
+        copy_plane(&planes[WHERE_OUT], &direct[WHERE_OUT], rows, cols);
+}
+
+static void where_part(const struct loop *loop, void *unused) {
+    (void)unused;
+    struct tiling tiling;
+    plan_tiles(&tiling, loop);
+    struct walk walk;
+    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
+        for (int64_t row = 0; row < walk.rows; row += tiling.rows) {
+            for (int64_t col = 0; col < walk.cols; col += tiling.cols) {
+                struct plane planes[OPERANDS];
+                for (int i = 0; i < OPERANDS; i++)
+                    planes[i] = plane_at(walk_plane(&walk, i), row, col);
+                blend_tile(&tiling, planes, min64(tiling.rows, walk.rows - row),
+                           min64(tiling.cols, walk.cols - col));
+            }
+        }
+    }
+}
+
+opsift_status cpu_where(struct call *call, const struct loop *loop) {
+    struct loop paired;
+    if (loop->ndim > 2) {
+        loop_copy(&paired, loop);
+        for (int i = WHERE_CONDITION; i < OPERANDS; i++)
+            expose_transposition(&paired, i);
+        loop = &paired;
+    }
+    run_on_loop(call, loop, 3L * dtype_width(loop->dtypes[WHERE_OUT]), where_part, NULL);
+    return OPSIFT_OK;
+}

@@ -1,0 +1,114 @@
+/* Keys: signed integers that order as the elements do. The files here are compiled once for each
+ * KEY_BITS. Both zeros share a key and so do all NaNs, so exact values are fetched by position. */
+#ifndef OPSIFT_CPU_ORDER_KEYS_H
+#define OPSIFT_CPU_ORDER_KEYS_H
+
+#include "cpu/kernels/plane.h"
+
+#if KEY_BITS == 8
+typedef int8_t key;
+typedef uint8_t unsigned_key;
+#elif KEY_BITS == 16
+typedef int16_t key;
+typedef uint16_t unsigned_key;
+#elif KEY_BITS == 32
+typedef int32_t key;
+typedef uint32_t unsigned_key;
+#else
+typedef int64_t key;
+typedef uint64_t unsigned_key;
+#endif
+
+/* Follows a declaration, like PER_ISA: each key width's copy gets its own symbol. */
+#define PER_KEY(name) SYMBOL(EXPANDED_TEXT_OF(ISA) "_" EXPANDED_TEXT_OF(KEY_BITS) "_" #name)
+
+enum { KEY_BYTES = KEY_BITS / 8, LANES = VEC_BYTES / KEY_BYTES };
+
+#define KEY_MAX ((key)(UINT64_MAX >> (65 - KEY_BITS)))
+#define KEY_MIN ((key)(-KEY_MAX - 1))
+#define ALL_LANES low_bits(LANES)
+
+/* The vector layer at the width of a key. */
+INLINE vec splat(int64_t value) {
+    return vec_splat(value, KEY_BYTES);
+}
+
+INLINE uint64_t bits_less(vec a, vec b) {
+    return mask_bits(vec_less(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE uint64_t bits_equal(vec a, vec b) {
+    return mask_bits(vec_equal(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE vec count_less(vec counts, vec a, vec b) {
+    return vec_count_up(counts, vec_less(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE vec count_equal(vec counts, vec a, vec b) {
+    return vec_count_up(counts, vec_equal(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE int count_bits(uint64_t bits) {
+    return __builtin_popcountll(bits);
+}
+
+/* The lanes of a vector that hold one of `remaining` keys. */
+INLINE uint64_t valid_lanes(int64_t remaining) {
+    return low_bits(min64(remaining, LANES));
+}
+
+/* A buffer of keys is read and written in whole vectors, so it has room past its last key. */
+INLINE int64_t padded_length(int64_t count) {
+    return round_up(count + LANES, CACHE_LINE / KEY_BYTES);
+}
+
+struct codec {
+    key infinity; /* its bits for a float, else 0 */
+    key flip;     /* the bits to invert last of all */
+    bool is_bool;
+};
+
+INLINE struct codec codec_for(opsift_dtype dtype, bool descending) {
+    const key sign = dtype_is_unsigned(dtype) ? KEY_MIN : 0;
+    return (struct codec){(key)dtype_infinity_bits(dtype), (key)(descending ? ~sign : sign),
+                          dtype == OPSIFT_BOOL};
+}
+
+INLINE bool has_nans(struct codec codec) {
+    return KEY_BITS > 8 && codec.infinity != 0;
+}
+
+INLINE key nan_key(struct codec codec) {
+    return (key)(KEY_MAX ^ codec.flip);
+}
+
+INLINE vec keys_of(struct codec codec, vec elements) {
+    const vec zero = {0};
+    if (has_nans(codec)) {
+        const vec magnitude = elements & splat(KEY_MAX);
+        const vec number = vec_select(vec_less(elements, zero, KEY_BYTES),
+                                      vec_subtract(zero, magnitude, KEY_BYTES), magnitude, KEY_BYTES);
+        elements = vec_select(vec_less(splat(codec.infinity), magnitude, KEY_BYTES), splat(KEY_MAX),
+                              number, KEY_BYTES);
+    } else if (KEY_BITS == 8 && codec.is_bool) {
+        elements = vec_select(vec_equal(elements, zero, KEY_BYTES), zero, splat(1), KEY_BYTES);
+    }
+    return elements ^ splat(codec.flip);
+}
+
+/* The keys of up to a vector of contiguous elements. */
+INLINE vec load_keys_part(struct codec codec, const char *elements, int64_t count) {
+    return keys_of(codec, vec_load_part(elements, count * KEY_BYTES));
+}
+
+/* Fills a padded buffer from contiguous elements, which may be the buffer itself. */
+INLINE void load_keys(struct codec codec, key *keys, const char *elements, int64_t count) {
+    int64_t i = 0;
+#pragma GCC unroll 2
+    for (; i + LANES <= count; i += LANES)
+        vec_store(keys + i, keys_of(codec, vec_load(elements + i * KEY_BYTES)));
+    vec_store(keys + i, load_keys_part(codec, elements + i * KEY_BYTES, count - i));
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* Chooses the algorithm, and serves the lines that fit in the cache by quickselect. */
+#include "cpu/order/select.h"
+
+#include "cpu/order/quickselect.h"
+
+enum { SHORTEST_LONG_LINE = 16384, SHORT_LENGTH_PER_LANE = 8, STAGED_BYTES_ACROSS = 256 };
+
+struct job {
+    const struct lines *lines;
+    const struct rank_rule *rule;
+    int workers;
+    int64_t group_size;
+    key *keys;     /* two buffers for each worker */
+    char *staging; /* a group for each worker */
+};
+
+static void select_in_line(const struct job *job, const struct answers *answers, int64_t line,
+                           const char *elements, key *keys, key *spare) {
+    const struct codec codec = codec_for(answers->input.dtype, false);
+    const int64_t length = job->lines->length;
+    load_keys(codec, keys, elements, length);
+    const int64_t nans = counts_nans(job->rule, codec) ? count_key(keys, length, nan_key(codec)) : 0;
+    for (int64_t answer = 0; answer < job->rule->count; answer++) {
+        const struct ranks ranks = wanted_ranks(job->rule, answer, length, nans);
+        const int64_t low = find_entry(keys, length, select_entry(keys, length, ranks.low, spare));
+        const int64_t high =
+            ranks.high == ranks.low
+                ? low
+                : find_entry(keys, length, select_entry(keys, length, ranks.high, spare));
+        store_answer(answers, line, answer, low, high, ranks.weight);
+    }
+}
+
+static void select_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const int64_t length = job->lines->length, padded = padded_length(length);
+    key *const keys = job->keys + 2 * padded * worker;
+    char *const staging =
+        job->staging ? job->staging + worker * job->group_size * staging_pitch(length) : NULL;
+    struct group_walk groups;
+    groups_start(&groups, job->lines, share_of(job->lines->starts.count, worker, job->workers),
+                 job->group_size);
+    while (groups_next(&groups)) {
+        const struct answers answers = answers_of(&groups.group, job->rule);
+        const struct plane rows = contiguous_lines(&groups.group, 0, length, staging);
+        for (int64_t line = 0; line < groups.group.count; line++)
+            select_in_line(job, &answers, line, plane_at(rows, line, 0).data, keys, keys + padded);
+    }
+}
+
+static opsift_status select_in_medium_lines(struct call *call, const struct lines *lines,
+                                            const struct rank_rule *rule) {
+    const int64_t count = lines->starts.count, length = lines->length;
+    const int64_t cost = count * rule->count * (length * KEY_BYTES * 4 + 4 * KIB);
+    struct job job = {.lines = lines,
+                      .rule = rule,
+                      .workers = (int)min64(workers_for(call, cost), count),
+                      .group_size = count};
+    job.keys = call_scratch(call, 2L * job.workers, padded_length(length) * KEY_BYTES);
+    if (!job.keys)
+        return OPSIFT_ERROR_MEMORY;
+    if (!lines_are_contiguous(lines)) {
+        const int64_t across = clamp64(256 * KIB / length, CACHE_LINE, STAGED_BYTES_ACROSS);
+        job.group_size = neighbours_within(lines, across / CACHE_LINE * CACHE_LINE);
+        job.staging = call_scratch(call, job.workers * job.group_size, staging_pitch(length));
+        if (!job.staging)
+            return OPSIFT_ERROR_MEMORY;
+    }
+    run_workers(call, job.workers, select_share, &job);
+    return OPSIFT_OK;
+}
+
+opsift_status select_lines(struct call *call, const struct lines *lines,
+                           const struct rank_rule *rule) {
+    const int64_t lanes = min64(LANES, lines->starts.dims[0].size);
+    if (lines->length <= min64(lanes * SHORT_LENGTH_PER_LANE, LONGEST_NETWORK))
+        return select_in_short_lines(call, lines, rule);
+    if (lines->length >= SHORTEST_LONG_LINE)
+        return select_in_long_lines(call, lines, rule);
+    return select_in_medium_lines(call, lines, rule);
+}

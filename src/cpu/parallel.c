@@ -1,0 +1,81 @@
+#include "cpu/parallel.h"
+
+/* Handing out work and waiting for it takes about as long as moving this much through the cache. */
+#define BYTES_PER_WORKER (128 * KIB)
+
+int workers_for(const struct call *call, int64_t bytes) {
+    if (bytes < 2 * BYTES_PER_WORKER)
+        return 1;
+    const int asked = call->context->threads.count;
+    const int threads = asked > 0 ? asked : opsift_default_threads();
+    return (int)min64(min64(threads, MAX_WORKERS), bytes / BYTES_PER_WORKER);
+}
+
+void run_workers(const struct call *call, int workers, opsift_task *task, void *job) {
+    const opsift_threads *const threads = &call->context->threads;
+    if (workers == 1)
+        task(job, 0);
+    else if (threads->run)
+        threads->run(threads->user, workers, task, job);
+    else
+        pool_run(workers, task, job);
+}
+
+struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
+    const int across = (int)min64(workers_for(call, items * item_bytes), items);
+    const int within = workers_for(call, item_bytes / 2);
+    /* A team has serial steps between its parallel ones, so it must promise a clear gain. */
+    if (5 * items < 4 * ceil_div(items, across) * within)
+        return (struct teams){1, within};
+    return (struct teams){across, 1};
+}
+
+struct slicing {
+    const struct loop *loop;
+    int dim, workers;
+    loop_task *task;
+    void *job;
+};
+
+static void run_slice(void *argument, int worker) {
+    const struct slicing *const slicing = argument;
+    const int64_t size = slicing->loop->dims[slicing->dim].size;
+    /* Whole vectors and cache lines, where the dimension is long enough to afford them. */
+    const int64_t unit = size >= 16L * CACHE_LINE * slicing->workers ? CACHE_LINE : 1;
+    struct loop part;
+    loop_slice(&part, slicing->loop, slicing->dim,
+               share_in_units(size, unit, worker, slicing->workers));
+    slicing->task(&part, slicing->job);
+}
+
+void run_on_slices(const struct call *call, const struct loop *loop, int dim, int workers,
+                   loop_task *task, void *job) {
+    struct slicing slicing = {loop, dim, (int)min64(workers, loop->dims[dim].size), task, job};
+    if (slicing.workers == 1)
+        task(loop, job);
+    else
+        run_workers(call, slicing.workers, run_slice, &slicing);
+}
+
+/* Cutting an outer dimension keeps each worker's memory together. A short one of the inner two is
+ * left whole, since a transposition needs both. */
+static int best_dim_to_cut(const struct loop *loop, int workers) {
+    int largest = 0;
+    for (int dim = loop->ndim - 1; dim > 0; dim--) {
+        const int64_t size = loop->dims[dim].size;
+        if (dim > 1 ? divides_well(size, workers) : size >= 32L * workers)
+            return dim;
+        if (size > loop->dims[largest].size)
+            largest = dim;
+    }
+    return largest;
+}
+
+void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
+                 loop_task *task, void *job) {
+    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
+    if (workers == 1)
+        task(loop, job);
+    else
+        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, task, job);
+}

@@ -1,0 +1,142 @@
+#include "cpu/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Waking a thread costs more than a mid-sized call, so idle ones poll for some 100 us first. */
+enum { POLLS = 4096, STACK_BYTES = 1 << 20 };
+
+static struct pool {
+    atomic_bool is_busy;
+    int threads; /* changed only by the thread that made the pool busy */
+    opsift_task *task;
+    void *argument;
+    pthread_mutex_t mutex;
+    pthread_cond_t has_work;
+    atomic_int sleepers;
+    /* The job stays as it is while a task is claimed and unfinished. */
+    _Alignas(CACHE_LINE) atomic_int unclaimed;
+    _Alignas(CACHE_LINE) atomic_int unfinished;
+} pool = {.mutex = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
+
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+static void run_unclaimed_tasks(void) {
+    int index = atomic_load(&pool.unclaimed);
+    while (index > 0) {
+        if (atomic_compare_exchange_weak(&pool.unclaimed, &index, index - 1)) {
+            pool.task(pool.argument, index);
+            atomic_fetch_sub(&pool.unfinished, 1);
+            index = atomic_load(&pool.unclaimed);
+        }
+    }
+}
+
+static void wait_for_work(void) {
+    for (int poll = 0; poll < POLLS; poll++) {
+        if (atomic_load_explicit(&pool.unclaimed, memory_order_relaxed) > 0)
+            return;
+        relax();
+    }
+    pthread_mutex_lock(&pool.mutex);
+    atomic_fetch_add(&pool.sleepers, 1);
+    if (atomic_load(&pool.unclaimed) == 0)
+        pthread_cond_wait(&pool.has_work, &pool.mutex);
+    atomic_fetch_sub(&pool.sleepers, 1);
+    pthread_mutex_unlock(&pool.mutex);
+}
+
+static void *work(void *unused) {
+    for (;;) {
+        run_unclaimed_tasks();
+        wait_for_work();
+    }
+    return unused;
+}
+
+/* A forked child has none of the threads, and may have inherited a lock that one of them held. */
+static void forget_threads(void) {
+    pool = (struct pool){.mutex = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, forget_threads);
+}
+
+/* The threads block all signals, which are the program's to handle. */
+static void start_threads(int wanted) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    while (pool.threads < wanted && pthread_create(&thread, &attributes, work, NULL) == 0)
+        pool.threads++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+}
+
+void pool_run(int tasks, opsift_task *task, void *argument) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    if (atomic_exchange(&pool.is_busy, true)) {
+        for (int index = 0; index < tasks; index++)
+            task(argument, index);
+        return;
+    }
+    if (pool.threads < tasks - 1)
+        start_threads(tasks - 1);
+    pool.task = task;
+    pool.argument = argument;
+    atomic_store(&pool.unfinished, tasks - 1);
+    atomic_store(&pool.unclaimed, tasks - 1);
+    if (atomic_load(&pool.sleepers) > 0) {
+        pthread_mutex_lock(&pool.mutex);
+        pthread_cond_broadcast(&pool.has_work);
+        pthread_mutex_unlock(&pool.mutex);
+    }
+    task(argument, 0);
+    run_unclaimed_tasks();
+    for (int64_t poll = 0; atomic_load(&pool.unfinished) > 0; poll++) {
+        if (poll < POLLS)
+            relax();
+        else
+            sched_yield();
+    }
+    atomic_store(&pool.is_busy, false);
+}
+
+static int64_t usable_cpus(void) {
+#ifdef CPU_COUNT
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        return CPU_COUNT(&cpus);
+#endif
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+int opsift_default_threads(void) {
+    static atomic_int known;
+    int threads = atomic_load_explicit(&known, memory_order_relaxed);
+    if (threads == 0) {
+        const char *const setting = getenv("OPSIFT_NUM_THREADS");
+        const int64_t asked = setting ? strtol(setting, NULL, 10) : 0;
+        threads = (int)clamp64(asked > 0 ? asked : usable_cpus(), 1, MAX_WORKERS);
+        atomic_store_explicit(&known, threads, memory_order_relaxed);
+    }
+    return threads;
+}

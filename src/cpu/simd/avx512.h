@@ -1,0 +1,139 @@
+/* AVX-512 with VBMI2. vector.h says what each function does. */
+#ifndef OPSIFT_CPU_SIMD_AVX512_H
+#define OPSIFT_CPU_SIMD_AVX512_H
+
+#define VEC_BYTES 64
+#define HAS_PARTIAL_ACCESS 1
+
+#include "cpu/simd/generic.h"
+
+#include <immintrin.h>
+
+typedef uint64_t vmask;
+
+INLINE vec vec_min(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_min_epi8(a, b);
+    case 2: return _mm512_min_epi16(a, b);
+    case 4: return _mm512_min_epi32(a, b);
+    default: return _mm512_min_epi64(a, b);
+    }
+}
+
+INLINE vec vec_max(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_max_epi8(a, b);
+    case 2: return _mm512_max_epi16(a, b);
+    case 4: return _mm512_max_epi32(a, b);
+    default: return _mm512_max_epi64(a, b);
+    }
+}
+
+INLINE vmask vec_less(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_cmplt_epi8_mask(a, b);
+    case 2: return _mm512_cmplt_epi16_mask(a, b);
+    case 4: return _mm512_cmplt_epi32_mask(a, b);
+    default: return _mm512_cmplt_epi64_mask(a, b);
+    }
+}
+
+INLINE vmask vec_equal(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_cmpeq_epi8_mask(a, b);
+    case 2: return _mm512_cmpeq_epi16_mask(a, b);
+    case 4: return _mm512_cmpeq_epi32_mask(a, b);
+    default: return _mm512_cmpeq_epi64_mask(a, b);
+    }
+}
+
+INLINE vec vec_select(vmask mask, vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_mask_blend_epi8(mask, b, a);
+    case 2: return _mm512_mask_blend_epi16((__mmask32)mask, b, a);
+    case 4: return _mm512_mask_blend_epi32((__mmask16)mask, b, a);
+    default: return _mm512_mask_blend_epi64((__mmask8)mask, b, a);
+    }
+}
+
+INLINE vec vec_count_up(vec counts, vmask mask, int width) {
+    return vec_select(mask, vec_add(counts, vec_splat(1, width), width), counts, width);
+}
+
+INLINE uint64_t mask_bits(vmask mask, int width) {
+    (void)width;
+    return mask;
+}
+
+INLINE vmask mask_from_bytes(const void *bytes, int width) {
+    if (width == 1)
+        return _mm512_test_epi8_mask(vec_load(bytes), vec_load(bytes));
+    if (width == 2)
+        return _mm256_test_epi8_mask(_mm256_loadu_si256(bytes), _mm256_loadu_si256(bytes));
+    const __m128i few = width == 4 ? _mm_loadu_si128(bytes) : _mm_loadu_si64(bytes);
+    return _mm_test_epi8_mask(few, few);
+}
+
+INLINE vec vec_load_part(const void *from, int64_t bytes) {
+    return _mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, (unsigned)bytes), from);
+}
+
+INLINE void vec_store_part(void *to, vec v, int64_t bytes) {
+    _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)bytes), v);
+}
+
+/* Zen 4 runs a compress to memory in microcode, and Zen 4 and 5 make a zeroing one wait for its
+ * destination. Merging into the source has neither fault. */
+INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
+    switch (width) {
+    case 1: vec_store(to, _mm512_mask_compress_epi8(v, bits, v)); break;
+    case 2: vec_store(to, _mm512_mask_compress_epi16(v, (__mmask32)bits, v)); break;
+    case 4: vec_store(to, _mm512_mask_compress_epi32(v, (__mmask16)bits, v)); break;
+    default: vec_store(to, _mm512_mask_compress_epi64(v, (__mmask8)bits, v)); break;
+    }
+    return __builtin_popcountll(bits);
+}
+
+INLINE vec vec_swap(vec v, int distance, int width) {
+    switch (distance * width) {
+    case 4: return _mm512_shuffle_epi32(v, _MM_PERM_CDAB);
+    case 8: return _mm512_shuffle_epi32(v, _MM_PERM_BADC);
+    case 12: return _mm512_shuffle_epi32(v, _MM_PERM_ABCD);
+    default: return _mm512_permutexvar_epi32(vec_iota(4) ^ vec_splat(distance * width / 4, 4), v);
+    }
+}
+
+INLINE vec vec_load_blocks(const char *const *blocks) {
+    vec v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)blocks[0]));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)blocks[1]), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)blocks[2]), 2);
+    return _mm512_inserti32x4(v, _mm_loadu_si128((const void *)blocks[3]), 3);
+}
+
+INLINE vec vec_zip_low(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_unpacklo_epi8(a, b);
+    case 2: return _mm512_unpacklo_epi16(a, b);
+    case 4: return _mm512_unpacklo_epi32(a, b);
+    default: return _mm512_unpacklo_epi64(a, b);
+    }
+}
+
+INLINE vec vec_zip_high(vec a, vec b, int width) {
+    switch (width) {
+    case 1: return _mm512_unpackhi_epi8(a, b);
+    case 2: return _mm512_unpackhi_epi16(a, b);
+    case 4: return _mm512_unpackhi_epi32(a, b);
+    default: return _mm512_unpackhi_epi64(a, b);
+    }
+}
+
+INLINE void vec_stream(void *to, vec v) {
+    _mm512_stream_si512(to, v);
+}
+
+INLINE void vec_stream_end(void) {
+    _mm_sfence();
+}
+
+#endif

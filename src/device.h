@@ -1,0 +1,98 @@
+/* What operators ask of a device: a table of kernels, each a whole algorithm.
+ *
+ * Arguments have been checked, and a job has at least one element. A kernel takes all its scratch
+ * before its first store, so that running out of memory leaves the outputs as they were. */
+#ifndef OPSIFT_DEVICE_H
+#define OPSIFT_DEVICE_H
+
+#include "core/call.h"
+#include "core/loop.h"
+#include "core/rank.h"
+
+enum { COPY_TO, COPY_FROM };
+enum { WHERE_OUT, WHERE_CONDITION, WHERE_TRUE, WHERE_FALSE };
+
+/* A matrix of elements, with strides in bytes. */
+struct plane {
+    char *data;
+    int64_t row_stride, col_stride;
+    opsift_dtype dtype;
+};
+
+/* One of the many rectangles that a join copies. */
+struct piece {
+    struct plane from; /* NULL data stands for the join's padding */
+    int64_t offset;    /* of its row 0 in the output, in bytes */
+    int64_t first_row, rows, cols;
+};
+
+struct join {
+    struct plane to;
+    struct piece *pieces; /* in CPU memory; they do not overlap in the output */
+    int64_t piece_count;
+    int64_t count;       /* of elements in all pieces */
+    int64_t shared_rows; /* if the pieces lie side by side within the same rows; else 0 */
+    const void *padding; /* one element in CPU memory */
+};
+
+/* Which elements of a mask are nonzero, as they were when it was scanned. */
+struct mask_scan {
+    int64_t length; /* of the mask */
+    int64_t count;  /* of its nonzero elements */
+    void *state;    /* the device's own, in scratch */
+};
+
+enum { INDEXING_DENSE, INDEXING_BASE, INDEXING_FIRST_INDEX };
+enum { MAX_INDICES = LOOP_OPERANDS - INDEXING_FIRST_INDEX };
+
+/* A dimension that an index tensor selects from. Indices are int32 or int64, within
+ * [lowest, size); negative ones count from the end. */
+struct axis {
+    int64_t lowest, size;
+    int64_t stride; /* in bytes */
+};
+
+/* At each position of the loop, an element moves between the dense operand and the base operand
+ * displaced by every index along its axis. An index out of range acts as 0. */
+struct indexing {
+    struct loop loop;
+    struct axis axes[MAX_INDICES];
+};
+
+enum { LINES_INPUT, LINES_VALUES, LINES_INDICES };
+
+/* The lines of an input along one dimension, and the matching lines of its outputs. */
+struct lines {
+    struct loop starts; /* it lacks LINES_INDICES if they are not wanted */
+    int64_t length;     /* of an input line */
+    int64_t strides[3]; /* along the lines, in bytes */
+};
+
+struct kernels {
+    /* Casts as well. */
+    opsift_status (*copy)(struct call *call, const struct loop *loop);
+    /* Casts both choices to the output's dtype. The condition is one byte wide. */
+    opsift_status (*where)(struct call *call, const struct loop *loop);
+    opsift_status (*join)(struct call *call, const struct join *join);
+
+    /* Stores the count as an int64 on the device. */
+    opsift_status (*count_nonzero)(struct call *call, const struct loop *mask, void *count);
+    /* The loop is in row-major order. */
+    opsift_status (*scan_mask)(struct call *call, const struct loop *mask, struct mask_scan *scan);
+    /* Stores a row of coordinates in `mask` for each nonzero element. */
+    opsift_status (*nonzero)(struct call *call, const struct mask_scan *scan,
+                             const struct view *mask, const struct plane *out);
+
+    /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
+    opsift_status (*find_bad_index)(struct call *call, const struct loop *index,
+                                    const struct axis *axis, bool *found, int64_t *bad);
+    /* From dense to base. Of the positions that meet, the last one wins. */
+    opsift_status (*scatter)(struct call *call, const struct indexing *indexing);
+
+    opsift_status (*select)(struct call *call, const struct lines *lines,
+                            const struct rank_rule *rule);
+};
+
+const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);
+
+#endif

@@ -1,0 +1,68 @@
+#include "ops/common.h"
+
+opsift_status wrap_dim(const struct call *call, int ndim, int *dim) {
+    const int count = ndim > 0 ? ndim : 1;
+    if (*dim < -count || *dim >= count)
+        return FAIL(call, INDEX, "dim %d is out of range [%d, %d]", *dim, -count, count - 1);
+    if (*dim < 0)
+        *dim += count;
+    return OPSIFT_OK;
+}
+
+opsift_status check_dtype(const struct call *call, const struct view *view, opsift_dtype dtype) {
+    if (view->dtype != dtype)
+        return FAIL(call, TYPE, "%s must be %s, not %s", view->name, opsift_dtype_name(dtype),
+                    opsift_dtype_name(view->dtype));
+    return OPSIFT_OK;
+}
+
+opsift_status check_not_float8(const struct call *call, const struct view *view) {
+    if (dtype_is_float8(view->dtype))
+        return FAIL(call, TYPE, "%s is %s, which can only be moved", view->name,
+                    opsift_dtype_name(view->dtype));
+    return OPSIFT_OK;
+}
+
+opsift_status broadcast_with(const struct call *call, struct view *result,
+                             const struct view *other) {
+    if (!view_broadcast_with(result, other))
+        return FAIL(call, VALUE, "%s has shape %s, which does not broadcast with %s", other->name,
+                    SHAPE_OF(other), SHAPE_OF(result));
+    return OPSIFT_OK;
+}
+
+opsift_status check_broadcasts_to(const struct call *call, const struct view *view,
+                                  const struct view *target) {
+    if (!view_broadcasts_to(view, target))
+        return FAIL(call, VALUE, "%s has shape %s, which does not broadcast to the %s of %s",
+                    view->name, SHAPE_OF(view), SHAPE_OF(target), target->name);
+    return OPSIFT_OK;
+}
+
+void start_result(struct view *result, const char *name, opsift_dtype dtype, int ndim,
+                  const int64_t *shape) {
+    view_start(result, name, NULL, dtype);
+    for (int dim = 0; dim < ndim; dim++)
+        view_append(result, shape[dim], 0);
+    layout_row_major(result);
+}
+
+opsift_status scratch_view(struct call *call, struct view *view) {
+    layout_row_major(view);
+    view->device = call->device;
+    view->data = call_scratch(call, view_count(view), view_width(view));
+    return view->data ? OPSIFT_OK : OPSIFT_ERROR_MEMORY;
+}
+
+opsift_status copy_view(struct call *call, const struct view *to, const struct view *from) {
+    struct loop loop;
+    LOOP_OVER(&loop, MEMORY_ORDER, to, from);
+    return loop.count > 0 ? kernels_for(call)->copy(call, &loop) : OPSIFT_OK;
+}
+
+opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
+                         const struct view *a, const struct view *b) {
+    struct loop loop;
+    LOOP_OVER(&loop, MEMORY_ORDER, out, condition, a, b);
+    return loop.count > 0 ? kernels_for(call)->where(call, &loop) : OPSIFT_OK;
+}

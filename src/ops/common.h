@@ -1,0 +1,42 @@
+/* Steps that many operators share. */
+#ifndef OPSIFT_OPS_COMMON_H
+#define OPSIFT_OPS_COMMON_H
+
+#include "core/layout.h"
+#include "core/overlap.h"
+#include "core/value.h"
+#include "device.h"
+
+/* Turns `*dim` into one of `ndim` dimensions, counted from the front. */
+opsift_status wrap_dim(const struct call *call, int ndim, int *dim) PRIVATE(wrap_dim);
+
+opsift_status check_dtype(const struct call *call, const struct view *view, opsift_dtype dtype)
+    PRIVATE(check_dtype);
+
+/* Refuses the 8-bit floats, for operators that look at values. */
+opsift_status check_not_float8(const struct call *call, const struct view *view)
+    PRIVATE(check_not_float8);
+
+/* Widens the shape of `result` so that `other` broadcasts to it. */
+opsift_status broadcast_with(const struct call *call, struct view *result, const struct view *other)
+    PRIVATE(broadcast_with);
+
+opsift_status check_broadcasts_to(const struct call *call, const struct view *view,
+                                  const struct view *target) PRIVATE(check_broadcasts_to);
+
+/* Starts a row-major result of `ndim` dimensions. */
+void start_result(struct view *result, const char *name, opsift_dtype dtype, int ndim,
+                  const int64_t *shape) PRIVATE(start_result);
+
+/* Makes `view` a row-major tensor in scratch; it arrives with its dtype and shape. */
+opsift_status scratch_view(struct call *call, struct view *view) PRIVATE(scratch_view);
+
+/* Broadcasts, casts and copies. It needs no scratch. */
+opsift_status copy_view(struct call *call, const struct view *to, const struct view *from)
+    PRIVATE(copy_view);
+
+/* `out` = `condition` ? `a` : `b`, all broadcast to `out`. It needs no scratch. */
+opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
+                         const struct view *a, const struct view *b) PRIVATE(where_view);
+
+#endif

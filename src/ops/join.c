@@ -1,0 +1,189 @@
+/* stack and cat. Stacking is concatenation of inputs that have gained a dimension of size 1. */
+#include "ops/pieces.h"
+
+struct inputs {
+    const opsift_tensor *tensors;
+    int64_t count;
+    int dim;
+    bool is_stack;
+    bool is_channels_last;
+};
+
+/* For its old users' sake, PyTorch's cat passes over inputs of shape (0,). */
+static bool is_skipped(const struct inputs *inputs, const opsift_tensor *tensor) {
+    return !inputs->is_stack && tensor->ndim == 1 && tensor->shape && tensor->shape[0] == 0;
+}
+
+static bool shapes_match(const struct inputs *inputs, const struct view *a, const struct view *b) {
+    bool match = a->ndim == b->ndim;
+    for (int dim = 0; match && dim < a->ndim; dim++)
+        match = a->shape[dim] == b->shape[dim] || (!inputs->is_stack && dim == inputs->dim);
+    return match;
+}
+
+static opsift_status take_first(struct call *call, struct inputs *inputs, struct view *first) {
+    if (inputs->count < 1)
+        return FAIL(call, VALUE, "there must be at least one tensor, not %" PRId64, inputs->count);
+    if (!inputs->tensors)
+        return FAIL(call, PARAMETER, "tensors is NULL");
+    const opsift_tensor *tensor = inputs->tensors;
+    while (tensor < inputs->tensors + inputs->count - 1 && is_skipped(inputs, tensor))
+        tensor++;
+    TRY(call_view(call, "a tensor", tensor, first));
+    if (is_skipped(inputs, tensor))
+        inputs->dim = 0;
+    if (first->ndim == (inputs->is_stack ? OPSIFT_MAX_DIMS : 0))
+        return FAIL(call, VALUE, "tensors of %d dimensions cannot be joined", first->ndim);
+    return wrap_dim(call, first->ndim + inputs->is_stack, &inputs->dim);
+}
+
+/* Checks the inputs, and finds the result's dtype and its size along `dim`. */
+static opsift_status survey(struct call *call, struct inputs *inputs, const struct view *first,
+                            opsift_dtype *dtype, int64_t *size) {
+    *dtype = first->dtype;
+    *size = 0;
+    inputs->is_channels_last = inputs->dim < first->ndim;
+    for (int64_t i = 0; i < inputs->count; i++) {
+        struct view input;
+        TRY(call_view(call, "a tensor", &inputs->tensors[i], &input));
+        TRY(call_use_device(call, &input));
+        const opsift_dtype so_far = *dtype;
+        *dtype = input.dtype == so_far ? so_far : dtype_promote(so_far, input.dtype);
+        if (!*dtype)
+            return FAIL(call, TYPE, "tensor %" PRId64 " is %s, which has no common dtype with %s", i,
+                        opsift_dtype_name(input.dtype), opsift_dtype_name(so_far));
+        inputs->is_channels_last = inputs->is_channels_last && suggests_channels_last(&input);
+        if (is_skipped(inputs, &inputs->tensors[i]))
+            continue;
+        if (!shapes_match(inputs, &input, first))
+            return FAIL(call, VALUE, "tensor %" PRId64 " has shape %s, which does not match %s", i,
+                        SHAPE_OF(&input), SHAPE_OF(first));
+        if (__builtin_add_overflow(*size, inputs->is_stack ? 1 : input.shape[inputs->dim], size))
+            return FAIL(call, PARAMETER, "the size of the result overflows at tensor %" PRId64, i);
+    }
+    return OPSIFT_OK;
+}
+
+/* PyTorch stacks by concatenating along `dim` and then splitting that dimension in two. */
+static opsift_status describe_result(const struct call *call, const struct inputs *inputs,
+                                     int64_t size, struct view *out) {
+    const int dim = inputs->dim;
+    if (inputs->is_stack)
+        view_insert(out, dim, size, 0);
+    else
+        out->shape[dim] = size;
+    TRY(call_check_size(call, out));
+    if (!inputs->is_channels_last) {
+        layout_row_major(out);
+    } else if (!inputs->is_stack) {
+        layout_channels_last(out);
+    } else {
+        view_remove(out, dim);
+        out->shape[dim] *= size;
+        layout_channels_last(out);
+        out->shape[dim] /= size;
+        view_insert(out, dim, size, out->shape[dim] * out->strides[dim]);
+    }
+    return OPSIFT_OK;
+}
+
+/* Reorders the dimensions of a view with the result's rank as they lie in its memory, and returns
+ * the new place of `dim`. */
+static int to_memory_order(const struct inputs *inputs, struct view *view) {
+    if (!inputs->is_channels_last)
+        return inputs->dim;
+    const int first = 1 + (inputs->is_stack && inputs->dim == 0);
+    const int moved = 1 + (inputs->is_stack && inputs->dim == 1);
+    for (int i = 0; i < moved; i++)
+        for (int dim = first + 1; dim < view->ndim; dim++)
+            view_transpose(view, dim - 1, dim);
+    return inputs->dim == 1 ? view->ndim - moved : inputs->dim - (inputs->dim > 1);
+}
+
+/* Input `i` with the rank and the dimension order of the result; empty if it is skipped. */
+static opsift_status view_input(const struct call *call, const struct inputs *inputs, int64_t i,
+                                struct view *input) {
+    TRY(call_view(call, "a tensor", &inputs->tensors[i], input));
+    if (inputs->is_stack)
+        view_insert(input, inputs->dim, 1, 0);
+    to_memory_order(inputs, input);
+    return OPSIFT_OK;
+}
+
+/* Inputs whose strides make no matrix are left for copy_leftovers(). */
+static opsift_status collect_pieces(struct call *call, const struct inputs *inputs,
+                                    const struct view *out, int dim, struct join *join,
+                                    bool *has_leftovers) {
+    TRY(join_start(call, join, inputs->count));
+    const bool out_is_plane = view_as_plane(out, dim, &join->to);
+    const bool is_private = call_is_private(call, out);
+    const int64_t inner = count_in_dims(out, dim + 1, out->ndim);
+    struct piece piece = {.rows = count_in_dims(out, 0, dim)};
+    join->shared_rows = piece.rows;
+    *has_leftovers = false;
+    for (int64_t i = 0; i < inputs->count; i++) {
+        struct view input;
+        TRY(view_input(call, inputs, i, &input));
+        if (view_count(&input) == 0)
+            continue;
+        if (!is_private)
+            TRY(call_check_apart(call, out, &input));
+        TRY(check_castable(call, input.dtype, out->dtype));
+        piece.cols = input.shape[dim] * inner;
+        if (out_is_plane && view_as_plane(&input, dim, &piece.from))
+            join_add(join, piece);
+        else
+            *has_leftovers = true;
+        piece.offset += input.shape[dim] * view_byte_stride(out, dim);
+    }
+    return OPSIFT_OK;
+}
+
+static opsift_status copy_leftovers(struct call *call, const struct inputs *inputs,
+                                    const struct view *out, int dim) {
+    struct plane unused;
+    const bool out_is_plane = view_as_plane(out, dim, &unused);
+    int64_t position = 0;
+    for (int64_t i = 0; i < inputs->count; i++) {
+        struct view input, part;
+        TRY(view_input(call, inputs, i, &input));
+        if (view_count(&input) == 0)
+            continue;
+        view_copy(&part, out);
+        view_narrow(&part, dim, position, input.shape[dim]);
+        position += input.shape[dim];
+        if (!out_is_plane || !view_as_plane(&input, dim, &unused))
+            TRY(copy_view(call, &part, &input));
+    }
+    return OPSIFT_OK;
+}
+
+static opsift_status join(struct call *call, struct inputs inputs, opsift_tensor *out_tensor) {
+    struct view out;
+    opsift_dtype dtype;
+    int64_t size;
+    TRY(take_first(call, &inputs, &out));
+    TRY(survey(call, &inputs, &out, &dtype, &size));
+    out.name = "out";
+    out.dtype = out_tensor && dtype_is_valid(out_tensor->dtype) ? out_tensor->dtype : dtype;
+    if (dtype_kind(out.dtype) < dtype_kind(dtype))
+        return FAIL(call, TYPE, "out is %s, which cannot hold %s", opsift_dtype_name(out.dtype),
+                    opsift_dtype_name(dtype));
+    TRY(describe_result(call, &inputs, size, &out));
+    TRY(call_output(call, out_tensor, &out));
+
+    const int dim = to_memory_order(&inputs, &out);
+    struct join pieces;
+    bool has_leftovers;
+    TRY(collect_pieces(call, &inputs, &out, dim, &pieces, &has_leftovers));
+    TRY(join_run(call, &pieces));
+    return has_leftovers ? copy_leftovers(call, &inputs, &out, dim) : OPSIFT_OK;
+}
+
+opsift_status opsift_stack(const opsift_context *context, const opsift_tensor *tensors,
+                           int64_t count, int dim, opsift_tensor *out) {
+    struct call call;
+    call_begin(&call, context, "stack");
+    const struct inputs inputs = {.tensors = tensors, .count = count, .dim = dim, .is_stack = true};
+    return call_end(&call, join(&call, inputs, out));
+}

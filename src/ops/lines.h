@@ -1,0 +1,27 @@
+/* What the operators that order elements along a dimension share. */
+#ifndef OPSIFT_OPS_LINES_H
+#define OPSIFT_OPS_LINES_H
+
+#include "ops/common.h"
+
+/* Takes an input whose dtype has an order, and a dimension of it. */
+opsift_status take_ordered(struct call *call, const opsift_tensor *tensor, struct view *input,
+                           int *dim) PRIVATE(take_ordered);
+
+/* The lines along `dim`. The outputs have the input's rank, or are 0-d; `indices` may be NULL. */
+void plan_lines(struct lines *lines, int dim, const struct view *input, const struct view *values,
+                const struct view *indices) PRIVATE(plan_lines);
+
+/* Stores the one element of each line that `rule` asks for, and its index. */
+opsift_status select_along(struct call *call, const struct view *input, int dim, bool keepdim,
+                           const struct rank_rule *rule, opsift_tensor *values,
+                           opsift_tensor *indices) PRIVATE(select_along);
+
+INLINE int64_t line_length(const struct view *input, int dim) {
+    return input->ndim > 0 ? input->shape[dim] : 1;
+}
+
+opsift_status check_lines_not_empty(const struct call *call, const struct view *input, int dim)
+    PRIVATE(check_lines_not_empty);
+
+#endif

@@ -1,0 +1,80 @@
+#include "ops/selection.h"
+
+void selection_start(struct selection *selection, const struct view *tensor) {
+    view_copy(&selection->base, tensor);
+    selection->index_count = 0;
+    selection->overlaps_itself = false;
+}
+
+void selection_add(struct selection *selection, const struct view *index, const struct view *tensor,
+                   int dim, enum negative_indices negative) {
+    const int added = selection->index_count++;
+    const int64_t size = tensor->shape[dim];
+    selection->indices[added] = index;
+    selection->dims[added] = dim;
+    selection->axes[added] = (struct axis){.lowest = negative == NEGATIVE_WRAPS ? -size : 0,
+                                           .size = size,
+                                           .stride = view_byte_stride(tensor, dim)};
+}
+
+void select_slices(struct selection *selection, const struct view *tensor, int dim,
+                   struct view *index, enum negative_indices negative) {
+    view_at_least_1d(index);
+    while (index->ndim < tensor->ndim - dim)
+        view_append(index, 1, 0);
+    selection_start(selection, tensor);
+    selection_add(selection, index, tensor, dim, negative);
+    selection->base.shape[dim] = index->shape[0];
+    selection->base.strides[dim] = 0;
+}
+
+opsift_status check_indices(struct call *call, const struct selection *selection) {
+    for (int i = 0; i < selection->index_count; i++) {
+        /* An expanded index need only be read once. */
+        struct view index;
+        view_copy(&index, selection->indices[i]);
+        for (int dim = 0; dim < index.ndim; dim++)
+            if (index.strides[dim] == 0)
+                index.shape[dim] = min64(index.shape[dim], 1);
+        struct loop loop;
+        LOOP_OVER(&loop, MEMORY_ORDER, &index);
+        bool found = false;
+        int64_t bad;
+        if (loop.count > 0)
+            TRY(kernels_for(call)->find_bad_index(call, &loop, &selection->axes[i], &found, &bad));
+        if (found)
+            return FAIL(call, INDEX,
+                        "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64,
+                        bad, selection->dims[i], selection->axes[i].size);
+    }
+    return OPSIFT_OK;
+}
+
+static void plan_indexing(struct indexing *indexing, const struct selection *selection,
+                          const struct view *dense, enum loop_order order) {
+    const struct view *operands[LOOP_OPERANDS] = {dense, &selection->base};
+    for (int i = 0; i < selection->index_count; i++) {
+        operands[INDEXING_FIRST_INDEX + i] = selection->indices[i];
+        indexing->axes[i] = selection->axes[i];
+    }
+    loop_over(&indexing->loop, order, operands, INDEXING_FIRST_INDEX + selection->index_count);
+}
+
+opsift_status write_selection(struct call *call, const struct selection *selection,
+                              const struct view *source) {
+    struct view dense;
+    view_start(&dense, source->name, source->data, source->dtype);
+    dense.device = source->device;
+    for (int dim = 0; dim < selection->base.ndim; dim++)
+        view_append(&dense, selection->base.shape[dim],
+                    view_broadcast_stride(source, &selection->base, dim));
+    struct indexing indexing;
+    plan_indexing(&indexing, selection, &dense, ROW_MAJOR_ORDER);
+    if (indexing.loop.count == 0)
+        return OPSIFT_OK;
+    indexing.loop.is_serial = selection->overlaps_itself;
+    if (!selection->overlaps_itself)
+        loop_order_by_indexed(&indexing.loop, INDEXING_BASE,
+                              selection->axes[selection->index_count - 1].stride);
+    return kernels_for(call)->scatter(call, &indexing);
+}
