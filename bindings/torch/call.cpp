@@ -93,10 +93,12 @@ unsigned doubt_about(ScalarType type) {
 Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
     : traits_(overload.traits), doubts_(doubts) {
     context_.outputs = {create_output, nullptr, this};
-    context_.threads = {run_in_torch_pool, nullptr, at::in_parallel_region() ? 1 : at::get_num_threads()};
+    context_.threads = {run_in_torch_pool, nullptr,
+                        at::in_parallel_region() ? 1 : at::get_num_threads()};
     if (traits_ & COMPOSITE) {
         tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
-        if ((keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() != c10::DispatchKey::CPU)
+        if ((keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() !=
+            c10::DispatchKey::CPU)
             decline(nullptr, Outcome::PASSED_ON);
     }
     if (Bypass::active)
@@ -133,7 +135,8 @@ void Call::describe_layout(const Tensor &tensor, opsift_tensor &view) {
     decline_if(has_names(tensor, 0), "named tensor");
     if (!view.dtype || (doubts_ && (doubts_ & doubt_about(tensor.scalar_type()))))
         decline(c10::toString(tensor.scalar_type()));
-    decline_if((traits_ & COMPARES_VALUES) && view.dtype >= OPSIFT_FLOAT16 && denormals_are_flushed(),
+    decline_if((traits_ & COMPARES_VALUES) && view.dtype >= OPSIFT_FLOAT16 &&
+                   denormals_are_flushed(),
                "flush-denormal mode");
     view.ndim = static_cast<int>(tensor.dim());
     view.shape = tensor.sizes().data();
@@ -204,7 +207,8 @@ bool Call::create_output(void *user, opsift_tensor *view) noexcept {
     const at::IntArrayRef shape(view->shape, view->ndim), strides(view->strides, view->ndim);
     try {
         if (!tensor.defined()) {
-            tensor = at::detail::empty_strided_cpu(shape, strides, dtype_tables.theirs[view->dtype]);
+            tensor =
+                at::detail::empty_strided_cpu(shape, strides, dtype_tables.theirs[view->dtype]);
         } else if (call.shares_storage_with_input(tensor)) {
             call.decline("out= must be resized, and shares its storage");
             return false;

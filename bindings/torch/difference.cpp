@@ -34,7 +34,8 @@ bool indices_lead_to(const Tensor &input, int64_t dim, Tensor indices, Tensor va
         return indices.eq(0).all().item<bool>();
     const Tensor steps = std::get<0>(indices.sort(dim)).diff(1, dim);
     const auto as_signed = [](const Tensor &tensor) {
-        return doubt_about(tensor.scalar_type()) == DOUBTS_WIDE_UNSIGNED ? tensor.to(at::kLong) : tensor;
+        return doubt_about(tensor.scalar_type()) == DOUBTS_WIDE_UNSIGNED ? tensor.to(at::kLong)
+                                                                         : tensor;
     };
     return steps.ne(0).all().item<bool>() &&
            same_values(as_signed(input).gather(dim, indices), as_signed(values));
@@ -63,7 +64,8 @@ std::string find_difference(const Overload &overload, const c10::FunctionSchema 
     for (size_t i = 0; i < ours.size(); i++) {
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
         std::string difference = layout_difference(result, expected, !schema.is_mutable());
-        if (difference.empty() && !(overload.traits & INDICES_MAY_TIE) && !same_values(result, expected))
+        if (difference.empty() && !(overload.traits & INDICES_MAY_TIE) &&
+            !same_values(result, expected))
             difference = c10::str("values that differ, in shape ", result.sizes());
         if (!difference.empty())
             return c10::str("result ", i, " has ", difference);

@@ -15,7 +15,7 @@ Stack box(const Values &...values) {
 
 template <class... Values>
 Stack box(const std::tuple<Values...> &values) {
-    return std::apply(box<std::decay_t<Values>...>, values);
+    return std::apply([](const auto &...each) { return box(each...); }, values);
 }
 
 // Results that are references already name the arguments that stock wrote.
@@ -26,7 +26,8 @@ void take_results(Stack &stack, std::add_lvalue_reference_t<Result> result) {
     } else if constexpr (!std::is_reference_v<Result>) {
         if constexpr (!std::is_reference_v<std::tuple_element_t<0, Result>>) {
             auto next = stack.begin();
-            std::apply([&](auto &...each) { ((each = std::move(*next++).toTensor()), ...); }, result);
+            std::apply([&](auto &...each) { ((each = std::move(*next++).toTensor()), ...); },
+                       result);
         }
     }
 }

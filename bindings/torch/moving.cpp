@@ -58,7 +58,8 @@ Tensor count_nonzero(Call &call, const Tensor &self, at::IntArrayRef dims) {
 
 void warn_of_expanded_target(const Call &call, const char *name, const Tensor &self) {
     if (call.served() && at::has_internal_overlap(self) == at::MemOverlap::Yes)
-        TORCH_WARN("Use of ", name, " on expanded tensors is deprecated: clone() the tensor first.");
+        TORCH_WARN("Use of ", name,
+                   " on expanded tensors is deprecated: clone() the tensor first.");
 }
 
 // PyTorch refuses a complex value for a real tensor here, even if its imaginary part is 0.
@@ -78,7 +79,8 @@ Tensor index_fill(Call &call, const Tensor &self, int64_t dim, const Tensor &ind
 }
 
 template <class Value>
-Tensor &index_fill_(Call &call, Tensor &self, int64_t dim, const Tensor &index, const Value &value) {
+Tensor &index_fill_(Call &call, Tensor &self, int64_t dim, const Tensor &index,
+                    const Value &value) {
     call.decline_if(is_complex(value) && !self.is_complex(), "complex value");
     call.run(opsift_index_fill_, Target{self}, dim, index, value);
     warn_of_expanded_target(call, "index_fill_", self);
@@ -93,7 +95,8 @@ void offer_moving_operators() {
     offer<pack>("pack_padded_sequence", "aten::_pack_padded_sequence", STOCK_TRUSTS_VALUES);
 
     offer<where<Tensor, Tensor>>("where", "aten::where.self", DOUBTS_RARE);
-    offer<where<Tensor, Scalar>>("where", "aten::where.ScalarOther", DOUBTS_RARE | COMPOSITE | THIN);
+    offer<where<Tensor, Scalar>>("where", "aten::where.ScalarOther",
+                                 DOUBTS_RARE | COMPOSITE | THIN);
     offer<where<Scalar, Tensor>>("where", "aten::where.ScalarSelf", DOUBTS_RARE | COMPOSITE | THIN);
     offer<where<Scalar, Scalar>>("where", "aten::where.Scalar", COMPOSITE | THIN);
     offer<where_out>("where", "aten::where.self_out", DOUBTS_RARE);

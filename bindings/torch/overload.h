@@ -17,7 +17,8 @@ namespace opsift {
 using torch::jit::Stack;
 
 enum Trait : unsigned {
-    // Dtypes that some releases of PyTorch refuse here, so that only it can tell what should happen.
+    // Dtypes that some releases of PyTorch refuse here, so that only it can tell what should
+    // happen.
     DOUBTS_BOOL = 1U << 0,
     DOUBTS_WIDE_UNSIGNED = 1U << 1,
     DOUBTS_FLOAT8 = 1U << 2,

@@ -35,7 +35,8 @@ bool is_listed(std::string_view name, const char *list) {
 }
 
 void take_over(torch::Library &library, Overload &overload) {
-    const auto handle = c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
+    const auto handle =
+        c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
     if (!handle)
         return;
     auto stock = std::make_shared<const Stock>(
@@ -48,7 +49,8 @@ void take_over(torch::Library &library, Overload &overload) {
     try {
         // The order matters: with only a CPU kernel, a composite operator has no derivative.
         if (overload.traits & COMPOSITE)
-            library.impl(overload.name, torch::dispatch(DispatchKey::AutogradCPU, overload.make_kernel()));
+            library.impl(overload.name,
+                         torch::dispatch(DispatchKey::AutogradCPU, overload.make_kernel()));
         library.impl(overload.name, torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
@@ -63,7 +65,8 @@ const char *keep(std::string text) {
 }
 
 std::string json_string(std::string text) {
-    std::replace_if(text.begin(), text.end(), [](char c) { return c < ' '; }, ' ');
+    std::replace_if(
+        text.begin(), text.end(), [](char c) { return c < ' '; }, ' ');
     return c10::str(std::quoted(text));
 }
 

@@ -132,7 +132,8 @@ void Comparison::finish(const Stack &results) {
             stock->call(keys_, stack);
             if (stock_seconds == 0)
                 stock_seconds = seconds_since(start);
-            difference = find_difference(overload_, stock->handle.schema(), arguments_, results, stack);
+            difference =
+                find_difference(overload_, stock->handle.schema(), arguments_, results, stack);
         } catch (const c10::Error &error) {
             difference = std::string("stock raised: ") + error.what_without_backtrace();
         }

@@ -45,8 +45,8 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
     if (!dtype_is_valid(tensor->dtype))
         return FAIL(call, PARAMETER, "%s has no valid dtype: %d", name, (int)tensor->dtype);
     if (tensor->ndim < 0 || tensor->ndim > (tensor->is_number ? 0 : OPSIFT_MAX_DIMS))
-        return FAIL(call, PARAMETER, "%s has %d dimensions, and the limit is %d", name, tensor->ndim,
-                    tensor->is_number ? 0 : OPSIFT_MAX_DIMS);
+        return FAIL(call, PARAMETER, "%s has %d dimensions, and the limit is %d", name,
+                    tensor->ndim, tensor->is_number ? 0 : OPSIFT_MAX_DIMS);
     if (tensor->ndim > 0 && !tensor->shape)
         return FAIL(call, PARAMETER, "the shape of %s is NULL", name);
     if (tensor->device.type != OPSIFT_CPU && tensor->device.type != OPSIFT_CUDA)

@@ -26,7 +26,8 @@ INLINE float float_from_half(uint32_t half) {
     const uint32_t subnormal = float_bits((float)(int32_t)magnitude * 0x1p-24F);
     const uint32_t special = normal | 0x7f800000 | choose_bits(magnitude > 0x7c00, 0x400000, 0);
     const uint32_t finite = choose_bits(magnitude < 0x400, subnormal, normal);
-    return float_from_bits((half & 0x8000) << 16 | choose_bits(magnitude < 0x7c00, finite, special));
+    return float_from_bits((half & 0x8000) << 16 |
+                           choose_bits(magnitude < 0x7c00, finite, special));
 }
 
 /* Drops `count` low bits, rounding to nearest even. */
@@ -93,8 +94,8 @@ INLINE void store_float(void *to, float value, opsift_dtype dtype) {
     if (dtype == OPSIFT_FLOAT32)
         memcpy(to, &value, sizeof value);
     else
-        store_integer(to, dtype == OPSIFT_FLOAT16 ? half_from_float(value) : bfloat_from_float(value),
-                      2);
+        store_integer(
+            to, dtype == OPSIFT_FLOAT16 ? half_from_float(value) : bfloat_from_float(value), 2);
 }
 
 /* Truncates to an integer dtype whose largest value is `max`. NaN gives 0. */
@@ -126,10 +127,11 @@ INLINE void convert_real(void *to, opsift_dtype to_dtype, const void *from,
     } else if (dtype_kind(to_dtype) == KIND_FLOAT) {
         store_float(to, load_as_float(from, from_dtype), to_dtype);
     } else {
-        const int64_t value = dtype_kind(from_dtype) == KIND_FLOAT
-                                  ? saturate(load_as_double(from, from_dtype),
-                                             dtype_integer_max(to_dtype), dtype_is_unsigned(to_dtype))
-                                  : load_as_integer(from, from_dtype);
+        const int64_t value =
+            dtype_kind(from_dtype) == KIND_FLOAT
+                ? saturate(load_as_double(from, from_dtype), dtype_integer_max(to_dtype),
+                           dtype_is_unsigned(to_dtype))
+                : load_as_integer(from, from_dtype);
         store_integer(to, value, dtype_width(to_dtype));
     }
 }
@@ -145,7 +147,8 @@ INLINE void convert(void *to, opsift_dtype to_dtype, const void *from, opsift_dt
         convert_real(to, to_part, from, from_part);
         char *const imaginary = (char *)to + dtype_width(to_part);
         if (to_part != to_dtype && from_part != from_dtype)
-            convert_real(imaginary, to_part, (const char *)from + dtype_width(from_part), from_part);
+            convert_real(imaginary, to_part, (const char *)from + dtype_width(from_part),
+                         from_part);
         else if (to_part != to_dtype)
             store_integer(imaginary, 0, dtype_width(to_part));
     }

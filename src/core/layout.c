@@ -122,7 +122,8 @@ void layout_like(struct view *result, const struct view *like) {
 void layout_following(struct view *result, const struct view *const *operands, int count) {
     bool plain = true;
     for (int i = 0; i < count && plain && result->ndim > 1; i++)
-        plain = view_has_shape(operands[i], result->ndim, result->shape) && is_row_major(operands[i]);
+        plain =
+            view_has_shape(operands[i], result->ndim, result->shape) && is_row_major(operands[i]);
     if (plain) {
         layout_row_major(result);
         return;

@@ -27,7 +27,8 @@ void *memory_allocate(const opsift_allocator *allocator, struct allocation *allo
     const int64_t alignment = is_ours && bytes >= 4 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     const size_t padded = (size_t)bytes + (size_t)alignment;
     allocation->device = device;
-    allocation->base = is_ours ? malloc(padded) : allocator->allocate(allocator->user, padded, device);
+    allocation->base =
+        is_ours ? malloc(padded) : allocator->allocate(allocator->user, padded, device);
     if (!allocation->base)
         return NULL;
     char *const memory = (char *)allocation->base + padding_to(allocation->base, alignment);

@@ -11,7 +11,7 @@ struct term {
 
 struct sum {
     int count;
-    int64_t reach; /* of all terms together */
+    int64_t reach;                          /* of all terms together */
     struct term terms[2 * OPSIFT_MAX_DIMS]; /* by falling stride */
 };
 

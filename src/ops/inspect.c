@@ -45,7 +45,8 @@ opsift_status opsift_result_type(const opsift_tensor *tensors, int64_t count, op
     const opsift_dtype result = promotion_result(&promotion);
     if (!result)
         return FAIL(&call, TYPE, "the tensors have no common dtype; the first is %s, the last %s",
-                    opsift_dtype_name(tensors[0].dtype), opsift_dtype_name(tensors[count - 1].dtype));
+                    opsift_dtype_name(tensors[0].dtype),
+                    opsift_dtype_name(tensors[count - 1].dtype));
     *dtype = result;
     return OPSIFT_OK;
 }

@@ -50,8 +50,8 @@ static opsift_status survey(struct call *call, struct inputs *inputs, const stru
         const opsift_dtype so_far = *dtype;
         *dtype = input.dtype == so_far ? so_far : dtype_promote(so_far, input.dtype);
         if (!*dtype)
-            return FAIL(call, TYPE, "tensor %" PRId64 " is %s, which has no common dtype with %s", i,
-                        opsift_dtype_name(input.dtype), opsift_dtype_name(so_far));
+            return FAIL(call, TYPE, "tensor %" PRId64 " is %s, which has no common dtype with %s",
+                        i, opsift_dtype_name(input.dtype), opsift_dtype_name(so_far));
         inputs->is_channels_last = inputs->is_channels_last && suggests_channels_last(&input);
         if (is_skipped(inputs, &inputs->tensors[i]))
             continue;

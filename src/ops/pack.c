@@ -49,8 +49,8 @@ struct run {
 };
 
 struct packing {
-    const struct view *padded; /* (time, batch, ...) */
-    const struct view *packed; /* (rows, ...) */
+    const struct view *padded;   /* (time, batch, ...) */
+    const struct view *packed;   /* (rows, ...) */
     const struct value *padding; /* NULL when packing */
     struct plane step_plane, packed_plane;
     bool has_planes;
@@ -76,8 +76,10 @@ static void add_run(struct packing *packing, struct run run) {
     const int64_t cols = count_in_dims(packing->packed, 1, packing->packed->ndim);
     for (int64_t step = 0; step < run.steps; step++) {
         const int64_t padded = (run.first_step + step) * view_byte_stride(packing->padded, 0);
-        const int64_t packed = (run.first_row + step * run.batch) * packing->packed_plane.row_stride;
-        struct piece piece = {.from = packing->padding ? packing->packed_plane : packing->step_plane,
+        const int64_t packed =
+            (run.first_row + step * run.batch) * packing->packed_plane.row_stride;
+        struct piece piece = {.from =
+                                  packing->padding ? packing->packed_plane : packing->step_plane,
                               .offset = packing->padding ? padded : packed,
                               .rows = run.batch,
                               .cols = cols};
@@ -174,7 +176,8 @@ static opsift_status check_unpackable(const struct call *call, const struct view
     if (data->ndim < 1 || data->ndim == OPSIFT_MAX_DIMS)
         return FAIL(call, VALUE, "data cannot have %d dimensions", data->ndim);
     if (batch_sizes->area > data->shape[0])
-        return FAIL(call, VALUE, "batch_sizes adds up to %" PRId64 ", but data has %" PRId64 " rows",
+        return FAIL(call, VALUE,
+                    "batch_sizes adds up to %" PRId64 ", but data has %" PRId64 " rows",
                     batch_sizes->area, data->shape[0]);
     if (total_length > 0 && total_length < batch_sizes->count)
         return FAIL(call, VALUE, "total_length is %" PRId64 ", but there are %" PRId64 " steps",

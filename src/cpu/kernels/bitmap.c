@@ -7,7 +7,8 @@
 #define STAGING_BYTES (256 * KIB)
 
 INLINE uint64_t nonzero_bits(vec v, vec magnitude, int width) {
-    return ~mask_bits(vec_equal(v & magnitude, (vec){0}, width), width) & low_bits(VEC_BYTES / width);
+    return ~mask_bits(vec_equal(v & magnitude, (vec){0}, width), width) &
+           low_bits(VEC_BYTES / width);
 }
 
 INLINE int64_t scan_elements(uint64_t *words, const char *data, int64_t count, vec magnitude,
@@ -26,8 +27,9 @@ INLINE int64_t scan_elements(uint64_t *words, const char *data, int64_t count, v
         uint64_t word = 0;
         for (int bit = 0; done + bit < count; bit += lanes) {
             const int64_t bytes = min64(lanes, count - done - bit) * width;
-            word |= nonzero_bits(vec_load_part(data + (done + bit) * width, bytes), magnitude, width)
-                    << bit;
+            word |=
+                nonzero_bits(vec_load_part(data + (done + bit) * width, bytes), magnitude, width)
+                << bit;
         }
         *words = word;
         found += __builtin_popcountll(word);
@@ -85,7 +87,8 @@ static opsift_status scan(struct call *call, const struct loop *mask, struct bit
     const bool is_contiguous = mask->dims[0].strides[0] == width && mask->dims[1].size == 1;
     struct scan_job job = {.mask = mask,
                            .bitmap = bitmap,
-                           .workers = workers_for(call, mask->count * width * (is_contiguous ? 1 : 4)),
+                           .workers =
+                               workers_for(call, mask->count * width * (is_contiguous ? 1 : 4)),
                            .dtype = width == MAX_WIDTH ? OPSIFT_BOOL : mask->dtypes[0],
                            .run = mask->count};
     if (!is_contiguous || job.dtype != mask->dtypes[0]) {

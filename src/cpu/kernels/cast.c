@@ -117,7 +117,8 @@ static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
 
 static void cast_tile(struct plane to, struct plane from, int64_t rows, int64_t cols) {
     _Alignas(CACHE_LINE) char before[BLOCK * MAX_WIDTH], after[BLOCK * MAX_WIDTH];
-    const struct plane in = is_dense(from, rows, cols) ? from : dense_plane(before, cols, from.dtype);
+    const struct plane in =
+        is_dense(from, rows, cols) ? from : dense_plane(before, cols, from.dtype);
     const struct plane out = is_dense(to, rows, cols) ? to : dense_plane(after, cols, to.dtype);
     if (in.data != from.data)
         copy_plane(&in, &from, rows, cols);

@@ -44,8 +44,8 @@ static void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t 
 
 static void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t cols, int width) {
     for (int64_t row = 0; row < rows; row++)
-        fill_run(to.data + row * to.row_stride, vec_repeat(from.data + row * from.row_stride, width),
-                 cols * width);
+        fill_run(to.data + row * to.row_stride,
+                 vec_repeat(from.data + row * from.row_stride, width), cols * width);
 }
 
 void copy_plane(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
@@ -111,7 +111,8 @@ opsift_status cpu_copy(struct call *call, const struct loop *loop) {
         expose_transposition(&paired, COPY_FROM);
         loop = &paired;
     }
-    run_on_loop(call, loop, dtype_width(loop->dtypes[COPY_TO]) + dtype_width(loop->dtypes[COPY_FROM]),
+    run_on_loop(call, loop,
+                dtype_width(loop->dtypes[COPY_TO]) + dtype_width(loop->dtypes[COPY_FROM]),
                 copy_part_of_loop, NULL);
     return OPSIFT_OK;
 }

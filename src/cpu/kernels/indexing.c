@@ -172,7 +172,8 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
     start_job(&job, indexing, true);
     job.workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
     const int dim = job.workers > 1 ? independent_dim(&job, loop) : -1;
-    const bool stores_dominate = !indices_vary(loop, 0) || job.reach.end - job.reach.begin > NEAR_BYTES;
+    const bool stores_dominate =
+        !indices_vary(loop, 0) || job.reach.end - job.reach.begin > NEAR_BYTES;
     if (dim >= 0)
         run_on_slices(call, loop, dim, job.workers, move_slice_of_loop, &job);
     else if (job.workers > 1 && stores_dominate)

@@ -52,7 +52,8 @@ static void copy_share_of_bands(void *argument, int worker) {
     const struct job *const job = argument;
     const struct join *const join = job->join;
     const struct range share = share_of(join->shared_rows, worker, job->workers);
-    const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1), FEWEST_BAND_ROWS);
+    const int64_t height =
+        max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1), FEWEST_BAND_ROWS);
     for (int64_t top = share.begin; top < share.end; top += height) {
         const int64_t bottom = min64(top + height, share.end);
         for (const struct piece *piece = join->pieces; piece < join->pieces + join->piece_count;

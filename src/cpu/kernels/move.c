@@ -79,7 +79,8 @@ INLINE void move_runs(const struct move *move, bool scatters, struct range owned
         listed.data = listed_item(move, i);
         dense.data = dense_item(move, i);
         if (is_contiguous && dense.col_stride == width)
-            copy_run(scatters ? listed.data : dense.data, scatters ? dense.data : listed.data, bytes);
+            copy_run(scatters ? listed.data : dense.data, scatters ? dense.data : listed.data,
+                     bytes);
         else if (is_contiguous && scatters && dense.col_stride == 0)
             fill_run(listed.data, vec_repeat(dense.data, width), bytes);
         else

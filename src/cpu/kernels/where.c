@@ -91,7 +91,8 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
     for (int i = 0; i < OPERANDS; i++) {
         const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
         tiling->dtypes[i] = loop->dtypes[i == WHERE_CONDITION ? i : WHERE_OUT];
-        const bool is_row = across == dtype_width(loop->dtypes[i]) || (across == 0 && i != WHERE_OUT);
+        const bool is_row =
+            across == dtype_width(loop->dtypes[i]) || (across == 0 && i != WHERE_OUT);
         tiling->is_staged[i] = !is_row || loop->dtypes[i] != tiling->dtypes[i] ||
                                (tiling->is_flat && down != cols * across);
         any_staged |= tiling->is_staged[i];
@@ -110,7 +111,8 @@ static void blend_tile(const struct tiling *tiling, const struct plane *planes, 
     _Alignas(CACHE_LINE) char buffers[OPERANDS][TILE_BYTES];
     struct plane direct[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
-        direct[i] = tiling->is_staged[i] ? dense_plane(buffers[i], cols, tiling->dtypes[i]) : planes[i];
+        direct[i] =
+            tiling->is_staged[i] ? dense_plane(buffers[i], cols, tiling->dtypes[i]) : planes[i];
         if (tiling->is_staged[i] && i != WHERE_OUT)
             copy_plane(&direct[i], &planes[i], rows, cols);
     }

@@ -87,8 +87,9 @@ INLINE vec keys_of(struct codec codec, vec elements) {
     const vec zero = {0};
     if (has_nans(codec)) {
         const vec magnitude = elements & splat(KEY_MAX);
-        const vec number = vec_select(vec_less(elements, zero, KEY_BYTES),
-                                      vec_subtract(zero, magnitude, KEY_BYTES), magnitude, KEY_BYTES);
+        const vec number =
+            vec_select(vec_less(elements, zero, KEY_BYTES),
+                       vec_subtract(zero, magnitude, KEY_BYTES), magnitude, KEY_BYTES);
         elements = vec_select(vec_less(splat(codec.infinity), magnitude, KEY_BYTES), splat(KEY_MAX),
                               number, KEY_BYTES);
     } else if (KEY_BITS == 8 && codec.is_bool) {

@@ -76,7 +76,8 @@ INLINE void keep_within(key *to, const key *keys, int64_t count, struct bracket 
 #pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES) {
         const vec v = vec_load(keys + i);
-        to += vec_store_bits(to, v, bits_less(top, vec_add(v, shift, KEY_BYTES)) ^ ALL_LANES, KEY_BYTES);
+        to += vec_store_bits(to, v, bits_less(top, vec_add(v, shift, KEY_BYTES)) ^ ALL_LANES,
+                             KEY_BYTES);
     }
     const vec v = vec_load(keys + i);
     to += vec_store_bits(to, v, ~bits_less(top, vec_add(v, shift, KEY_BYTES)) & low_bits(count - i),

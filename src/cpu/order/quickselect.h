@@ -27,8 +27,9 @@ int64_t count_key(const key *keys, int64_t count, key value) PER_KEY(count_key);
 /* Pivots that need no luck: whichever third holds the answer is the next range. */
 INLINE struct bracket middle_third(struct bracket range) {
     const uint64_t third = ((uint64_t)range.high - (uint64_t)range.low) / 3;
-    return (struct bracket){(key)((uint64_t)range.low + third),
-                            (key)((uint64_t)range.high - third - (third == 0 && range.low < range.high))};
+    return (struct bracket){
+        (key)((uint64_t)range.low + third),
+        (key)((uint64_t)range.high - third - (third == 0 && range.low < range.high))};
 }
 
 #endif

@@ -134,9 +134,9 @@ static int64_t position_of_entry(const struct search *search, const struct sieve
     const int64_t length = line.lines->length;
     int64_t begin = 0;
     for (const struct tally *tally = sieve->tallies; begin + SIEVE_BLOCK < length; tally++) {
-        const int64_t matches =
-            zone == INSIDE ? count_key(sieve->kept + tally->kept_at, tally->counts[zone], entry.value)
-                           : tally->counts[zone];
+        const int64_t matches = zone == INSIDE ? count_key(sieve->kept + tally->kept_at,
+                                                           tally->counts[zone], entry.value)
+                                               : tally->counts[zone];
         if (matches > entry.earlier)
             break;
         entry.earlier -= matches;

@@ -19,7 +19,8 @@ static void select_in_line(const struct job *job, const struct answers *answers,
     const struct codec codec = codec_for(answers->input.dtype, false);
     const int64_t length = job->lines->length;
     load_keys(codec, keys, elements, length);
-    const int64_t nans = counts_nans(job->rule, codec) ? count_key(keys, length, nan_key(codec)) : 0;
+    const int64_t nans =
+        counts_nans(job->rule, codec) ? count_key(keys, length, nan_key(codec)) : 0;
     for (int64_t answer = 0; answer < job->rule->count; answer++) {
         const struct ranks ranks = wanted_ranks(job->rule, answer, length, nans);
         const int64_t low = find_entry(keys, length, select_entry(keys, length, ranks.low, spare));

@@ -27,10 +27,10 @@ struct answers {
 };
 
 INLINE struct answers answers_of(const struct group *group, const struct rank_rule *rule) {
-    return (struct answers){
-        group_plane(group, LINES_INPUT), group_plane(group, LINES_VALUES),
-        wants_indices(group->lines) ? group_plane(group, LINES_INDICES) : (struct plane){0},
-        KEY_BITS >= 32 && rule_interpolates(rule)};
+    return (struct answers){group_plane(group, LINES_INPUT), group_plane(group, LINES_VALUES),
+                            wants_indices(group->lines) ? group_plane(group, LINES_INDICES)
+                                                        : (struct plane){0},
+                            KEY_BITS >= 32 && rule_interpolates(rule)};
 }
 
 /* Stores an answer that lies `weight` of the way between the elements at two positions. */

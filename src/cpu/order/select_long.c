@@ -24,8 +24,9 @@ static void select_share(void *argument, int worker) {
             for (int64_t answer = 0; answer < rule->count; answer++) {
                 const struct ranks ranks = wanted_ranks(rule, answer, job->lines->length, nans);
                 const int64_t low = position_of_rank(search, line, answer, ranks.low);
-                const int64_t high =
-                    ranks.high == ranks.low ? low : position_of_rank(search, line, answer, ranks.high);
+                const int64_t high = ranks.high == ranks.low
+                                         ? low
+                                         : position_of_rank(search, line, answer, ranks.high);
                 store_answer(&answers, line, answer, low, high, ranks.weight);
             }
         }
@@ -36,12 +37,15 @@ opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
                                    const struct rank_rule *rule) {
     const int64_t count = lines->starts.count;
     struct job job = {.lines = lines,
-                      .group_size = lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
+                      .group_size =
+                          lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
     const int64_t line_cost = lines->length * rule->count * KEY_BYTES;
-    const struct teams teams = form_teams(call, ceil_div(count, job.group_size), line_cost * job.group_size);
+    const struct teams teams =
+        form_teams(call, ceil_div(count, job.group_size), line_cost * job.group_size);
     job.search_count = teams.count;
-    job.searches = make_searches(call, lines, rule, codec_for(lines->starts.dtypes[LINES_INPUT], false),
-                                 job.group_size, teams.count, teams.workers);
+    job.searches =
+        make_searches(call, lines, rule, codec_for(lines->starts.dtypes[LINES_INPUT], false),
+                      job.group_size, teams.count, teams.workers);
     if (!job.searches)
         return OPSIFT_ERROR_MEMORY;
     run_workers(call, teams.count, select_share, &job);

@@ -66,7 +66,8 @@ static void answer_each(const struct job *job, const struct tile *tile, struct a
             const int64_t at = end ? ranks.high : ranks.low;
             const union lanes sorted = {tile->sorted[at]};
             rank[end].each[line] = (key)at;
-            wanted[end].each[line] = at < tile->length - nans.each[line] ? sorted.each[line] : KEY_MAX;
+            wanted[end].each[line] =
+                at < tile->length - nans.each[line] ? sorted.each[line] : KEY_MAX;
         }
     }
     const union lanes low = find_entries(tile, wanted[0].all, rank[0].all);

@@ -39,8 +39,8 @@ INLINE void sieve_block_with(struct sieve_part *part, struct tally *tally, struc
 #pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES) {
         __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-        kept = sieve_vector(&counters, kept, keys_of(codec, vec_load(elements + i * KEY_BYTES)), low,
-                            high, counts_nans);
+        kept = sieve_vector(&counters, kept, keys_of(codec, vec_load(elements + i * KEY_BYTES)),
+                            low, high, counts_nans);
     }
     int64_t spare_lanes = 0;
     if (i < count) {
@@ -95,7 +95,8 @@ static void sieve_share(void *argument, int worker) {
     const int64_t length = sieving->group->lines->length;
     const struct range blocks = share_of(ceil_div(length, SIEVE_BLOCK), worker, sieving->workers);
     struct sieve_part *const parts = sieving->parts + worker * sieving->sieve_count;
-    char *const staging = sieving->staging + worker * sieving->group->count * staging_pitch(SIEVE_BLOCK);
+    char *const staging =
+        sieving->staging + worker * sieving->group->count * staging_pitch(SIEVE_BLOCK);
     for (int64_t i = 0; i < sieving->sieve_count; i++) {
         memset(&parts[i], 0, offsetof(struct sieve_part, pending));
         parts[i].first_pending_block = blocks.begin;
@@ -131,6 +132,7 @@ void run_sieves(const struct call *call, struct sieving *sieving) {
     run_workers(call, sieving->workers, sieve_share, sieving);
     /* Whole vectors are read from the kept keys, so what follows them must be defined. */
     for (int64_t i = 0; i < sieving->sieve_count; i++)
-        vec_store(sieving->sieves[i].kept + min64(sieving->sieves[i].counts[INSIDE], sieving->capacity),
+        vec_store(sieving->sieves[i].kept +
+                      min64(sieving->sieves[i].counts[INSIDE], sieving->capacity),
                   (vec){0});
 }

@@ -45,7 +45,8 @@ INLINE vmask mask_from_bytes(const void *bytes, int width) {
     case 2: return vec_less(zero, _mm256_cvtepu8_epi16(_mm_loadu_si128(bytes)), 2);
     case 4: return vec_less(zero, _mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)), 4);
     default:
-        return vec_less(zero, _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)load_signed(bytes, 4))), 8);
+        return vec_less(zero, _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)load_signed(bytes, 4))),
+                        8);
     }
 }
 

@@ -24,7 +24,8 @@ INLINE vec vec_zip_low(vec a, vec b, int width) {
 INLINE vec vec_zip_high(vec a, vec b, int width) {
     switch (width) {
     case 1:
-        return SHUFFLE(i8_lanes, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+        return SHUFFLE(i8_lanes, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                       31);
     case 2: return SHUFFLE(i16_lanes, a, b, 4, 12, 5, 13, 6, 14, 7, 15);
     case 4: return SHUFFLE(i32_lanes, a, b, 2, 6, 3, 7);
     default: return SHUFFLE(vec, a, b, 1, 3);
@@ -40,7 +41,8 @@ INLINE vec vec_swap(vec v, int distance, int width) {
 }
 
 INLINE vmask mask_from_bytes(const void *bytes, int width) {
-    const vec loaded = width == 1 ? vec_load(bytes) : (vec){load_signed(bytes, VEC_BYTES / width), 0};
+    const vec loaded =
+        width == 1 ? vec_load(bytes) : (vec){load_signed(bytes, VEC_BYTES / width), 0};
     vmask mask = ~vec_equal(loaded, (vec){0}, 1);
 #pragma GCC unroll 4
     for (int narrow = 1; narrow < width; narrow *= 2)

@@ -36,15 +36,15 @@ INLINE vec vec_count_up(vec counts, vmask mask, int width) {
     return vec_subtract(counts, mask, width);
 }
 
-INLINE void copy_both_ends(char *to, const char *from, int64_t bytes, size_t end) {
-    memcpy(to, from, end);
-    memcpy(to + bytes - end, from + bytes - end, end);
+INLINE void copy_both_ends(char *to, const char *from, int64_t bytes, int64_t end) {
+    memcpy(to, from, (size_t)end);
+    memcpy(to + (bytes - end), from + (bytes - end), (size_t)end);
 }
 
 /* Up to VEC_BYTES, without the call that memcpy() would be. */
 INLINE void copy_few_bytes(void *to, const void *from, int64_t bytes) {
     if (bytes >= 16)
-        copy_both_ends(to, from, min64(bytes, VEC_BYTES), 16);
+        copy_both_ends(to, from, VEC_BYTES == 16 ? 16 : bytes, 16);
     else if (bytes >= 8)
         copy_both_ends(to, from, bytes, 8);
     else if (bytes >= 4)
@@ -56,13 +56,15 @@ INLINE void copy_few_bytes(void *to, const void *from, int64_t bytes) {
 }
 
 INLINE vec vec_load_part(const void *from, int64_t bytes) {
-    vec v = {0};
-    copy_few_bytes(&v, from, bytes);
-    return v;
+    _Alignas(VEC_BYTES) char lanes[VEC_BYTES] = {0};
+    copy_few_bytes(lanes, from, bytes);
+    return vec_load(lanes);
 }
 
 INLINE void vec_store_part(void *to, vec v, int64_t bytes) {
-    copy_few_bytes(to, &v, bytes);
+    _Alignas(VEC_BYTES) char lanes[VEC_BYTES];
+    vec_store(lanes, v);
+    copy_few_bytes(to, lanes, bytes);
 }
 
 #endif

@@ -15,8 +15,8 @@
  *                                  number; it may write rubbish as far as VEC_BYTES
  *   vec_swap(v, distance)          lane i gets lane i ^ distance; widths 4 and 8
  *   vec_load_blocks(blocks)        from a separate address for each 16 bytes
- *   vec_zip_low, vec_zip_high      interleave the low or high halves of each 16 bytes of two vectors
- *   vec_stream, vec_stream_end     an aligned store that may bypass the cache, and its fence
+ *   vec_zip_low, vec_zip_high      interleave the low or high halves of each 16 bytes of two
+ * vectors vec_stream, vec_stream_end     an aligned store that may bypass the cache, and its fence
  */
 #ifndef OPSIFT_CPU_SIMD_VECTOR_H
 #define OPSIFT_CPU_SIMD_VECTOR_H
