@@ -20,6 +20,13 @@ std::tuple<Tensor, Tensor> pack(Call &call, const Tensor &input, const Tensor &l
     return call.make_pair(opsift_pack_padded_sequence, input, lengths, batch_first);
 }
 
+std::tuple<Tensor, Tensor> pad_packed(Call &call, const Tensor &data, const Tensor &batch_sizes,
+                                      bool batch_first, const Scalar &padding,
+                                      int64_t total_length) {
+    return call.make_pair(opsift_pad_packed_sequence, data, batch_sizes, batch_first, padding,
+                          total_length);
+}
+
 void warn_of_byte_condition(const Call &call, const Tensor &condition) {
     if (call.served() && condition.scalar_type() == at::kByte)
         TORCH_WARN_ONCE("where received a uint8 condition tensor. That is deprecated: use bool.");
@@ -93,6 +100,8 @@ void offer_moving_operators() {
     offer<stack>("stack", "aten::stack");
     offer<stack_out>("stack", "aten::stack.out");
     offer<pack>("pack_padded_sequence", "aten::_pack_padded_sequence", STOCK_TRUSTS_VALUES);
+    offer<pad_packed>("pad_packed_sequence", "aten::_pad_packed_sequence",
+                      COMPOSITE | STOCK_TRUSTS_VALUES);
 
     offer<where<Tensor, Tensor>>("where", "aten::where.self", DOUBTS_RARE);
     offer<where<Tensor, Scalar>>("where", "aten::where.ScalarOther",
