@@ -66,6 +66,7 @@ def test_thousands_of_inputs(dim):
 def test_channels_last(dim):
     image = make((2, 3, 4, 5)).contiguous(memory_format=torch.channels_last)
     assert check_stack([image, image], dim).is_contiguous() == (dim == 4)
+    assert check_stack([image, image], dim, out=torch.empty(0)).is_contiguous()
 
 
 def test_each_input_is_cast_straight_to_out():

@@ -99,6 +99,11 @@ def _tensors_in(value):
     return []
 
 
+def _opening_words(message):
+    """What a filter would match. The details and advice that follow may differ."""
+    return " ".join(str(message).split()[:6])
+
+
 def _observe(function, args, kwargs):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -115,7 +120,7 @@ def _observe(function, args, kwargs):
         result,
         arguments,
         [tensor._version > before for tensor, before in zip(arguments, versions, strict=True)],
-        {(each.category, str(each.message).split(" (Triggered")[0][:60]) for each in caught},
+        {(each.category, _opening_words(each.message)) for each in caught},
     )
 
 
