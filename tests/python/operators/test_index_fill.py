@@ -10,6 +10,10 @@ from .support.tensors import COMMON, EVERY_DTYPE, INF, NAN, make
 IN_PLACE = torch.Tensor.index_fill_
 both_forms = pytest.mark.parametrize("form", [torch.index_fill, IN_PLACE], ids=["new", "in-place"])
 
+newer_range_check = pytest.mark.xfail(
+    some.HAS_OLD_RANGE_CHECK, reason="opsift follows PyTorch 2.14 at this edge", strict=True
+)
+
 FIRST = torch.tensor([0])
 
 
@@ -85,7 +89,7 @@ def test_large(threads, form, dim):
 @pytest.mark.parametrize(
     ("dtype", "value", "stored"),
     [
-        (torch.int8, 127.99, 127),
+        pytest.param(torch.int8, 127.99, 127, marks=newer_range_check),
         (torch.int8, -1.9, -1),
         (torch.uint8, -255, 1),
         (torch.int64, 2**53 + 1, 2**53 + 1),
@@ -108,7 +112,7 @@ def test_value_is_stored_exactly(form, dtype, value, stored):
         (torch.uint8, -256),
         (torch.uint8, -0.5),
         (torch.int32, NAN),
-        (torch.int64, 2.0**63),
+        pytest.param(torch.int64, 2.0**63, marks=newer_range_check),
         (torch.float16, 65505),
         (torch.bfloat16, 3.4e38),
         (torch.float32, 1e39),

@@ -72,9 +72,14 @@ def outs(shape, dtype):
     return choices.flatmap(lambda chosen: tensors(chosen, [dtype], ["small"], writable=True))
 
 
+# Before 2.14, PyTorch refused 127.99 as an int8 but took 2.0**63 as an int64. opsift has one rule.
+HAS_OLD_RANGE_CHECK = torch.__version__ < "2.14"
+_JUST_ABOVE_AN_INTEGER_RANGE = [] if HAS_OLD_RANGE_CHECK else [127.99, 2.0**63]
+
 # At and beyond the edges of each dtype's range.
 numbers = st.one_of(
     st.sampled_from([0, 1, -1, True, False, 0.5, -0.0, -1.9, 1 + 0j, 2.5 - 1j]),
     st.sampled_from([127, 128, -128, -129, 255, 256, -255, -256, 2**31, 2**53 + 1, -(2**63)]),
-    st.sampled_from([127.99, -128.5, 65504.0, 65505.0, 3.4e38, 1e39, 2.0**63, math.inf, math.nan]),
+    st.sampled_from([math.inf, math.nan, 3.4e38, 1e39, 65504.0, 65505.0]),
+    st.sampled_from([126.99, -128.5, *_JUST_ABOVE_AN_INTEGER_RANGE]),
 )
