@@ -32,6 +32,7 @@ extern "C" {
 
 #define OPSIFT_VERSION "0.1.0"
 #define OPSIFT_MAX_DIMS 64
+#define OPSIFT_ALL_DIMS INT32_MIN /* as a `dim`, where allowed: the flattened tensor */
 #define OPSIFT_API __attribute__((visibility("default")))
 
 /* ---- Status ---------------------------------------------------------------------------------- */
@@ -205,6 +206,16 @@ OPSIFT_API opsift_status opsift_copy(const opsift_context *context, const opsift
 OPSIFT_API opsift_status opsift_cast(const opsift_context *context, const opsift_tensor *input,
                                      opsift_dtype dtype, opsift_tensor *out);
 
+typedef enum opsift_memory_format {
+    OPSIFT_PRESERVE_FORMAT, /* the dimensions in the input's order */
+    OPSIFT_CONTIGUOUS_FORMAT,
+    OPSIFT_CHANNELS_LAST /* dimension 1 innermost, for 4 or 5 dimensions */
+} opsift_memory_format;
+
+/* A dense copy of `input`. */
+OPSIFT_API opsift_status opsift_clone(const opsift_context *context, const opsift_tensor *input,
+                                      opsift_memory_format format, opsift_tensor *out);
+
 /* Sets every element of `target` to `value`: a number or 0-d tensor within the dtype's range. */
 OPSIFT_API opsift_status opsift_fill(const opsift_context *context, const opsift_tensor *target,
                                      const opsift_tensor *value);
@@ -215,6 +226,20 @@ OPSIFT_API opsift_status opsift_fill(const opsift_context *context, const opsift
  * `out` may have any dtype of that kind or a higher one. */
 OPSIFT_API opsift_status opsift_stack(const opsift_context *context, const opsift_tensor *tensors,
                                       int64_t count, int dim, opsift_tensor *out);
+
+/* The same along an existing dimension. Tensors of shape (0) only take part in the promotion. */
+OPSIFT_API opsift_status opsift_cat(const opsift_context *context, const opsift_tensor *tensors,
+                                    int64_t count, int dim, opsift_tensor *out);
+
+typedef enum opsift_side { OPSIFT_RIGHT, OPSIFT_LEFT } opsift_side;
+
+/* Stacks `count` sequences, padded on `side` to the longest: (time, batch, ...), or with
+ * `batch_first` (batch, time, ...). The first sets the dtype and the trailing shape, to which the
+ * others are cast and broadcast. `padding` is a number or 0-d tensor; NULL means zero. */
+OPSIFT_API opsift_status opsift_pad_sequence(const opsift_context *context,
+                                             const opsift_tensor *sequences, int64_t count,
+                                             bool batch_first, const opsift_tensor *padding,
+                                             opsift_side side, opsift_tensor *out);
 
 /* Drops the padding from `input`, of shape (time, batch, ...) or with `batch_first` (batch, time,
  * ...). `lengths` is int64, on the CPU, never rising, and within [1, time]. `data` gets the rows
@@ -253,6 +278,36 @@ OPSIFT_API opsift_status opsift_nonzero(const opsift_context *context, const ops
 OPSIFT_API opsift_status opsift_count_nonzero(const opsift_context *context,
                                               const opsift_tensor *input, opsift_tensor *out);
 
+/* The elements of `input` where the bool `mask` is true, in row-major order. Both broadcast. */
+OPSIFT_API opsift_status opsift_masked_select(const opsift_context *context,
+                                              const opsift_tensor *input, const opsift_tensor *mask,
+                                              opsift_tensor *out);
+
+/* `input` with `value`, a number or 0-d tensor within the dtype's range, where the bool `mask` is
+ * true. Both broadcast. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_masked_fill(const opsift_context *context,
+                                            const opsift_tensor *input, const opsift_tensor *mask,
+                                            const opsift_tensor *value, opsift_tensor *out);
+
+/* The same in place; only `mask` broadcasts. `target` may overlap itself, or be the mask. */
+OPSIFT_API opsift_status opsift_masked_fill_(const opsift_context *context,
+                                             const opsift_tensor *target, const opsift_tensor *mask,
+                                             const opsift_tensor *value);
+
+/* `input` with successive elements of `source` where the bool `mask` is true, both taken in
+ * row-major order. `input` and `mask` broadcast. `source` has the input's dtype and enough
+ * elements. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_masked_scatter(const opsift_context *context,
+                                               const opsift_tensor *input,
+                                               const opsift_tensor *mask,
+                                               const opsift_tensor *source, opsift_tensor *out);
+
+/* The same in place; only `mask` broadcasts. */
+OPSIFT_API opsift_status opsift_masked_scatter_(const opsift_context *context,
+                                                const opsift_tensor *target,
+                                                const opsift_tensor *mask,
+                                                const opsift_tensor *source);
+
 /* ---- Indices --------------------------------------------------------------------------------- */
 
 /* `input` with the slices at `index` along `dim` set to `value`, a number or 0-d tensor within the
@@ -267,6 +322,47 @@ OPSIFT_API opsift_status opsift_index_fill(const opsift_context *context,
 OPSIFT_API opsift_status opsift_index_fill_(const opsift_context *context,
                                             const opsift_tensor *target, int dim,
                                             const opsift_tensor *index, const opsift_tensor *value);
+
+/* The slices at `index` along `dim`. `index` is int32 or int64, 0-d or 1-D, within [0, size). */
+OPSIFT_API opsift_status opsift_index_select(const opsift_context *context,
+                                             const opsift_tensor *input, int dim,
+                                             const opsift_tensor *index, opsift_tensor *out);
+
+/* The elements at the row-major positions in `index`: int64, of any shape, within [-size, size). */
+OPSIFT_API opsift_status opsift_take(const opsift_context *context, const opsift_tensor *input,
+                                     const opsift_tensor *index, opsift_tensor *out);
+
+/* out[i][j] = input[index[i][j]][j] for dim 0, and likewise for others. `index` is int32 or int64,
+ * within [0, size), with the input's number of dimensions, and no larger than it outside `dim`. */
+OPSIFT_API opsift_status opsift_gather(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, const opsift_tensor *index, opsift_tensor *out);
+
+/* `input` with out[index[i][j]][j] = source[i][j] for dim 0, and likewise for others. `index` is as
+ * for opsift_gather(); where it repeats, the last one wins. `source` is a number, or a tensor of
+ * the input's dtype no smaller than `index`. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_scatter(const opsift_context *context, const opsift_tensor *input,
+                                        int dim, const opsift_tensor *index,
+                                        const opsift_tensor *source, opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_scatter_(const opsift_context *context, const opsift_tensor *target,
+                                         int dim, const opsift_tensor *index,
+                                         const opsift_tensor *source);
+
+/* input[:, ..., :, indices...], with the first index at `dim`. `indices` is either one bool mask
+ * with the shape of the dimensions that it covers, or up to 4 int32 or int64 tensors that broadcast
+ * together, within [-size, size). Other mixtures are unsupported. */
+OPSIFT_API opsift_status opsift_index(const opsift_context *context, const opsift_tensor *input,
+                                      int dim, const opsift_tensor *indices, int count,
+                                      opsift_tensor *out);
+
+/* target[:, ..., :, indices...] = values, with indices as for opsift_index(); where they repeat,
+ * the last one wins. `values` is a number, or a tensor of the target's dtype that broadcasts to the
+ * selection. `target` may overlap itself. */
+OPSIFT_API opsift_status opsift_index_put_(const opsift_context *context,
+                                           const opsift_tensor *target, int dim,
+                                           const opsift_tensor *indices, int count,
+                                           const opsift_tensor *values);
 
 /* ---- Order ----------------------------------------------------------------------------------- */
 
@@ -284,6 +380,62 @@ typedef enum opsift_interpolation {
 OPSIFT_API opsift_status opsift_kthvalue(const opsift_context *context, const opsift_tensor *input,
                                          int64_t k, int dim, bool keepdim, opsift_tensor *values,
                                          opsift_tensor *indices);
+
+/* The lower middle element along `dim`, or the first NaN, and its int64 index. With OPSIFT_ALL_DIMS
+ * the result is 0-d, `keepdim` is ignored and `indices` must be NULL. */
+OPSIFT_API opsift_status opsift_median(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, bool keepdim, opsift_tensor *values,
+                                       opsift_tensor *indices);
+
+/* The same among the elements that are not NaN, if there are any. */
+OPSIFT_API opsift_status opsift_nanmedian(const opsift_context *context, const opsift_tensor *input,
+                                          int dim, bool keepdim, opsift_tensor *values,
+                                          opsift_tensor *indices);
+
+/* The quantiles of a float32 or float64 `input` along `dim` or OPSIFT_ALL_DIMS; NaN where there is
+ * a NaN. `q` is within [0, 1] and on the CPU: a number, or a 0-d or 1-D tensor of the input's
+ * dtype. A 1-D `q` becomes the first dimension of the result. */
+OPSIFT_API opsift_status opsift_quantile(const opsift_context *context, const opsift_tensor *input,
+                                         const opsift_tensor *q, int dim, bool keepdim,
+                                         opsift_interpolation interpolation, opsift_tensor *out);
+
+/* The same among the elements that are not NaN, if there are any. */
+OPSIFT_API opsift_status opsift_nanquantile(const opsift_context *context,
+                                            const opsift_tensor *input, const opsift_tensor *q,
+                                            int dim, bool keepdim,
+                                            opsift_interpolation interpolation, opsift_tensor *out);
+
+/* The first `k` entries of a stable sort along `dim`, descending if `largest`, and their int64
+ * indices. Without `sorted`, more than OPSIFT_TOPK_ALWAYS_SORTED of them come in input order.
+ * `values` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_topk(const opsift_context *context, const opsift_tensor *input,
+                                     int64_t k, int dim, bool largest, bool sorted,
+                                     opsift_tensor *values, opsift_tensor *indices);
+#define OPSIFT_TOPK_ALWAYS_SORTED 128
+
+/* A stable sort along `dim`, and the int64 indices of its elements. `values` may be identical to
+ * `input`. */
+OPSIFT_API opsift_status opsift_sort(const opsift_context *context, const opsift_tensor *input,
+                                     int dim, bool descending, opsift_tensor *values,
+                                     opsift_tensor *indices);
+
+/* The indices alone. */
+OPSIFT_API opsift_status opsift_argsort(const opsift_context *context, const opsift_tensor *input,
+                                        int dim, bool descending, opsift_tensor *indices);
+
+/* The distinct slices along `dim`, or with OPSIFT_ALL_DIMS the distinct elements, in ascending
+ * order. The first of each kind stands for it, and a NaN equals nothing. `inverse` gets the place
+ * of each slice or element in `values`, and `counts` how often each occurs: both are int64, and may
+ * be NULL. */
+OPSIFT_API opsift_status opsift_unique(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_tensor *values, opsift_tensor *inverse,
+                                       opsift_tensor *counts);
+
+/* The same without sorting: only equal neighbours merge. */
+OPSIFT_API opsift_status opsift_unique_consecutive(const opsift_context *context,
+                                                   const opsift_tensor *input, int dim,
+                                                   opsift_tensor *values, opsift_tensor *inverse,
+                                                   opsift_tensor *counts);
 
 #ifdef __cplusplus
 }

@@ -57,6 +57,17 @@ struct axis {
 struct indexing {
     struct loop loop;
     struct axis axes[MAX_INDICES];
+    /* If not NULL, the one axis counts the positions of this loop, whose strides apply. */
+    const struct loop *flattened;
+};
+
+/* The items of the base that a scanned mask picks pair with consecutive items of the dense operand.
+ * An item is all of `rest`, whose operands are those of an indexing. */
+struct masking {
+    const struct mask_scan *scan;
+    struct loop items; /* the base along the mask's dimensions, in row-major order */
+    struct loop rest;
+    int64_t dense_stride; /* from one item to the next, in bytes */
 };
 
 enum { LINES_INPUT, LINES_VALUES, LINES_INDICES };
@@ -66,6 +77,30 @@ struct lines {
     struct loop starts; /* it lacks LINES_INDICES if they are not wanted */
     int64_t length;     /* of an input line */
     int64_t strides[3]; /* along the lines, in bytes */
+};
+
+/* The first `k` entries of the stable sort of each line. */
+struct sorting {
+    int64_t k;
+    bool descending;
+    bool in_input_order;
+    bool skips_values; /* that operand is a stand-in */
+};
+
+/* The rows of a dense matrix, sorted unless only neighbours are to merge, fall into runs of equal
+ * ones. */
+struct uniqueness {
+    const char *data;
+    opsift_dtype dtype;
+    int64_t rows, cols;
+    bool is_consecutive, wants_inverse;
+    int64_t count; /* of runs, once they are found */
+    void *state;   /* the device's own, in scratch */
+};
+
+/* Dense outputs; all but the values may be NULL. */
+struct unique_outputs {
+    char *values, *inverse, *counts;
 };
 
 struct kernels {
@@ -83,14 +118,26 @@ struct kernels {
     opsift_status (*nonzero)(struct call *call, const struct mask_scan *scan,
                              const struct view *mask, const struct plane *out);
 
+    /* From base to dense, and back. */
+    opsift_status (*masked_gather)(struct call *call, const struct masking *masking);
+    opsift_status (*masked_scatter)(struct call *call, const struct masking *masking);
+
     /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
     opsift_status (*find_bad_index)(struct call *call, const struct loop *index,
                                     const struct axis *axis, bool *found, int64_t *bad);
+    /* From base to dense. It sets `*met_bad_index` if it did. */
+    opsift_status (*gather)(struct call *call, const struct indexing *indexing,
+                            bool *met_bad_index);
     /* From dense to base. Of the positions that meet, the last one wins. */
     opsift_status (*scatter)(struct call *call, const struct indexing *indexing);
 
     opsift_status (*select)(struct call *call, const struct lines *lines,
                             const struct rank_rule *rule);
+    opsift_status (*sort)(struct call *call, const struct lines *lines,
+                          const struct sorting *sorting);
+    opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
+    opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
+                                  const struct unique_outputs *outputs);
 };
 
 const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);

@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
 #include <ATen/native/Resize.h>
 #include <c10/core/GradMode.h>
@@ -72,10 +73,6 @@ bool has_names(const Tensor & /*tensor*/, long /*otherwise*/) {
     return false;
 }
 
-bool has_derivative(const Tensor &tensor) {
-    return (c10::GradMode::is_enabled() && tensor.requires_grad()) || tensor._fw_grad(0).defined();
-}
-
 } // namespace
 
 unsigned doubt_about(ScalarType type) {
@@ -97,8 +94,7 @@ Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
                         at::in_parallel_region() ? 1 : at::get_num_threads()};
     if (traits_ & COMPOSITE) {
         tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
-        if ((keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() !=
-            c10::DispatchKey::CPU)
+        if (!is_plain_cpu(keys))
             decline(nullptr, Outcome::PASSED_ON);
     }
     if (Bypass::active)
@@ -110,6 +106,12 @@ void Call::decline(const char *reason, Outcome outcome) {
         outcome_ = outcome;
         reason_ = reason;
     }
+}
+
+void Call::warn_if_expanded(const char *name, const Tensor &target) const {
+    if (served() && at::has_internal_overlap(target) == at::MemOverlap::Yes)
+        TORCH_WARN("Use of ", name,
+                   " on expanded tensors is deprecated: clone() the tensor first.");
 }
 
 void Call::record(opsift_status status) {
@@ -126,8 +128,12 @@ void Call::describe_layout(const Tensor &tensor, opsift_tensor &view) {
     decline_if(!tensor.defined() || !tensor.is_cpu(), "another device");
     if (!served())
         return;
-    if (tracks_derivatives_ && has_derivative(tensor))
-        decline(traits_ & THIN ? nullptr : "its parts supply the derivative", Outcome::PASSED_ON);
+    if (tracks_derivatives_) {
+        needs_backward_ |= tensor.requires_grad() && c10::GradMode::is_enabled();
+        if ((needs_backward_ && !(traits_ & HAS_BACKWARD)) || tensor._fw_grad(0).defined())
+            decline(traits_ & THIN ? nullptr : "its parts supply the derivative",
+                    Outcome::PASSED_ON);
+    }
     view.dtype = dtype_tables.ours[static_cast<size_t>(tensor.scalar_type())];
     decline_if(tensor.is_conj(), "conjugate view");
     decline_if(tensor.is_neg(), "negative view");
@@ -180,6 +186,8 @@ const opsift_tensor *Call::describe(Target target) {
 }
 
 opsift_tensor *Call::describe(Out out) {
+    if (!out.is_wanted)
+        return nullptr;
     if (out.tensor.defined()) {
         describe(Target{out.tensor});
         // Nothing above a composite operator's kernel does this for it.

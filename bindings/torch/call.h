@@ -22,7 +22,12 @@ struct Target {
 // Marks an `out=` argument, or an undefined tensor that is to receive a fresh result.
 struct Out {
     Tensor &tensor;
+    bool is_wanted = true;
 };
+
+using Pair = std::tuple<Tensor, Tensor>;
+using OutPair = std::tuple<Tensor &, Tensor &>;
+using Dim = std::optional<int64_t>; // none stands for all
 
 class Call {
 public:
@@ -54,8 +59,8 @@ public:
     }
 
     template <class Function, class... Arguments>
-    std::tuple<Tensor, Tensor> make_pair(Function function, Arguments &&...arguments) {
-        std::tuple<Tensor, Tensor> results;
+    Pair make_pair(Function function, Arguments &&...arguments) {
+        Pair results;
         run(function, std::forward<Arguments>(arguments)..., Out{std::get<0>(results)},
             Out{std::get<1>(results)});
         return results;
@@ -78,6 +83,14 @@ public:
             decline(reason);
     }
 
+    // PyTorch fills an expanded tensor, but warns.
+    void warn_if_expanded(const char *name, const Tensor &target) const;
+
+    // Whether an input of a served call requires a gradient that nothing above us will supply.
+    bool needs_backward() const {
+        return served() && needs_backward_;
+    }
+
     Outcome outcome() const {
         return outcome_;
     }
@@ -96,11 +109,16 @@ private:
     Parameter convert(Argument &&argument) {
         using Plain = std::decay_t<Argument>;
         if constexpr (std::is_same_v<Parameter, int>)
-            return static_cast<int>(std::clamp<int64_t>(argument, INT_MIN, INT_MAX));
+            return narrow(Dim(argument));
         else if constexpr (std::is_class_v<Plain>)
             return describe(argument);
         else
             return argument;
+    }
+
+    static int narrow(Dim value) {
+        return value ? static_cast<int>(std::clamp<int64_t>(*value, -INT_MAX, INT_MAX))
+                     : OPSIFT_ALL_DIMS;
     }
 
     const opsift_tensor *describe(const Tensor &tensor);
@@ -117,7 +135,7 @@ private:
     static constexpr int MOST_TENSORS = 8;
 
     unsigned traits_, doubts_;
-    bool tracks_derivatives_ = false;
+    bool tracks_derivatives_ = false, needs_backward_ = false;
     Outcome outcome_ = Outcome::SERVED;
     const char *reason_ = nullptr;
     opsift_status status_ = OPSIFT_OK;
@@ -128,6 +146,12 @@ private:
     std::array<std::array<double, 2>, MOST_TENSORS> numbers_;
     c10::SmallVector<opsift_tensor, MOST_TENSORS> list_;
 };
+
+// Whether nothing but autograd stands between these keys and the CPU kernel.
+inline bool is_plain_cpu(c10::DispatchKeySet keys) {
+    return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() ==
+           c10::DispatchKey::CPU;
+}
 
 // The doubt that a dtype falls under, or 0.
 unsigned doubt_about(at::ScalarType type);

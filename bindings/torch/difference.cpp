@@ -24,6 +24,12 @@ std::string layout_difference(const Tensor &ours, const Tensor &theirs, bool is_
     return {};
 }
 
+// Few stock operators take the wide unsigned dtypes.
+Tensor as_signed(const Tensor &tensor) {
+    return doubt_about(tensor.scalar_type()) == DOUBTS_WIDE_UNSIGNED ? tensor.to(at::kLong)
+                                                                     : tensor;
+}
+
 // Indices are right if they are distinct and lead to the values.
 bool indices_lead_to(const Tensor &input, int64_t dim, Tensor indices, Tensor values) {
     if (indices.dim() < input.dim()) {
@@ -33,18 +39,20 @@ bool indices_lead_to(const Tensor &input, int64_t dim, Tensor indices, Tensor va
     if (input.dim() == 0 || indices.numel() == 0)
         return indices.eq(0).all().item<bool>();
     const Tensor steps = std::get<0>(indices.sort(dim)).diff(1, dim);
-    const auto as_signed = [](const Tensor &tensor) {
-        return doubt_about(tensor.scalar_type()) == DOUBTS_WIDE_UNSIGNED ? tensor.to(at::kLong)
-                                                                         : tensor;
-    };
-    return steps.ne(0).all().item<bool>() &&
-           same_values(as_signed(input).gather(dim, indices), as_signed(values));
+    return steps.ne(0).all().item<bool>() && same_values(input.gather(dim, indices), values);
 }
 
+// With no values among the results, those that the indices lead to stand in for them.
 std::string selection_difference(const c10::FunctionSchema &schema, const Stack &arguments,
-                                 Tensor values, const Tensor &indices, Tensor stock_values) {
+                                 const Stack &ours, const Stack &theirs) {
+    const Tensor &input = arguments[0].toTensor();
     const int64_t dim = arguments[schema.argumentIndexWithName("dim").value()].toInt();
-    if (!indices_lead_to(arguments[0].toTensor(), dim, indices, values))
+    const auto values_of = [&](const Stack &results) {
+        return results.size() > 1 ? as_signed(results[0].toTensor())
+                                  : as_signed(input).gather(dim, results[0].toTensor());
+    };
+    Tensor values = values_of(ours), stock_values = values_of(theirs);
+    if (!indices_lead_to(as_signed(input), dim, ours.back().toTensor(), values))
         return "the indices do not lead to the values";
     const std::optional<int> sorted = schema.argumentIndexWithName("sorted");
     if (sorted && !arguments[*sorted].toBool()) {
@@ -52,6 +60,13 @@ std::string selection_difference(const c10::FunctionSchema &schema, const Stack 
         stock_values = std::get<0>(stock_values.sort(dim));
     }
     return same_values(values, stock_values) ? "" : "the values differ";
+}
+
+// Older releases take a quantile's rank in the input's dtype, which on a long line is a
+// neighbour's.
+bool close_values(const Tensor &a, const Tensor &b) {
+    const Tensor largest = b.nan_to_num(0, 0, 0).abs().max();
+    return a.allclose(b, 1e-4, 1e-5 * largest.item<double>(), true);
 }
 
 } // namespace
@@ -65,15 +80,14 @@ std::string find_difference(const Overload &overload, const c10::FunctionSchema 
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
         std::string difference = layout_difference(result, expected, !schema.is_mutable());
         if (difference.empty() && !(overload.traits & INDICES_MAY_TIE) &&
-            !same_values(result, expected))
+            !same_values(result, expected) &&
+            !((overload.traits & ROUNDS) && close_values(result, expected)))
             difference = c10::str("values that differ, in shape ", result.sizes());
         if (!difference.empty())
             return c10::str("result ", i, " has ", difference);
     }
-    if (!(overload.traits & INDICES_MAY_TIE))
-        return {};
-    return selection_difference(schema, arguments, ours[0].toTensor(), ours[1].toTensor(),
-                                theirs[0].toTensor());
+    return overload.traits & INDICES_MAY_TIE ? selection_difference(schema, arguments, ours, theirs)
+                                             : "";
 }
 
 } // namespace opsift

@@ -64,17 +64,45 @@ struct Kernel<Serve> {
 };
 
 template <auto Serve>
-void offer(const char *family, const char *name, unsigned traits = 0) {
-    auto *const overload = Kernel<Serve>::overload = new Overload;
-    overload->family = family;
-    overload->name = name;
-    overload->traits = traits;
-    overload->make_kernel = [] { return torch::CppFunction(TORCH_FN(Kernel<Serve>::run)); };
-    plugin().overloads.push_back(overload);
+void offer(const char *family, std::string name, unsigned traits = 0) {
+    Kernel<Serve>::overload = add_overload(family, std::move(name), traits, [] {
+        return torch::CppFunction(TORCH_FN(Kernel<Serve>::run));
+    });
 }
 
+// For overloads whose arguments are those of the C function, in the same order.
+template <auto Function, class... Arguments>
+Tensor fresh(Call &call, Arguments... arguments) {
+    return call.make(Function, arguments...);
+}
+
+template <auto Function, class... Arguments>
+Pair fresh_pair(Call &call, Arguments... arguments) {
+    return call.make_pair(Function, arguments...);
+}
+
+template <auto Function, class... Arguments>
+Tensor &in_place(Call &call, Tensor &self, Arguments... arguments) {
+    call.run(Function, Target{self}, arguments...);
+    return self;
+}
+
+template <auto Function, class... Arguments>
+struct Into {
+    static Tensor &one(Call &call, Arguments... arguments, Tensor &out) {
+        call.run(Function, arguments..., Out{out});
+        return out;
+    }
+    static OutPair two(Call &call, Arguments... arguments, Tensor &first, Tensor &second) {
+        call.run(Function, arguments..., Out{first}, Out{second});
+        return {first, second};
+    }
+};
+
 // Each file of operators lists its own.
-void offer_moving_operators();
+void offer_layout_operators();
+void offer_mask_operators();
+void offer_indexing_operators();
 void offer_ordering_operators();
 
 } // namespace opsift

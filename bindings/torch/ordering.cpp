@@ -1,28 +1,139 @@
 // The overloads that order data, each mapped to its function in the C library.
 #include "kernel.h"
 
+#include <ATen/EmptyTensor.h>
+
 namespace opsift {
 namespace {
 
-using Pair = std::tuple<Tensor, Tensor>;
-using OutPair = std::tuple<Tensor &, Tensor &>;
+using Triple = std::tuple<Tensor, Tensor, Tensor>;
 
-Pair kthvalue(Call &call, const Tensor &self, int64_t k, int64_t dim, bool keepdim) {
-    return call.make_pair(opsift_kthvalue, self, k, dim, keepdim);
+template <auto Median>
+Tensor median_of_all(Call &call, const Tensor &self) {
+    Tensor result;
+    call.run(Median, self, Dim{}, false, Out{result}, nullptr);
+    return result;
 }
 
-OutPair kthvalue_out(Call &call, const Tensor &self, int64_t k, int64_t dim, bool keepdim,
-                     Tensor &values, Tensor &indices) {
-    call.run(opsift_kthvalue, self, k, dim, keepdim, Out{values}, Out{indices});
+opsift_interpolation interpolation_named(Call &call, std::string_view name) {
+    constexpr std::string_view NAMES[] = {"linear", "lower", "higher", "midpoint", "nearest"};
+    const auto *const found = std::find(std::begin(NAMES), std::end(NAMES), name);
+    call.decline_if(found == std::end(NAMES), "interpolation");
+    return static_cast<opsift_interpolation>(found - NAMES);
+}
+
+template <auto Quantile, class Q>
+Tensor &quantile_out(Call &call, const Tensor &self, Q q, std::optional<int64_t> dim, bool keepdim,
+                     std::string_view interpolation, Tensor &out) {
+    const std::conditional_t<std::is_same_v<Q, double>, Scalar, Q> fractions = q;
+    call.run(Quantile, self, fractions, dim, keepdim, interpolation_named(call, interpolation),
+             Out{out});
+    return out;
+}
+
+template <auto Quantile, class Q>
+Tensor quantile(Call &call, const Tensor &self, Q q, std::optional<int64_t> dim, bool keepdim,
+                std::string_view interpolation) {
+    Tensor result;
+    quantile_out<Quantile, Q>(call, self, q, dim, keepdim, interpolation, result);
+    return result;
+}
+
+Pair sort_stable(Call &call, const Tensor &self, std::optional<bool> /*stable*/, int64_t dim,
+                 bool descending) {
+    return call.make_pair(opsift_sort, self, dim, descending);
+}
+
+OutPair sort_stable_out(Call &call, const Tensor &self, std::optional<bool> /*stable*/, int64_t dim,
+                        bool descending, Tensor &values, Tensor &indices) {
+    call.run(opsift_sort, self, dim, descending, Out{values}, Out{indices});
     return {values, indices};
+}
+
+Tensor argsort_stable(Call &call, const Tensor &self, bool /*stable*/, int64_t dim,
+                      bool descending) {
+    return call.make(opsift_argsort, self, dim, descending);
+}
+
+// What was not asked for comes back empty.
+template <auto Unique>
+Triple unique_along(Call &call, const Tensor &self, Dim dim, bool wants_inverse,
+                    bool wants_counts) {
+    Tensor values, inverse, counts;
+    call.run(Unique, self, dim, Out{values}, Out{inverse, wants_inverse},
+             Out{counts, wants_counts});
+    for (Tensor *numbers : {&inverse, &counts})
+        if (!numbers->defined())
+            *numbers = at::detail::empty_cpu({0}, at::kLong);
+    return {std::move(values), std::move(inverse), std::move(counts)};
+}
+
+Triple unique(Call &call, const Tensor &self, bool /*sorted*/, bool wants_inverse,
+              bool wants_counts) {
+    return unique_along<opsift_unique>(call, self, {}, wants_inverse, wants_counts);
+}
+
+Triple unique_dim(Call &call, const Tensor &self, int64_t dim, bool /*sorted*/, bool /*inverse*/,
+                  bool /*counts*/) {
+    return unique_along<opsift_unique>(call, self, dim, true, true);
+}
+
+Triple unique_consecutive(Call &call, const Tensor &self, bool wants_inverse, bool wants_counts,
+                          Dim dim) {
+    const bool has_slices = dim && (*dim != 0 || self.dim() != 1);
+    return unique_along<opsift_unique_consecutive>(call, self, dim, wants_inverse || has_slices,
+                                                   wants_counts || has_slices);
+}
+
+constexpr unsigned SELECTS = DOUBTS | COMPARES_VALUES, SORTS = DOUBTS_RARE | COMPARES_VALUES;
+
+template <auto Median>
+void offer_median(const char *family) {
+    using T = const Tensor &;
+    const std::string name = std::string("aten::") + family;
+    offer<median_of_all<Median>>(family, name, SELECTS);
+    offer<fresh_pair<Median, T, int64_t, bool>>(family, name + ".dim", SELECTS);
+    offer<Into<Median, T, int64_t, bool>::two>(family, name + ".dim_values", SELECTS);
+}
+
+template <auto Quantile>
+void offer_quantile(const char *family) {
+    constexpr unsigned TRAITS = COMPOSITE | COMPARES_VALUES | ROUNDS;
+    const std::string name = std::string("aten::") + family;
+    offer<quantile<Quantile, const Tensor &>>(family, name, TRAITS);
+    offer<quantile<Quantile, double>>(family, name + ".scalar", TRAITS);
+    offer<quantile_out<Quantile, const Tensor &>>(family, name + ".out", TRAITS);
+    offer<quantile_out<Quantile, double>>(family, name + ".scalar_out", TRAITS);
 }
 
 } // namespace
 
 void offer_ordering_operators() {
-    constexpr unsigned SELECTS = DOUBTS | COMPARES_VALUES | INDICES_MAY_TIE;
-    offer<kthvalue>("kthvalue", "aten::kthvalue", SELECTS);
-    offer<kthvalue_out>("kthvalue", "aten::kthvalue.values", SELECTS);
+    using T = const Tensor &;
+    constexpr unsigned TIES = INDICES_MAY_TIE;
+    offer<fresh_pair<opsift_kthvalue, T, int64_t, int64_t, bool>>("kthvalue", "aten::kthvalue",
+                                                                  SELECTS | TIES);
+    offer<Into<opsift_kthvalue, T, int64_t, int64_t, bool>::two>(
+        "kthvalue", "aten::kthvalue.values", SELECTS | TIES);
+    offer<fresh_pair<opsift_topk, T, int64_t, int64_t, bool, bool>>("topk", "aten::topk",
+                                                                    SELECTS | TIES);
+    offer<Into<opsift_topk, T, int64_t, int64_t, bool, bool>::two>("topk", "aten::topk.values",
+                                                                   SELECTS | TIES);
+    offer_median<opsift_median>("median");
+    offer_median<opsift_nanmedian>("nanmedian");
+    offer_quantile<opsift_quantile>("quantile");
+    offer_quantile<opsift_nanquantile>("nanquantile");
+
+    offer<fresh_pair<opsift_sort, T, int64_t, bool>>("sort", "aten::sort", SORTS | TIES);
+    offer<sort_stable>("sort", "aten::sort.stable", SORTS | TIES);
+    offer<sort_stable_out>("sort", "aten::sort.values_stable", SORTS | TIES);
+    offer<fresh<opsift_argsort, T, int64_t, bool>>("sort", "aten::argsort",
+                                                   SORTS | TIES | COMPOSITE | THIN);
+    offer<argsort_stable>("sort", "aten::argsort.stable", SORTS | TIES | COMPOSITE | THIN);
+
+    offer<unique>("unique", "aten::_unique2", SORTS);
+    offer<unique_dim>("unique", "aten::unique_dim", SORTS);
+    offer<unique_consecutive>("unique_consecutive", "aten::unique_consecutive", SORTS);
 }
 
 } // namespace opsift

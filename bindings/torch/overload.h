@@ -35,6 +35,10 @@ enum Trait : unsigned {
     INDICES_MAY_TIE = 1U << 7,
     // A composite whose work is all in one part that we serve, so passing it on loses nothing.
     THIN = 1U << 8,
+    // A composite whose kernel attaches a backward of its own.
+    HAS_BACKWARD = 1U << 9,
+    // Its last bit depends on the release of PyTorch and on the processor.
+    ROUNDS = 1U << 10,
 };
 
 struct Counts {
@@ -57,7 +61,7 @@ struct Stock {
 
 struct Overload {
     const char *family = nullptr; // as users name it
-    const char *name = nullptr;   // as the dispatcher does, such as "aten::where.self"
+    std::string name;             // as the dispatcher does, such as "aten::where.self"
     unsigned traits = 0;
     torch::CppFunction (*make_kernel)() = nullptr;
     std::atomic<int64_t> served{0};
@@ -65,6 +69,9 @@ struct Overload {
     Counts counts;
     std::shared_ptr<const Stock> stock;
 };
+
+Overload *add_overload(const char *family, std::string name, unsigned traits,
+                       torch::CppFunction (*make_kernel)());
 
 struct Plugin {
     std::vector<Overload *> overloads;

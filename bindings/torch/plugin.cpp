@@ -20,7 +20,9 @@ struct Registrations {
 
 Registrations &registrations() {
     static Registrations *const instance = [] {
-        offer_moving_operators();
+        offer_layout_operators();
+        offer_mask_operators();
+        offer_indexing_operators();
         offer_ordering_operators();
         // A child must not inherit the lock from a thread that it does not have.
         const auto unlock = [] { plugin().mutex.unlock(); };
@@ -49,9 +51,10 @@ void take_over(torch::Library &library, Overload &overload) {
     try {
         // The order matters: with only a CPU kernel, a composite operator has no derivative.
         if (overload.traits & COMPOSITE)
-            library.impl(overload.name,
+            library.impl(overload.name.c_str(),
                          torch::dispatch(DispatchKey::AutogradCPU, overload.make_kernel()));
-        library.impl(overload.name, torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
+        library.impl(overload.name.c_str(),
+                     torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
@@ -93,6 +96,17 @@ void write_counts(std::ostream &json, int64_t served, const Counts &counts) {
 }
 
 } // namespace
+
+Overload *add_overload(const char *family, std::string name, unsigned traits,
+                       torch::CppFunction (*make_kernel)()) {
+    auto *const overload = plugin().overloads.emplace_back(new Overload);
+    overload->family = family;
+    overload->name = std::move(name);
+    overload->traits = traits;
+    overload->make_kernel = make_kernel;
+    return overload;
+}
+
 } // namespace opsift
 
 using namespace opsift;

@@ -149,7 +149,7 @@ void Comparison::finish(const Stack &results) {
     counts.opsift_seconds += opsift_seconds;
     counts.stock_seconds += stock_seconds;
     if (!difference.empty() && counts.mismatches++ == 0)
-        counts.first_mismatch = std::string(overload_.name) + ": " + difference;
+        counts.first_mismatch = overload_.name + ": " + difference;
 }
 
 } // namespace opsift

@@ -43,19 +43,25 @@ def flags(pytorch: Installation) -> list[str]:
 
 def build(compiler: list[str], pytorch: Installation, output: Path) -> None:
     """Compile and link `output`, leaving the object files beside it."""
-    # Largest first, so that no long compilation is left to run alone at the end.
+    # Reading PyTorch's headers takes most of the time, so each processor does it just once.
     sources = sorted(NATIVE.glob("torch/*.cpp"), key=lambda source: -source.stat().st_size)
-    objects = [str(output.with_name(f"{source.stem}.o")) for source in sources]
+    count = min(len(os.sched_getaffinity(0)), len(sources))
+    objects = [str(output.with_name(f"part{part}.o")) for part in range(count)]
     commands = [
-        [*compiler, *flags(pytorch), "-c", str(source), "-o", target]
-        for source, target in zip(sources, objects, strict=True)
+        [*compiler, *flags(pytorch), *_as_one_unit(sources[part::count]), "-o", target]
+        for part, target in enumerate(objects)
     ]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(count) as pool:
         list(pool.map(_run, commands))
     # No run path: all three libraries are loaded before the adapter, and found by their sonames.
     folders = ["-L", str(NATIVE), "-L", str(pytorch.libraries)]
     libraries = ["-lopsift", "-lc10", "-ltorch_cpu"]
     _run([*compiler, "-shared", *objects, *folders, *libraries, "-o", str(output)])
+
+
+def _as_one_unit(sources: list[Path]) -> list[str]:
+    *included, last = map(str, sources)
+    return [*(word for source in included for word in ("-include", source)), "-c", last]
 
 
 def _run(command: list[str]) -> None:

@@ -55,3 +55,10 @@ bool view_broadcasts_to(const struct view *view, const struct view *target) {
         fits = view->shape[dim] == 1 || view->shape[dim] == target->shape[extra + dim];
     return fits;
 }
+
+void view_expand(struct view *expanded, const struct view *view, const struct view *target) {
+    memcpy(expanded, view, offsetof(struct view, shape));
+    expanded->ndim = 0;
+    for (int dim = 0; dim < target->ndim; dim++)
+        view_append(expanded, target->shape[dim], view_broadcast_stride(view, target, dim));
+}

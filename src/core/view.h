@@ -80,6 +80,10 @@ INLINE void view_at_least_1d(struct view *view) {
         view_append(view, 1, 1);
 }
 
+INLINE int64_t size_along(const struct view *view, int dim) {
+    return view->ndim > 0 ? view->shape[dim] : 1;
+}
+
 INLINE void view_narrow(struct view *view, int dim, int64_t begin, int64_t size) {
     if (view->data)
         view->data += begin * view_byte_stride(view, dim);
@@ -106,5 +110,9 @@ INLINE int64_t view_broadcast_stride(const struct view *view, const struct view 
     const int own = dim - (target->ndim - view->ndim);
     return own >= 0 && view->shape[own] == target->shape[dim] ? view->strides[own] : 0;
 }
+
+/* Makes `expanded` show `view` in the shape of a `target` that it broadcasts to. */
+void view_expand(struct view *expanded, const struct view *view, const struct view *target)
+    PRIVATE(view_expand);
 
 #endif

@@ -9,6 +9,15 @@ opsift_status wrap_dim(const struct call *call, int ndim, int *dim) {
     return OPSIFT_OK;
 }
 
+opsift_status check_list(const struct call *call, const opsift_tensor *tensors, int64_t count,
+                         int64_t least) {
+    if (count < least)
+        return FAIL(call, VALUE,
+                    "the count of tensors is %" PRId64 ", and must be at least %" PRId64, count,
+                    least);
+    return tensors || count == 0 ? OPSIFT_OK : FAIL(call, PARAMETER, "the list of tensors is NULL");
+}
+
 opsift_status check_dtype(const struct call *call, const struct view *view, opsift_dtype dtype) {
     if (view->dtype != dtype)
         return FAIL(call, TYPE, "%s must be %s, not %s", view->name, opsift_dtype_name(dtype),
@@ -21,6 +30,12 @@ opsift_status check_not_float8(const struct call *call, const struct view *view)
         return FAIL(call, TYPE, "%s is %s, which can only be moved", view->name,
                     opsift_dtype_name(view->dtype));
     return OPSIFT_OK;
+}
+
+opsift_status check_target(const struct call *call, const struct view *target) {
+    if (overlaps_itself(target))
+        return FAIL(call, VALUE, "%s overlaps itself", target->name);
+    return call_check_writable(call, target);
 }
 
 opsift_status broadcast_with(const struct call *call, struct view *result,
@@ -52,6 +67,25 @@ opsift_status scratch_view(struct call *call, struct view *view) {
     view->device = call->device;
     view->data = call_scratch(call, view_count(view), view_width(view));
     return view->data ? OPSIFT_OK : OPSIFT_ERROR_MEMORY;
+}
+
+opsift_status copy_to_scratch(struct call *call, const struct view *view, struct view *copy) {
+    view_start_like(copy, view->name, view->dtype, view);
+    TRY(scratch_view(call, copy));
+    return copy_view(call, copy, view);
+}
+
+opsift_status flatten(struct call *call, const struct view *view, struct view *flat) {
+    int64_t stride;
+    if (view_flat_stride(view, 0, view->ndim, &stride)) {
+        view_copy(flat, view);
+    } else {
+        TRY(copy_to_scratch(call, view, flat));
+        stride = 1;
+    }
+    flat->ndim = 0;
+    view_append(flat, view_count(view), stride);
+    return OPSIFT_OK;
 }
 
 opsift_status copy_view(struct call *call, const struct view *to, const struct view *from) {

@@ -10,12 +10,19 @@
 /* Turns `*dim` into one of `ndim` dimensions, counted from the front. */
 opsift_status wrap_dim(const struct call *call, int ndim, int *dim) PRIVATE(wrap_dim);
 
+opsift_status check_list(const struct call *call, const opsift_tensor *tensors, int64_t count,
+                         int64_t least) PRIVATE(check_list);
+
 opsift_status check_dtype(const struct call *call, const struct view *view, opsift_dtype dtype)
     PRIVATE(check_dtype);
 
 /* Refuses the 8-bit floats, for operators that look at values. */
 opsift_status check_not_float8(const struct call *call, const struct view *view)
     PRIVATE(check_not_float8);
+
+/* Checks that an in-place target overlaps neither itself nor another argument. */
+opsift_status check_target(const struct call *call, const struct view *target)
+    PRIVATE(check_target);
 
 /* Widens the shape of `result` so that `other` broadcasts to it. */
 opsift_status broadcast_with(const struct call *call, struct view *result, const struct view *other)
@@ -30,6 +37,15 @@ void start_result(struct view *result, const char *name, opsift_dtype dtype, int
 
 /* Makes `view` a row-major tensor in scratch; it arrives with its dtype and shape. */
 opsift_status scratch_view(struct call *call, struct view *view) PRIVATE(scratch_view);
+
+/* Makes `flat` a vector of the elements of `view` in row-major order: a view of them if one stride
+ * will do, and otherwise a copy in scratch. */
+opsift_status flatten(struct call *call, const struct view *view, struct view *flat)
+    PRIVATE(flatten);
+
+/* A row-major copy of `view` in scratch. */
+opsift_status copy_to_scratch(struct call *call, const struct view *view, struct view *copy)
+    PRIVATE(copy_to_scratch);
 
 /* Broadcasts, casts and copies. It needs no scratch. */
 opsift_status copy_view(struct call *call, const struct view *to, const struct view *from)

@@ -5,13 +5,6 @@ const char *opsift_version(void) {
     return OPSIFT_VERSION;
 }
 
-static opsift_status check_list(const struct call *call, const opsift_tensor *tensors,
-                                int64_t count, int64_t least) {
-    if (count < least)
-        return FAIL(call, VALUE, "the count of tensors is %" PRId64, count);
-    return tensors || count == 0 ? OPSIFT_OK : FAIL(call, PARAMETER, "tensors is NULL");
-}
-
 opsift_status opsift_broadcast_shape(const opsift_tensor *tensors, int64_t count, int *ndim,
                                      int64_t *shape) {
     struct call call;

@@ -22,10 +22,7 @@ static bool shapes_match(const struct inputs *inputs, const struct view *a, cons
 }
 
 static opsift_status take_first(struct call *call, struct inputs *inputs, struct view *first) {
-    if (inputs->count < 1)
-        return FAIL(call, VALUE, "there must be at least one tensor, not %" PRId64, inputs->count);
-    if (!inputs->tensors)
-        return FAIL(call, PARAMETER, "tensors is NULL");
+    TRY(check_list(call, inputs->tensors, inputs->count, 1));
     const opsift_tensor *tensor = inputs->tensors;
     while (tensor < inputs->tensors + inputs->count - 1 && is_skipped(inputs, tensor))
         tensor++;
@@ -187,5 +184,13 @@ opsift_status opsift_stack(const opsift_context *context, const opsift_tensor *t
     struct call call;
     call_begin(&call, context, "stack");
     const struct inputs inputs = {.tensors = tensors, .count = count, .dim = dim, .is_stack = true};
+    return call_end(&call, join(&call, inputs, out));
+}
+
+opsift_status opsift_cat(const opsift_context *context, const opsift_tensor *tensors, int64_t count,
+                         int dim, opsift_tensor *out) {
+    struct call call;
+    call_begin(&call, context, "cat");
+    const struct inputs inputs = {.tensors = tensors, .count = count, .dim = dim};
     return call_end(&call, join(&call, inputs, out));
 }

@@ -6,9 +6,7 @@ static opsift_status kthvalue(struct call *call, const opsift_tensor *input_tens
     struct view input;
     TRY(take_ordered(call, input_tensor, &input, &dim));
     TRY(check_lines_not_empty(call, &input, dim));
-    if (k < 1 || k > line_length(&input, dim))
-        return FAIL(call, VALUE, "k is %" PRId64 ", outside the range [1, %" PRId64 "] of dim %d",
-                    k, line_length(&input, dim), dim);
+    TRY(check_k(call, k, 1, &input, dim));
     const struct rank_rule rule = {
         .nans = NAN_IS_LARGEST, .interpolation = OPSIFT_LOWER, .count = 1, .rank = k - 1};
     return select_along(call, &input, dim, keepdim, &rule, values, indices);

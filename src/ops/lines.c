@@ -6,11 +6,19 @@ opsift_status take_ordered(struct call *call, const opsift_tensor *tensor, struc
     TRY(check_not_float8(call, input));
     if (dtype_kind(input->dtype) == KIND_COMPLEX)
         return FAIL(call, TYPE, "input is %s, which has no order", opsift_dtype_name(input->dtype));
-    return wrap_dim(call, input->ndim, dim);
+    return dim ? wrap_dim(call, input->ndim, dim) : OPSIFT_OK;
+}
+
+opsift_status check_k(const struct call *call, int64_t k, int least, const struct view *input,
+                      int dim) {
+    if (k < least || k > size_along(input, dim))
+        return FAIL(call, VALUE, "k is %" PRId64 ", outside the range [%d, %" PRId64 "] of dim %d",
+                    k, least, size_along(input, dim), dim);
+    return OPSIFT_OK;
 }
 
 opsift_status check_lines_not_empty(const struct call *call, const struct view *input, int dim) {
-    if (line_length(input, dim) == 0)
+    if (size_along(input, dim) == 0)
         return FAIL(call, INDEX, "dim %d is empty: input has shape %s", dim, SHAPE_OF(input));
     return OPSIFT_OK;
 }
@@ -21,11 +29,22 @@ void plan_lines(struct lines *lines, int dim, const struct view *input, const st
     view_copy(&starts, input);
     const struct view *const operands[] = {&starts, values, indices};
     const int count = indices ? 3 : 2;
-    lines->length = line_length(input, dim);
+    lines->length = size_along(input, dim);
     for (int i = 0; i < count; i++)
         lines->strides[i] = operands[i]->ndim > 0 ? view_byte_stride(operands[i], dim) : 0;
     starts.shape[dim] = 1;
     loop_over(&lines->starts, MEMORY_ORDER, operands, count);
+}
+
+opsift_status as_one_line(struct call *call, const struct view *input, struct view *line) {
+    struct loop loop;
+    LOOP_OVER(&loop, MEMORY_ORDER, input);
+    struct view folded;
+    view_copy(&folded, input);
+    folded.ndim = 0;
+    for (int dim = loop.ndim - 1; dim >= 0; dim--)
+        view_append(&folded, loop.dims[dim].size, loop.dims[dim].strides[0] / view_width(input));
+    return flatten(call, &folded, line);
 }
 
 static opsift_status take_reduced(struct call *call, opsift_tensor *tensor, const char *name,

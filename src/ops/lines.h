@@ -4,7 +4,7 @@
 
 #include "ops/common.h"
 
-/* Takes an input whose dtype has an order, and a dimension of it. */
+/* Takes an input whose dtype has an order, and a dimension of it unless `dim` is NULL. */
 opsift_status take_ordered(struct call *call, const opsift_tensor *tensor, struct view *input,
                            int *dim) PRIVATE(take_ordered);
 
@@ -17,9 +17,12 @@ opsift_status select_along(struct call *call, const struct view *input, int dim,
                            const struct rank_rule *rule, opsift_tensor *values,
                            opsift_tensor *indices) PRIVATE(select_along);
 
-INLINE int64_t line_length(const struct view *input, int dim) {
-    return input->ndim > 0 ? input->shape[dim] : 1;
-}
+/* The elements of `input` as one line, in any order. */
+opsift_status as_one_line(struct call *call, const struct view *input, struct view *line)
+    PRIVATE(as_one_line);
+
+opsift_status check_k(const struct call *call, int64_t k, int least, const struct view *input,
+                      int dim) PRIVATE(check_k);
 
 opsift_status check_lines_not_empty(const struct call *call, const struct view *input, int dim)
     PRIVATE(check_lines_not_empty);

@@ -1,15 +1,33 @@
-/* The first step of every operator whose output's size depends on a mask. */
+/* Items picked out of a tensor by a mask over some of its dimensions. */
 #ifndef OPSIFT_OPS_MASK_H
 #define OPSIFT_OPS_MASK_H
 
 #include "ops/common.h"
 
-INLINE opsift_status scan_mask_view(struct call *call, const struct view *mask,
-                                    struct mask_scan *scan) {
-    struct loop loop;
-    LOOP_OVER(&loop, ROW_MAJOR_ORDER, mask);
-    *scan = (struct mask_scan){.length = loop.count};
-    return loop.count > 0 ? kernels_for(call)->scan_mask(call, &loop, scan) : OPSIFT_OK;
-}
+opsift_status scan_mask_view(struct call *call, const struct view *mask, struct mask_scan *scan)
+    PRIVATE(scan_mask_view);
+
+struct masked {
+    const struct view *base;
+    int dim, mask_ndim; /* the dimensions that the mask covers */
+    struct mask_scan scan;
+};
+
+/* `mask` has the shape of the dimensions of `base` from `dim` on, or of the first few. */
+opsift_status masked_start(struct call *call, struct masked *masked, const struct view *base,
+                           int dim, const struct view *mask) PRIVATE(masked_start);
+
+/* Starts `picked` as the base with the mask's dimensions replaced by one, of stride 0. */
+void masked_shape(const struct masked *masked, struct view *picked) PRIVATE(masked_shape);
+
+/* `out` and `source` have that shape. */
+opsift_status read_masked(struct call *call, const struct masked *masked, const struct view *out)
+    PRIVATE(read_masked);
+opsift_status write_masked(struct call *call, const struct masked *masked,
+                           const struct view *source) PRIVATE(write_masked);
+
+/* Stores one value wherever `mask`, which broadcasts to `target`, is true. */
+opsift_status fill_masked(struct call *call, const struct view *target, const struct view *mask,
+                          const struct view *value) PRIVATE(fill_masked);
 
 #endif

@@ -1,9 +1,25 @@
 #include "ops/selection.h"
 
+opsift_status check_index_dtype(const struct call *call, const struct view *index) {
+    if (index->dtype != OPSIFT_INT64 && index->dtype != OPSIFT_INT32)
+        return FAIL(call, TYPE, "%s must be int32 or int64, not %s", index->name,
+                    opsift_dtype_name(index->dtype));
+    return OPSIFT_OK;
+}
+
+opsift_status take_source(struct call *call, const char *name, const opsift_tensor *tensor,
+                          opsift_dtype dtype, struct value *source) {
+    if (tensor && tensor->is_number)
+        return call_value(call, name, tensor, dtype, source);
+    TRY(call_operand(call, name, tensor, &source->view));
+    return check_dtype(call, &source->view, dtype);
+}
+
 void selection_start(struct selection *selection, const struct view *tensor) {
     view_copy(&selection->base, tensor);
     selection->index_count = 0;
     selection->overlaps_itself = false;
+    selection->flattened = NULL;
 }
 
 void selection_add(struct selection *selection, const struct view *index, const struct view *tensor,
@@ -57,17 +73,30 @@ static void plan_indexing(struct indexing *indexing, const struct selection *sel
         operands[INDEXING_FIRST_INDEX + i] = selection->indices[i];
         indexing->axes[i] = selection->axes[i];
     }
+    indexing->flattened = selection->flattened;
     loop_over(&indexing->loop, order, operands, INDEXING_FIRST_INDEX + selection->index_count);
+}
+
+/* An output that the caller cannot see yet need not wait for a separate check of the indices. */
+opsift_status read_selection(struct call *call, const struct selection *selection,
+                             const struct view *out) {
+    struct indexing indexing;
+    plan_indexing(&indexing, selection, out, MEMORY_ORDER);
+    bool needs_check = indexing.loop.count == 0 || !call_is_private(call, out);
+    for (int i = 0; i < selection->index_count; i++)
+        needs_check |= selection->axes[i].size == 0;
+    if (needs_check)
+        TRY(check_indices(call, selection));
+    bool met_bad_index = false;
+    if (indexing.loop.count > 0)
+        TRY(kernels_for(call)->gather(call, &indexing, &met_bad_index));
+    return met_bad_index && !needs_check ? check_indices(call, selection) : OPSIFT_OK;
 }
 
 opsift_status write_selection(struct call *call, const struct selection *selection,
                               const struct view *source) {
     struct view dense;
-    view_start(&dense, source->name, source->data, source->dtype);
-    dense.device = source->device;
-    for (int dim = 0; dim < selection->base.ndim; dim++)
-        view_append(&dense, selection->base.shape[dim],
-                    view_broadcast_stride(source, &selection->base, dim));
+    view_expand(&dense, source, &selection->base);
     struct indexing indexing;
     plan_indexing(&indexing, selection, &dense, ROW_MAJOR_ORDER);
     if (indexing.loop.count == 0)

@@ -9,11 +9,19 @@ struct selection {
     int index_count;
     const struct view *indices[MAX_INDICES]; /* each broadcasts to that shape */
     struct axis axes[MAX_INDICES];
-    int dims[MAX_INDICES]; /* for messages */
-    bool overlaps_itself;  /* even distinct indices may name the same element */
+    int dims[MAX_INDICES];        /* for messages */
+    bool overlaps_itself;         /* even distinct indices may name the same element */
+    const struct loop *flattened; /* as in an indexing */
 };
 
 enum negative_indices { NEGATIVE_IS_ERROR, NEGATIVE_WRAPS };
+
+opsift_status check_index_dtype(const struct call *call, const struct view *index)
+    PRIVATE(check_index_dtype);
+
+/* Takes what is to be stored: a number within the range of `dtype`, or a tensor of that dtype. */
+opsift_status take_source(struct call *call, const char *name, const opsift_tensor *tensor,
+                          opsift_dtype dtype, struct value *source) PRIVATE(take_source);
 
 /* Starts with all of `tensor` and no indices. */
 void selection_start(struct selection *selection, const struct view *tensor)
@@ -29,6 +37,10 @@ void select_slices(struct selection *selection, const struct view *tensor, int d
 
 opsift_status check_indices(struct call *call, const struct selection *selection)
     PRIVATE(check_indices);
+
+/* Checks the indices, and copies the selection to `out`, which has its shape. */
+opsift_status read_selection(struct call *call, const struct selection *selection,
+                             const struct view *out) PRIVATE(read_selection);
 
 /* Stores `source`, which broadcasts to the selection. The indices have been checked. */
 opsift_status write_selection(struct call *call, const struct selection *selection,

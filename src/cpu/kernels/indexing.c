@@ -6,9 +6,6 @@
 
 enum { SHORT_ROW = 16, SHORT_ROWS_AT_ONCE = 256 };
 
-/* What a core's own cache holds. */
-#define NEAR_BYTES (1 * MIB)
-
 struct job {
     const struct indexing *indexing;
     bool scatters;
@@ -35,6 +32,18 @@ static struct plane plane_along(const struct rectangle *rectangle, int operand, 
     return direction == ACROSS ? plane : plane_transposed(plane);
 }
 
+static void unflatten(int64_t *offsets, int64_t count, const struct loop *positions) {
+    const int last = positions->ndim - 1;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t position = offsets[i], offset = 0;
+        for (int dim = 0; dim < last; dim++) {
+            offset += position % positions->dims[dim].size * positions->dims[dim].strides[0];
+            position /= positions->dims[dim].size;
+        }
+        offsets[i] = offset + position * positions->dims[last].strides[0];
+    }
+}
+
 static void resolve(struct rectangle *rectangle, int64_t row, int64_t col, enum direction direction,
                     int64_t count) {
     const struct axis *const axes = rectangle->job->indexing->axes;
@@ -44,6 +53,8 @@ static void resolve(struct rectangle *rectangle, int64_t row, int64_t col, enum 
         if (!resolve_indices(rectangle->offsets, &index, count, &axes[i], i > 0))
             atomic_store_explicit(&rectangle->job->met_bad_index, true, memory_order_relaxed);
     }
+    if (rectangle->job->indexing->flattened)
+        unflatten(rectangle->offsets, count, rectangle->job->indexing->flattened);
 }
 
 /* Moves `count` items in the direction that was resolved, each `length` elements the other way. */
@@ -180,5 +191,13 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
         run_workers(call, job.workers, scatter_owned, &job);
     else
         move_part(&job, loop, ALL_OFFSETS);
+    return OPSIFT_OK;
+}
+
+opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
+    struct job job;
+    start_job(&job, indexing, false);
+    run_on_loop(call, &indexing->loop, position_cost(&indexing->loop), move_slice_of_loop, &job);
+    *met_bad_index = job.met_bad_index;
     return OPSIFT_OK;
 }

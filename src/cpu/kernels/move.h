@@ -4,6 +4,9 @@
 
 #include "cpu/kernels/plane.h"
 
+/* What a core's own cache holds. */
+#define NEAR_BYTES (1 * MIB)
+
 /* Item i is row i of `dense`, and row i of `base` displaced by offsets[i]. */
 struct move {
     struct plane dense, base;

@@ -1,5 +1,4 @@
-/* Turns the set positions of a mask into coordinates, a block and a dimension at a time. Positions
- * within a block are small, so carrying them into the next dimension needs no integer division. */
+/* Turns the set positions of a mask into coordinates, a block and a dimension at a time. */
 #include "cpu/kernels/bitmap.h"
 
 struct job {
@@ -8,28 +7,6 @@ struct job {
     struct plane out;
     int workers;
 };
-
-/* Stores (start + offset) % size for each offset, and leaves the quotient in its place. */
-static void split_offsets(char *restrict coordinates, uint16_t *restrict offsets, int64_t count,
-                          int64_t start, int64_t size) {
-    if (size > BITMAP_BLOCK) {
-        const uint16_t room = (uint16_t)min64(size - start, BITMAP_BLOCK);
-        for (int64_t i = 0; i < count; i++) {
-            const bool carries = offsets[i] >= room;
-            store_integer(coordinates + i * 8, start + offsets[i] - (carries ? size : 0), 8);
-            offsets[i] = carries;
-        }
-        return;
-    }
-    /* Exact, since the dividend is below 2^13 and the half keeps it off a whole quotient. */
-    const float reciprocal = 1.0F / (float)size;
-    for (int64_t i = 0; i < count; i++) {
-        const int32_t position = (int32_t)start + offsets[i];
-        const int32_t quotient = (int32_t)(((float)position + 0.5F) * reciprocal);
-        store_integer(coordinates + i * 8, position - quotient * (int32_t)size, 8);
-        offsets[i] = (uint16_t)quotient;
-    }
-}
 
 static void add_offsets(char *restrict coordinates, const uint16_t *restrict offsets, int64_t count,
                         int64_t start) {
@@ -49,7 +26,7 @@ static void store_block(const struct job *job, int64_t block, struct positions *
         if (dim == 0)
             add_offsets(coordinates, positions->at, positions->count, start);
         else
-            split_offsets(coordinates, positions->at, positions->count, start % size, size);
+            split_positions(coordinates, positions, start % size, size);
         if (!is_direct)
             copy_plane(&column, &staged, positions->count, 1);
         start /= size;

@@ -19,6 +19,20 @@ static opsift_status cpu_select(struct call *call, const struct lines *lines,
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
 }
 
+static opsift_status cpu_sort(struct call *call, const struct lines *lines,
+                              const struct sorting *sorting) {
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
+}
+
+static opsift_status cpu_find_unique(struct call *call, struct uniqueness *uniqueness) {
+    return order_kernels_for(uniqueness->dtype)->find_unique(call, uniqueness);
+}
+
+static opsift_status cpu_store_unique(struct call *call, const struct uniqueness *uniqueness,
+                                      const struct unique_outputs *outputs) {
+    return order_kernels_for(uniqueness->dtype)->store_unique(call, uniqueness, outputs);
+}
+
 const struct kernels kernels PER_ISA(kernels) = {
     .copy = cpu_copy,
     .where = cpu_where,
@@ -26,7 +40,13 @@ const struct kernels kernels PER_ISA(kernels) = {
     .count_nonzero = cpu_count_nonzero,
     .scan_mask = cpu_scan_mask,
     .nonzero = cpu_nonzero,
+    .masked_gather = cpu_masked_gather,
+    .masked_scatter = cpu_masked_scatter,
     .find_bad_index = cpu_find_bad_index,
+    .gather = cpu_gather,
     .scatter = cpu_scatter,
     .select = cpu_select,
+    .sort = cpu_sort,
+    .find_unique = cpu_find_unique,
+    .store_unique = cpu_store_unique,
 };

@@ -79,6 +79,38 @@ INLINE struct plane contiguous_lines(const struct group *group, int64_t begin, i
     return staged;
 }
 
+/* Room for each of some threads to stage a group of whole lines. */
+struct staging {
+    int64_t group_size;
+    char *memory; /* NULL if the lines are contiguous */
+};
+
+/* Groups span more cache lines while they still fit in the cache. */
+INLINE int64_t staged_group_size(const struct lines *lines, int threads) {
+    return min64(neighbours_within(lines, clamp64(4 * KIB / lines->length, 1, 4) * CACHE_LINE),
+                 ceil_div(lines->starts.count, threads));
+}
+
+INLINE opsift_status make_staging(struct call *call, const struct lines *lines, int threads,
+                                  struct staging *staging) {
+    *staging = (struct staging){lines->starts.count, NULL};
+    if (lines_are_contiguous(lines))
+        return OPSIFT_OK;
+    staging->group_size = staged_group_size(lines, threads);
+    staging->memory =
+        call_scratch(call, threads * staging->group_size, staging_pitch(lines->length));
+    return staging->memory ? OPSIFT_OK : OPSIFT_ERROR_MEMORY;
+}
+
+INLINE struct plane staged_lines(const struct staging *staging, int thread,
+                                 const struct group *group) {
+    const int64_t length = group->lines->length;
+    if (!staging->memory)
+        return group_plane(group, LINES_INPUT);
+    return contiguous_lines(group, 0, length,
+                            staging->memory + thread * staging->group_size * staging_pitch(length));
+}
+
 /* Vector i of the tile gets element i of each line, for a group of at most LANES lines. */
 INLINE void load_tile(vec *tile, const struct group *group) {
     const struct plane from = plane_transposed(group_plane(group, LINES_INPUT));

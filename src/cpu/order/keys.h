@@ -63,6 +63,16 @@ INLINE int64_t padded_length(int64_t count) {
     return round_up(count + LANES, CACHE_LINE / KEY_BYTES);
 }
 
+/* The keys within [low, high]. */
+struct bracket {
+    key low, high;
+};
+
+union lanes {
+    vec all;
+    key each[LANES];
+};
+
 struct codec {
     key infinity; /* its bits for a float, else 0 */
     key flip;     /* the bits to invert last of all */
@@ -98,9 +108,40 @@ INLINE vec keys_of(struct codec codec, vec elements) {
     return elements ^ splat(codec.flip);
 }
 
+INLINE key key_of(struct codec codec, const char *element) {
+    const vec keys = keys_of(codec, splat(load_signed(element, KEY_BYTES)));
+    return (key)load_signed(&keys, KEY_BYTES);
+}
+
+/* The inverse of keys_of(), which gives +0 and one of the NaNs. */
+INLINE vec elements_of(struct codec codec, vec keys) {
+    const vec zero = {0};
+    keys ^= splat(codec.flip);
+    if (!has_nans(codec))
+        return keys;
+    return vec_select(vec_less(keys, zero, KEY_BYTES),
+                      vec_subtract(zero, keys, KEY_BYTES) | splat(KEY_MIN), keys, KEY_BYTES);
+}
+
+/* Whether more than one element may have a key within [low, high]. */
+INLINE bool has_shared_key(struct codec codec, key low, key high) {
+    return has_nans(codec) && ((low <= codec.flip && codec.flip <= high) || low == nan_key(codec) ||
+                               high == nan_key(codec));
+}
+
+INLINE vec load_keys_at(struct codec codec, const char *elements, int64_t position) {
+    return keys_of(codec, vec_load(elements + position * KEY_BYTES));
+}
+
 /* The keys of up to a vector of contiguous elements. */
 INLINE vec load_keys_part(struct codec codec, const char *elements, int64_t count) {
     return keys_of(codec, vec_load_part(elements, count * KEY_BYTES));
+}
+
+/* The same, with `filler` in the lanes past the last. */
+INLINE vec load_keys_padded(struct codec codec, const char *elements, int64_t count, vec filler) {
+    return vec_select(vec_less(vec_iota(KEY_BYTES), splat(count), KEY_BYTES),
+                      load_keys_part(codec, elements, count), filler, KEY_BYTES);
 }
 
 /* Fills a padded buffer from contiguous elements, which may be the buffer itself. */
@@ -108,8 +149,18 @@ INLINE void load_keys(struct codec codec, key *keys, const char *elements, int64
     int64_t i = 0;
 #pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES)
-        vec_store(keys + i, keys_of(codec, vec_load(elements + i * KEY_BYTES)));
+        vec_store(keys + i, load_keys_at(codec, elements, i));
     vec_store(keys + i, load_keys_part(codec, elements + i * KEY_BYTES, count - i));
+}
+
+/* The inverse, as far as elements_of() is one. It reads whole vectors, and writes `count`. */
+INLINE void store_elements(struct codec codec, char *elements, const key *keys, int64_t count) {
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        vec_store(elements + i * KEY_BYTES, elements_of(codec, vec_load(keys + i)));
+    if (i < count)
+        vec_store_part(elements + i * KEY_BYTES, elements_of(codec, vec_load(keys + i)),
+                       (count - i) * KEY_BYTES);
 }
 
 #endif

@@ -10,11 +10,6 @@ struct entry {
     int64_t earlier;
 };
 
-/* The keys within [low, high]. */
-struct bracket {
-    key low, high;
-};
-
 /* Linear in the worst case. It leaves `keys` as they are, unless `spare` is the same buffer. */
 struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spare)
     PER_KEY(select_entry);

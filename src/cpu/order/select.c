@@ -3,15 +3,17 @@
 
 #include "cpu/order/quickselect.h"
 
-enum { SHORTEST_LONG_LINE = 16384, SHORT_LENGTH_PER_LANE = 8, STAGED_BYTES_ACROSS = 256 };
+enum { SHORT_LENGTH_PER_LANE = 8 };
+
+/* With more answers than this for each line, one sort is quicker than a selection for each. */
+enum { MOST_MEDIUM_ANSWERS = 2, MOST_LONG_ANSWERS = 12 };
 
 struct job {
     const struct lines *lines;
     const struct rank_rule *rule;
     int workers;
-    int64_t group_size;
-    key *keys;     /* two buffers for each worker */
-    char *staging; /* a group for each worker */
+    key *keys; /* two buffers for each worker */
+    struct staging staging;
 };
 
 static void select_in_line(const struct job *job, const struct answers *answers, int64_t line,
@@ -36,14 +38,12 @@ static void select_share(void *argument, int worker) {
     const struct job *const job = argument;
     const int64_t length = job->lines->length, padded = padded_length(length);
     key *const keys = job->keys + 2 * padded * worker;
-    char *const staging =
-        job->staging ? job->staging + worker * job->group_size * staging_pitch(length) : NULL;
     struct group_walk groups;
     groups_start(&groups, job->lines, share_of(job->lines->starts.count, worker, job->workers),
-                 job->group_size);
+                 job->staging.group_size);
     while (groups_next(&groups)) {
         const struct answers answers = answers_of(&groups.group, job->rule);
-        const struct plane rows = contiguous_lines(&groups.group, 0, length, staging);
+        const struct plane rows = staged_lines(&job->staging, worker, &groups.group);
         for (int64_t line = 0; line < groups.group.count; line++)
             select_in_line(job, &answers, line, plane_at(rows, line, 0).data, keys, keys + padded);
     }
@@ -53,20 +53,12 @@ static opsift_status select_in_medium_lines(struct call *call, const struct line
                                             const struct rank_rule *rule) {
     const int64_t count = lines->starts.count, length = lines->length;
     const int64_t cost = count * rule->count * (length * KEY_BYTES * 4 + 4 * KIB);
-    struct job job = {.lines = lines,
-                      .rule = rule,
-                      .workers = (int)min64(workers_for(call, cost), count),
-                      .group_size = count};
+    struct job job = {
+        .lines = lines, .rule = rule, .workers = (int)min64(workers_for(call, cost), count)};
     job.keys = call_scratch(call, 2L * job.workers, padded_length(length) * KEY_BYTES);
     if (!job.keys)
         return OPSIFT_ERROR_MEMORY;
-    if (!lines_are_contiguous(lines)) {
-        const int64_t across = clamp64(256 * KIB / length, CACHE_LINE, STAGED_BYTES_ACROSS);
-        job.group_size = neighbours_within(lines, across / CACHE_LINE * CACHE_LINE);
-        job.staging = call_scratch(call, job.workers * job.group_size, staging_pitch(length));
-        if (!job.staging)
-            return OPSIFT_ERROR_MEMORY;
-    }
+    TRY(make_staging(call, lines, job.workers, &job.staging));
     run_workers(call, job.workers, select_share, &job);
     return OPSIFT_OK;
 }
@@ -76,7 +68,10 @@ opsift_status select_lines(struct call *call, const struct lines *lines,
     const int64_t lanes = min64(LANES, lines->starts.dims[0].size);
     if (lines->length <= min64(lanes * SHORT_LENGTH_PER_LANE, LONGEST_NETWORK))
         return select_in_short_lines(call, lines, rule);
-    if (lines->length >= SHORTEST_LONG_LINE)
+    const bool is_long = lines->length >= SHORTEST_LONG_LINE;
+    if (rule->count > (is_long ? MOST_LONG_ANSWERS : MOST_MEDIUM_ANSWERS))
+        return select_in_sorted_lines(call, lines, rule);
+    if (is_long)
         return select_in_long_lines(call, lines, rule);
     return select_in_medium_lines(call, lines, rule);
 }

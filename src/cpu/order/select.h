@@ -5,6 +5,8 @@
 #include "cpu/network.h"
 #include "cpu/order/groups.h"
 
+enum { SHORTEST_LONG_LINE = 16384 };
+
 opsift_status select_lines(struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) PER_KEY(select_lines);
 
@@ -15,6 +17,10 @@ opsift_status select_in_short_lines(struct call *call, const struct lines *lines
 /* One read of each line, which keeps only the keys near the answer. */
 opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
                                    const struct rank_rule *rule) PER_KEY(select_in_long_lines);
+
+/* For many answers. */
+opsift_status select_in_sorted_lines(struct call *call, const struct lines *lines,
+                                     const struct rank_rule *rule) PER_KEY(select_in_sorted_lines);
 
 INLINE bool counts_nans(const struct rank_rule *rule, struct codec codec) {
     return rule->nans != NAN_IS_LARGEST && has_nans(codec);

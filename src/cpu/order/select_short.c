@@ -14,11 +14,6 @@ struct tile {
     vec keys[LONGEST_NETWORK], sorted[LONGEST_NETWORK];
 };
 
-union lanes {
-    vec all;
-    key each[LANES];
-};
-
 static void run_network(const struct network *network, vec *rows) {
     const struct exchange *const end = network->exchanges + MOST_EXCHANGES;
 #pragma GCC unroll 2

@@ -39,16 +39,15 @@ INLINE void sieve_block_with(struct sieve_part *part, struct tally *tally, struc
 #pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES) {
         __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-        kept = sieve_vector(&counters, kept, keys_of(codec, vec_load(elements + i * KEY_BYTES)),
-                            low, high, counts_nans);
+        kept =
+            sieve_vector(&counters, kept, load_keys_at(codec, elements, i), low, high, counts_nans);
     }
     int64_t spare_lanes = 0;
     if (i < count) {
         /* Lanes past the end take the low key, which is counted only by what is left over. */
-        const vec last = load_keys_part(codec, elements + i * KEY_BYTES, count - i);
-        const vmask is_valid = vec_less(vec_iota(KEY_BYTES), splat(count - i), KEY_BYTES);
-        kept = sieve_vector(&counters, kept, vec_select(is_valid, last, low, KEY_BYTES), low, high,
-                            counts_nans);
+        kept = sieve_vector(&counters, kept,
+                            load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low), low,
+                            high, counts_nans);
         spare_lanes = i + LANES - count;
     }
     const int64_t below = sum_of(counters.below), above_low = sum_of(counters.above_low);

@@ -83,6 +83,20 @@ INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     return __builtin_popcountll(bits);
 }
 
+INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int width) {
+    v = chosen_lanes_first(v, bits, width);
+    vec_store(left, v);
+    vec_store((char *)right - VEC_BYTES, v);
+}
+
+INLINE vec vec_blend(vec a, vec b, int bit, int width) {
+    switch (bit * width) {
+    case 4: return _mm256_blend_epi32(a, b, 0xaa);
+    case 8: return _mm256_blend_epi32(a, b, 0xcc);
+    default: return _mm256_blend_epi32(a, b, 0xf0);
+    }
+}
+
 INLINE vec vec_swap(vec v, int distance, int width) {
     const int bytes = distance * width;
     if (bytes == 16)

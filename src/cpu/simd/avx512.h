@@ -6,6 +6,7 @@
 #define HAS_PARTIAL_ACCESS 1
 
 #include "cpu/simd/generic.h"
+#include "cpu/simd/positions.h"
 
 #include <immintrin.h>
 
@@ -92,6 +93,23 @@ INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     default: vec_store(to, _mm512_mask_compress_epi64(v, (__mmask8)bits, v)); break;
     }
     return __builtin_popcountll(bits);
+}
+
+INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int width) {
+    if (width == 8) {
+        v = _mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(_mm_loadu_si64(lane_order[bits])), v);
+        vec_store(left, v);
+        vec_store((char *)right - VEC_BYTES, v);
+        return;
+    }
+    const int64_t others = VEC_BYTES / 4 - vec_store_bits(left, v, bits, 4);
+    _mm512_mask_storeu_epi32((char *)right - others * 4,
+                             (__mmask16)_bzhi_u32(0xffff, (unsigned)others),
+                             _mm512_mask_compress_epi32(v, (__mmask16)~bits, v));
+}
+
+INLINE vec vec_blend(vec a, vec b, int bit, int width) {
+    return vec_select(UINT64_MAX / low_bits(2L * bit) * low_bits(bit) << bit, b, a, width);
 }
 
 INLINE vec vec_swap(vec v, int distance, int width) {

@@ -40,6 +40,11 @@ INLINE vec vec_swap(vec v, int distance, int width) {
     }
 }
 
+INLINE vec vec_blend(vec a, vec b, int bit, int width) {
+    return bit * width == 4 ? SHUFFLE(i32_lanes, a, b, 0, 5, 2, 7)
+                            : SHUFFLE(i32_lanes, a, b, 0, 1, 6, 7);
+}
+
 INLINE vmask mask_from_bytes(const void *bytes, int width) {
     const vec loaded =
         width == 1 ? vec_load(bytes) : (vec){load_signed(bytes, VEC_BYTES / width), 0};

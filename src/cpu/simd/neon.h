@@ -59,4 +59,10 @@ INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     return __builtin_popcountll(bits);
 }
 
+INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int width) {
+    v = chosen_lanes_first(v, bits, width);
+    vec_store(left, v);
+    vec_store((char *)right - VEC_BYTES, v);
+}
+
 #endif

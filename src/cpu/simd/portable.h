@@ -34,4 +34,15 @@ INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     return (int)count;
 }
 
+INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int width) {
+    char *low = left, *high = right;
+#pragma GCC unroll 4
+    for (int64_t lane = 0; lane < VEC_BYTES / width; lane++) {
+        const int64_t step = (int64_t)(bits >> lane & 1) * width;
+        high -= width - step;
+        copy_bytes(step ? low : high, (const char *)&v + lane * width, width);
+        low += step;
+    }
+}
+
 #endif

@@ -13,9 +13,12 @@
  *   vec_load_part, vec_store_part  touch only the first 0 to VEC_BYTES bytes; the rest loads as 0
  *   vec_store_bits(to, v, bits)    packs the lanes whose bit is set at `to` and returns their
  *                                  number; it may write rubbish as far as VEC_BYTES
- *   vec_swap(v, distance)          lane i gets lane i ^ distance; widths 4 and 8
- *   vec_load_blocks(blocks)        from a separate address for each 16 bytes
- *   vec_zip_low, vec_zip_high      interleave the low or high halves of each 16 bytes of two
+ *   vec_store_split(left, right, v, bits)
+ *                                  packs the lanes whose bit is set at `left`, and the others so
+ * that they end at `right`; the same rubbish each way; widths 4 and 8 vec_blend(a, b, bit) b in the
+ * lanes whose number has that bit set; widths 4 and 8 vec_swap(v, distance)          lane i gets
+ * lane i ^ distance; widths 4 and 8 vec_load_blocks(blocks)        from a separate address for each
+ * 16 bytes vec_zip_low, vec_zip_high      interleave the low or high halves of each 16 bytes of two
  * vectors vec_stream, vec_stream_end     an aligned store that may bypass the cache, and its fence
  */
 #ifndef OPSIFT_CPU_SIMD_VECTOR_H

@@ -1,0 +1,83 @@
+#include "autograd.h"
+
+#include <ATen/ops/_pack_padded_sequence.h>
+#include <ATen/ops/cat.h>
+#include <torch/csrc/autograd/custom_function.h>
+#include <torch/csrc/autograd/graph_task.h>
+
+namespace opsift {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+// Hides a tensor from `apply`, which would take it for an input.
+struct Computed {
+    const at::Tensor &tensor;
+};
+
+struct PadPackedSequence : torch::autograd::Function<PadPackedSequence> {
+    static at::Tensor forward(AutogradContext *context, const at::Tensor &data, Computed padded,
+                              Computed lengths, bool batch_first) {
+        context->saved_data["lengths"] = lengths.tensor.clone();
+        context->saved_data["rows"] = data.size(0);
+        context->saved_data["batch_first"] = batch_first;
+        return padded.tensor;
+    }
+
+    static variable_list backward(AutogradContext *context, variable_list grads) {
+        auto &saved = context->saved_data;
+        std::vector<int64_t> shape = grads[0].sizes().slice(1).vec();
+        at::Tensor grad =
+            grads[0].numel() == 0
+                ? grads[0].flatten(0, 1).narrow(0, 0, 0)
+                : std::get<0>(at::_pack_padded_sequence(grads[0], saved["lengths"].toTensor(),
+                                                        saved["batch_first"].toBool()));
+        // Rows that the batch sizes do not reach took no part.
+        shape[0] = saved["rows"].toInt() - grad.size(0);
+        if (shape[0] > 0)
+            grad = at::cat({grad, grad.new_zeros(shape)});
+        return {grad, {}, {}, {}};
+    }
+};
+
+struct PadSequence : torch::autograd::Function<PadSequence> {
+    static at::Tensor forward(AutogradContext *context, at::TensorList sequences, Computed padded,
+                              bool batch_first, bool pads_left) {
+        std::vector<int64_t> lengths;
+        for (const at::Tensor &sequence : sequences)
+            lengths.push_back(sequence.size(0));
+        context->saved_data["lengths"] = std::move(lengths);
+        context->saved_data["batch_first"] = batch_first;
+        context->saved_data["pads_left"] = pads_left;
+        return padded.tensor;
+    }
+
+    // The engine itself undoes any cast and broadcast.
+    static variable_list backward(AutogradContext *context, variable_list grads) {
+        auto &saved = context->saved_data;
+        const std::vector<int64_t> lengths = saved["lengths"].toIntVector();
+        const bool pads_left = saved["pads_left"].toBool();
+        variable_list results = grads[0].unbind(saved["batch_first"].toBool() ? 0 : 1);
+        for (size_t i = 0; i < lengths.size(); i++)
+            results[i] =
+                results[i].narrow(0, pads_left ? results[i].size(0) - lengths[i] : 0, lengths[i]);
+        results.resize(results.size() + 3);
+        return results;
+    }
+};
+
+at::Tensor with_unpacking_backward(const at::Tensor &padded, const at::Tensor &data,
+                                   const at::Tensor &lengths, bool batch_first) {
+    return PadPackedSequence::apply(data, Computed{padded}, Computed{lengths}, batch_first);
+}
+
+at::Tensor with_padding_backward(const at::Tensor &padded, at::TensorList sequences,
+                                 bool batch_first, bool pads_left) {
+    return PadSequence::apply(sequences, Computed{padded}, batch_first, pads_left);
+}
+
+bool is_in_backward_pass() {
+    return torch::autograd::get_current_graph_task_id() >= 0;
+}
+
+} // namespace opsift

@@ -1,0 +1,169 @@
+/* Gathers and scatters through a scanned mask. */
+#include "cpu/kernels/bitmap.h"
+#include "cpu/kernels/move.h"
+
+struct job {
+    const struct masking *masking;
+    const struct bitmap *bitmap;
+    bool scatters;
+    bool items_are_runs; /* the inner dimension of the rest lies within an item */
+    bool compresses;     /* single, contiguous elements go to contiguous ones */
+    int workers;
+};
+
+/* Returns the end of what it stored. */
+INLINE char *compress_word(char *to, const char *from, uint64_t word, int width) {
+    const int lanes = VEC_BYTES / width;
+#pragma GCC unroll 8
+    for (int64_t bit = 0; bit < WORD_BITS; bit += lanes)
+        to += (int64_t)width * vec_store_bits(to, vec_load(from + bit * width),
+                                              word >> bit & low_bits(lanes), width);
+    return to;
+}
+
+/* Whole vectors are stored until they would pass `end`, and loaded until they would pass the last
+ * element; what is left goes through a buffer. */
+INLINE void compress(char *to, const char *end, const char *from, const uint64_t *words,
+                     int64_t length, int width) {
+    const int64_t word_bytes = (int64_t)WORD_BITS * width;
+    for (; length >= WORD_BITS && end - to >= word_bytes; length -= WORD_BITS, from += word_bytes)
+        to = compress_word(to, from, *words++, width);
+    for (; length > 0 && to < end; length -= WORD_BITS, from += word_bytes) {
+        char packed[WORD_BITS * 8 + VEC_BYTES];
+        int64_t bytes = 0;
+        for (int64_t bit = 0; bit < min64(length, WORD_BITS); bit += VEC_BYTES / width) {
+            const int64_t lanes = min64(VEC_BYTES / width, length - bit);
+            bytes +=
+                (int64_t)width * vec_store_bits(packed + bytes,
+                                                vec_load_part(from + bit * width, lanes * width),
+                                                *words >> bit & low_bits(lanes), width);
+        }
+        copy_run(to, packed, bytes);
+        to += bytes;
+        words++;
+    }
+}
+
+static void compress_block(const struct job *job, int64_t block, int64_t last_rank, char *dense,
+                           const char *base) {
+    const struct bitmap *const bitmap = job->bitmap;
+    const int64_t width = job->masking->dense_stride, first = block * BITMAP_BLOCK;
+    const int64_t length = min64(BITMAP_BLOCK, bitmap->length - first);
+    const uint64_t *const words = bitmap->words + block * BLOCK_WORDS;
+    char *const to = dense + bitmap->before[block] * width, *const end = dense + last_rank * width;
+    switch (width) {
+    case 1: compress(to, end, base + first, words, length, 1); break;
+    case 2: compress(to, end, base + first * 2, words, length, 2); break;
+    case 4: compress(to, end, base + first * 4, words, length, 4); break;
+    default: compress(to, end, base + first * 8, words, length, 8); break;
+    }
+}
+
+static void list_offsets(const struct job *job, int64_t block, int64_t *restrict offsets) {
+    const struct loop *const items = &job->masking->items;
+    const int outermost = items->dims[1].size > 1 ? items->ndim - 1 : 0;
+    struct positions positions;
+    list_positions(job->bitmap, block, &positions);
+    int64_t start = block * BITMAP_BLOCK;
+    for (int dim = 0; dim < outermost; dim++) {
+        _Alignas(CACHE_LINE) int64_t coordinates[BITMAP_BLOCK];
+        const int64_t size = items->dims[dim].size, stride = items->dims[dim].strides[0];
+        split_positions((char *)coordinates, &positions, start % size, size);
+        for (int64_t i = 0; i < positions.count; i++)
+            offsets[i] = (dim > 0 ? offsets[i] : 0) + coordinates[i] * stride;
+        start /= size;
+    }
+    const int64_t stride = items->dims[outermost].strides[0];
+    for (int64_t i = 0; i < positions.count; i++)
+        offsets[i] = (outermost > 0 ? offsets[i] : 0) + (start + positions.at[i]) * stride;
+}
+
+/* Moves the items of one block whose ranks are within `ranks`, at every position of `rest`. */
+static void move_block(const struct job *job, const struct loop *rest, int64_t block,
+                       struct range ranks) {
+    const int64_t *const before = job->bitmap->before + block;
+    const int64_t first = max64(before[0], ranks.begin),
+                  count = min64(before[1], ranks.end) - first;
+    if (count <= 0)
+        return;
+    const int64_t item_stride = abs64(job->masking->items.dims[0].strides[0]);
+    const int64_t length = min64(BITMAP_BLOCK, job->bitmap->length - block * BITMAP_BLOCK);
+    /* Below about one element for each vector, listing them is quicker. */
+    const bool compresses = job->compresses && count * VEC_BYTES >= length * item_stride;
+    _Alignas(CACHE_LINE) int64_t offsets[BITMAP_BLOCK];
+    if (!compresses)
+        list_offsets(job, block, offsets);
+    struct move move = {.offsets = offsets + (first - before[0]),
+                        .count = count,
+                        .is_distant = job->items_are_runs && count * 4 < length * 3 &&
+                                      job->bitmap->length * item_stride > NEAR_BYTES};
+    struct walk walk;
+    for (walk_start(&walk, rest, loop_all(rest)); walk_next(&walk);) {
+        move.cols = job->items_are_runs ? walk.cols : 1;
+        for (int64_t row = 0; row < walk.rows; row++) {
+            for (int64_t col = 0; col < walk.cols; col += move.cols) {
+                move.dense = plane_at(walk_plane(&walk, INDEXING_DENSE), row, col);
+                move.base = plane_at(walk_plane(&walk, INDEXING_BASE), row, col);
+                if (compresses) {
+                    compress_block(job, block, ranks.end, move.dense.data, move.base.data);
+                    continue;
+                }
+                move.dense.data += first * job->masking->dense_stride;
+                move.dense.row_stride = job->masking->dense_stride;
+                move.base.row_stride = 0;
+                if (job->scatters)
+                    scatter_items(&move, ALL_OFFSETS);
+                else
+                    gather_items(&move);
+            }
+        }
+    }
+}
+
+static void move_all_items(const struct loop *rest, void *argument) {
+    const struct job *const job = argument;
+    for (int64_t block = 0; block < job->bitmap->blocks; block++)
+        move_block(job, rest, block, (struct range){0, job->masking->scan->count});
+}
+
+static void move_share_of_items(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct bitmap *const bitmap = job->bitmap;
+    struct range blocks = {0, bitmap->blocks};
+    struct range ranks = share_of(job->masking->scan->count, worker, job->workers);
+    if (!job->items_are_runs) {
+        blocks = share_of_blocks(bitmap, worker, job->workers);
+        ranks = (struct range){bitmap->before[blocks.begin], bitmap->before[blocks.end]};
+    }
+    for (int64_t block = blocks.begin; block < blocks.end; block++)
+        move_block(job, &job->masking->rest, block, ranks);
+}
+
+static opsift_status move_masked(struct call *call, const struct masking *masking, bool scatters) {
+    const struct loop *const rest = &masking->rest, *const items = &masking->items;
+    const int64_t width = dtype_width(rest->dtypes[INDEXING_BASE]);
+    const int64_t item_stride = items->dims[0].strides[0], count = masking->scan->count;
+    struct job job = {.masking = masking, .bitmap = masking->scan->state, .scatters = scatters};
+    job.items_are_runs =
+        rest->count > 1 && abs64(rest->dims[0].strides[INDEXING_BASE]) < abs64(item_stride);
+    job.compresses = !scatters && !job.items_are_runs && items->dims[1].size == 1 &&
+                     item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
+    const int64_t cost = job.items_are_runs ? 2 * width * count
+                                            : (width + 8) * count + min64(width, 2) * items->count;
+    job.workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
+    const bool items_divide =
+        job.items_are_runs ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
+    if (items_divide)
+        run_workers(call, job.workers, move_share_of_items, &job);
+    else
+        run_on_loop(call, rest, cost, move_all_items, &job);
+    return OPSIFT_OK;
+}
+
+opsift_status cpu_masked_gather(struct call *call, const struct masking *masking) {
+    return move_masked(call, masking, false);
+}
+
+opsift_status cpu_masked_scatter(struct call *call, const struct masking *masking) {
+    return move_masked(call, masking, true);
+}

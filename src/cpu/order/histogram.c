@@ -1,0 +1,125 @@
+#include "cpu/order/unique.h"
+
+/* Neighbours go to different copies of a small table, so that equal ones do not wait on each other.
+ */
+enum { BLOCK = 1024, COPIES = 4, LARGEST_COPIED_TABLE = 1024, ELEMENT_COST_BYTES = 16 };
+
+INLINE struct codec codec_of(const struct histogram *histogram) {
+    return codec_for(histogram->uniqueness->dtype, false);
+}
+
+static uint64_t last_digit(struct survey survey) {
+    return digit_of(survey.range.high, survey.range.low, survey.shift);
+}
+
+bool suits_histogram(const struct uniqueness *uniqueness, struct survey survey) {
+    const bool has_nan =
+        has_nans(codec_for(uniqueness->dtype, false)) && survey.range.high == KEY_MAX;
+    return !has_nan && uniqueness->rows <= UINT32_MAX && survey.bits < 32 &&
+           (int64_t)last_digit(survey) < 2 * uniqueness->rows;
+}
+
+/* The bound matters only if another thread has changed an element since the survey. */
+INLINE void load_digits(const struct histogram *histogram, uint32_t *digits, int64_t begin,
+                        int64_t count) {
+    _Alignas(CACHE_LINE) key keys[BLOCK + LANES];
+    const struct survey survey = histogram->survey;
+    const unsigned_key last = (unsigned_key)(histogram->size - 1);
+    load_keys(codec_of(histogram), keys, histogram->uniqueness->data + begin * KEY_BYTES, count);
+    for (int64_t i = 0; i < count; i++) {
+        const unsigned_key digit = digit_of(keys[i], survey.range.low, survey.shift);
+        digits[i] = (uint32_t)(digit < last ? digit : last);
+    }
+}
+
+static void count_share(void *argument, int worker) {
+    const struct histogram *const histogram = argument;
+    const struct range share = share_of(histogram->uniqueness->rows, worker, histogram->workers);
+    const int64_t size = histogram->size, apart = size <= LARGEST_COPIED_TABLE ? size : 0;
+    uint32_t *const counts = histogram->counts + worker * histogram->pitch;
+    memset(counts, 0, (size_t)histogram->pitch * sizeof *counts);
+    for (int64_t begin = share.begin; begin < share.end; begin += BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[BLOCK];
+        const int64_t count = min64(BLOCK, share.end - begin);
+        load_digits(histogram, digits, begin, count);
+        int64_t i = 0;
+        for (; i + COPIES <= count; i += COPIES)
+#pragma GCC unroll 4
+            for (int64_t copy = 0; copy < COPIES; copy++)
+                (counts + copy * apart)[digits[i + copy]]++;
+        for (; i < count; i++)
+            counts[digits[i]]++;
+    }
+    for (int64_t copy = 1; copy < COPIES; copy++)
+        for (int64_t digit = 0; digit < apart; digit++)
+            counts[digit] += counts[copy * apart + digit];
+}
+
+opsift_status fill_histogram(struct call *call, struct uniqueness *uniqueness, struct survey survey,
+                             struct histogram *histogram) {
+    const int64_t size = (int64_t)last_digit(survey) + 1, rows = uniqueness->rows;
+    *histogram = (struct histogram){
+        .uniqueness = uniqueness,
+        .survey = survey,
+        .size = size,
+        .pitch = round_up(size <= LARGEST_COPIED_TABLE ? COPIES * size : size, CACHE_LINE / 2),
+        .workers = (int)clamp64(2 * rows / size, 1, workers_for(call, rows * ELEMENT_COST_BYTES))};
+    uint32_t *const counts =
+        call_scratch(call, histogram->workers * histogram->pitch, sizeof *counts);
+    if (!counts)
+        return OPSIFT_ERROR_MEMORY;
+    histogram->counts = counts;
+    run_workers(call, histogram->workers, count_share, histogram);
+    for (int worker = 1; worker < histogram->workers; worker++)
+        for (int64_t digit = 0; digit < size; digit++)
+            counts[digit] += counts[worker * histogram->pitch + digit];
+    int64_t distinct = 0;
+    for (int64_t digit = 0; digit < size; digit++)
+        distinct += counts[digit] != 0;
+    uniqueness->count = distinct;
+    return OPSIFT_OK;
+}
+
+static void look_up_share(void *argument, int worker) {
+    const struct histogram *const histogram = argument;
+    const struct range share = share_of(histogram->uniqueness->rows, worker, histogram->workers);
+    const uint32_t *restrict const places = histogram->counts;
+    for (int64_t begin = share.begin; begin < share.end; begin += BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[BLOCK];
+        const int64_t count = min64(BLOCK, share.end - begin);
+        char *restrict const inverse = histogram->inverse + begin * 8;
+        load_digits(histogram, digits, begin, count);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            store_integer(inverse + i * 8, places[digits[i]], 8);
+    }
+}
+
+/* Each count gives way to the place of its digit among the values. An absent digit is stored too,
+ * and overwritten by the next, which saves a branch. */
+void store_histogram(const struct call *call, struct histogram *histogram,
+                     const struct unique_outputs *given) {
+    const struct unique_outputs outputs = *given;
+    const struct uniqueness *const uniqueness = histogram->uniqueness;
+    const struct survey survey = histogram->survey;
+    const struct codec codec = codec_of(histogram);
+    uint32_t *const table = histogram->counts;
+    const int64_t distinct = uniqueness->count;
+    for (int64_t digit = 0, place = 0; place < distinct; digit++) {
+        const key value = key_of_digit((uint64_t)digit, survey.range.low, survey.shift);
+        const union lanes element = {elements_of(codec, splat(value))};
+        const uint32_t count = table[digit];
+        store_integer(outputs.values + place * KEY_BYTES, element.each[0], KEY_BYTES);
+        if (UNLIKELY(value == 0) && has_nans(codec) && count > 0)
+            copy_elements_with_key(outputs.values + place * KEY_BYTES, 1, codec, uniqueness->data,
+                                   uniqueness->rows, 0);
+        if (outputs.counts)
+            store_integer(outputs.counts + place * 8, count, 8);
+        table[digit] = (uint32_t)place;
+        place += count != 0;
+    }
+    histogram->inverse = outputs.inverse;
+    histogram->workers = workers_for(call, uniqueness->rows * ELEMENT_COST_BYTES);
+    if (outputs.inverse)
+        run_workers(call, histogram->workers, look_up_share, histogram);
+}

@@ -1,0 +1,16 @@
+/* The first k entries of the stable sort of each line. */
+#ifndef OPSIFT_CPU_ORDER_SORT_H
+#define OPSIFT_CPU_ORDER_SORT_H
+
+#include "cpu/order/groups.h"
+
+opsift_status sort_lines(struct call *call, const struct lines *lines,
+                         const struct sorting *sorting) PER_KEY(sort_lines);
+
+/* Whether the lines are short and many enough to be taken one in each lane. */
+bool suits_lanes(const struct lines *lines, const struct sorting *sorting) PER_KEY(suits_lanes);
+
+void sort_short_lines(struct call *call, const struct lines *lines, const struct sorting *sorting)
+    PER_KEY(sort_short_lines);
+
+#endif

@@ -1,0 +1,209 @@
+/* Where key and position do not both fit in a word, the key loses its low bits, and the few runs
+ * that then tie are sorted again. */
+#include "cpu/order/sorter.h"
+
+#include "cpu/sort/sort.h"
+
+/* In lines up to this long, 32-bit words leave so few ties that they are worth mending. */
+enum { BLOCK = 1024, LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024 };
+
+struct job {
+    const struct sorter *sorter;
+    const char *elements;
+    int64_t count;
+    char *values;
+    int64_t *order;
+    char *words;
+    int word_bytes, position_bits, shift;
+    key lowest;
+    bool is_exact;
+    int64_t bounds[MAX_WORKERS + 1]; /* of the shares, which do not cut a run of ties */
+};
+
+INLINE void pack_range(const struct job *job, struct range range, int word_bytes) {
+    const key lowest = job->lowest;
+    const int shift = job->shift, position_bits = job->position_bits;
+    _Alignas(CACHE_LINE) key keys[BLOCK + LANES];
+    for (int64_t begin = range.begin; begin < range.end; begin += BLOCK) {
+        const int64_t count = min64(BLOCK, range.end - begin);
+        char *restrict const words = job->words + begin * word_bytes;
+        load_keys(job->sorter->codec, keys, job->elements + begin * KEY_BYTES, count);
+        for (int32_t i = 0; i < (int32_t)count; i++) {
+            const unsigned_key digit = digit_of(keys[i], lowest, shift);
+            const int64_t word =
+                word_bytes == 8
+                    ? word_of(digit, begin + i, position_bits, 8)
+                    : word_of((uint32_t)digit << position_bits | ((uint32_t)begin + i), 0, 0, 4);
+            store_integer(words + (int64_t)i * word_bytes, word, word_bytes);
+        }
+    }
+}
+
+static void pack_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct range share = share_of(job->count, worker, job->sorter->workers);
+    if (job->word_bytes == 4)
+        pack_range(job, share, 4);
+    else
+        pack_range(job, share, 8);
+}
+
+INLINE uint64_t digit_at(const struct job *job, int64_t i, int word_bytes) {
+    const uint64_t word = load_unsigned(job->words + i * word_bytes, word_bytes);
+    return (word ^ (uint64_t)1 << (8 * word_bytes - 1)) >> job->position_bits;
+}
+
+/* The first word from `i` on whose digit is also the next one's, or `end`. */
+INLINE int64_t next_tie(const struct job *job, int64_t i, int64_t end, int word_bytes) {
+    const int lanes = VEC_BYTES / word_bytes;
+    const vec digits = vec_splat((int64_t)~low_bits(job->position_bits), word_bytes);
+    for (; i + 1 < end; i += lanes) {
+        const char *const words = job->words + i * word_bytes;
+        const int64_t pairs = min64(lanes, end - 1 - i);
+        const vec differences = pairs == lanes
+                                    ? vec_load(words) ^ vec_load(words + word_bytes)
+                                    : vec_load_part(words, pairs * word_bytes) ^
+                                          vec_load_part(words + word_bytes, pairs * word_bytes);
+        const uint64_t ties =
+            mask_bits(vec_equal(differences & digits, (vec){0}, word_bytes), word_bytes) &
+            low_bits(pairs);
+        if (ties)
+            return i + __builtin_ctzll(ties);
+    }
+    return end;
+}
+
+INLINE int64_t end_of_run(const struct job *job, int64_t i, int64_t end, int word_bytes) {
+    const uint64_t digit = digit_at(job, i, word_bytes);
+    while (++i < end && digit_at(job, i, word_bytes) == digit) {
+    }
+    return i;
+}
+
+INLINE void store_order(const struct job *job, struct range range, int word_bytes) {
+    const uint64_t positions = low_bits(job->position_bits);
+    int64_t *const order = job->order;
+    const int32_t *const narrow_words = job->sorter->narrow_words;
+    for (int64_t i = range.begin; i < range.end; i++)
+        order[i] = (int64_t)((uint64_t)(word_bytes == 8 ? order[i] : narrow_words[i]) & positions);
+}
+
+static void fetch_values(const struct job *job, struct range range) {
+    char *restrict const values = job->values;
+    const char *restrict const elements = job->elements;
+    const int64_t *restrict const order = job->order;
+#pragma GCC unroll 4
+    for (int64_t i = range.begin; i < range.end; i++)
+        copy_bytes(values + i * KEY_BYTES, elements + order[i] * KEY_BYTES, KEY_BYTES);
+}
+
+/* Values that are worked out from the words cost no cache miss. False if that would not be exact.
+ */
+INLINE bool decode_values(const struct job *job, struct range block, int word_bytes) {
+    const struct codec codec = job->sorter->codec;
+    const int64_t count = block.end - block.begin;
+    if (has_shared_key(
+            codec, key_of_digit(digit_at(job, block.begin, word_bytes), job->lowest, job->shift),
+            key_of_digit(digit_at(job, block.end - 1, word_bytes), job->lowest, job->shift)))
+        return false;
+    _Alignas(CACHE_LINE) key keys[BLOCK];
+    for (int64_t i = 0; i < count; i++)
+        keys[i] = key_of_digit(digit_at(job, block.begin + i, word_bytes), job->lowest, job->shift);
+    store_elements(codec, job->values + block.begin * KEY_BYTES, keys, count);
+    return true;
+}
+
+INLINE void unpack_exact(const struct job *job, struct range range, int word_bytes) {
+    for (int64_t begin = range.begin; begin < range.end; begin += BLOCK) {
+        const struct range block = {begin, min64(begin + BLOCK, range.end)};
+        const bool has_values = !job->values || decode_values(job, block, word_bytes);
+        store_order(job, block, word_bytes);
+        if (!has_values)
+            fetch_values(job, block);
+    }
+}
+
+INLINE void unpack_truncated(const struct job *job, struct range range, int word_bytes) {
+    const struct rows elements = {job->elements, 1, job->sorter->codec};
+    for (int64_t done = range.begin; done < range.end;) {
+        const int64_t tie = next_tie(job, done, range.end, word_bytes);
+        const int64_t end = tie < range.end ? end_of_run(job, tie, range.end, word_bytes) : tie;
+        store_order(job, (struct range){done, end}, word_bytes);
+        if (tie < end)
+            sort_row_numbers(&elements, 0, job->order + tie, end - tie);
+        done = end;
+    }
+    if (job->values)
+        fetch_values(job, range);
+}
+
+static void unpack_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct range share = {job->bounds[worker], job->bounds[worker + 1]};
+    if (job->is_exact && job->word_bytes == 4)
+        unpack_exact(job, share, 4);
+    else if (job->is_exact)
+        unpack_exact(job, share, 8);
+    else if (job->word_bytes == 4)
+        unpack_truncated(job, share, 4);
+    else
+        unpack_truncated(job, share, 8);
+}
+
+static void keep_order_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct range share = share_of(job->count, worker, job->sorter->workers);
+    int64_t *const order = job->order;
+    for (int64_t i = share.begin; i < share.end; i++)
+        order[i] = i;
+    if (job->values)
+        copy_run(job->values + share.begin * KEY_BYTES, job->elements + share.begin * KEY_BYTES,
+                 (share.end - share.begin) * KEY_BYTES);
+}
+
+static void choose_words(struct job *job, struct survey survey) {
+    job->position_bits = bit_length((uint64_t)job->count - 1);
+    const bool is_narrow =
+        job->count <= LONGEST_TRUNCATED_LINE ||
+        (survey.bits + job->position_bits <= 32 && narrow_words_for(job->count) > 0);
+    job->word_bytes = is_narrow ? 4 : 8;
+    job->words = is_narrow ? (char *)job->sorter->narrow_words : (char *)job->order;
+    const int lost = (int)max64(survey.bits + job->position_bits - 8L * job->word_bytes, 0);
+    job->is_exact = lost == 0;
+    job->shift = survey.shift + lost;
+    job->lowest = survey.range.low;
+}
+
+static void divide_words(struct job *job, int workers) {
+    job->bounds[0] = 0;
+    for (int worker = 0; worker < workers; worker++) {
+        const int64_t end = max64(share_of(job->count, worker, workers).end, job->bounds[worker]);
+        const bool may_cut_run = !job->is_exact && end > job->bounds[worker] && end < job->count;
+        job->bounds[worker + 1] =
+            may_cut_run ? end_of_run(job, end - 1, job->count, job->word_bytes) : end;
+    }
+}
+
+void sort_line(const struct sorter *sorter, const char *elements, int64_t count, char *values,
+               int64_t *order) {
+    const struct call *const call = sorter->call;
+    const int workers = sorter->workers;
+    struct job job;
+    job.sorter = sorter;
+    job.elements = elements;
+    job.count = count;
+    job.values = values;
+    job.order = order;
+    if (is_in_order(sorter->codec, elements, count)) {
+        run_workers(call, workers, keep_order_share, &job);
+        return;
+    }
+    choose_words(&job, survey_line(call, workers, sorter->codec, elements, count));
+    run_workers(call, workers, pack_share, &job);
+    if (job.word_bytes == 4)
+        sort_int32(call, workers, sorter->narrow_words, count);
+    else
+        sort_int64(call, workers, order, count);
+    divide_words(&job, workers);
+    run_workers(call, workers, unpack_share, &job);
+}

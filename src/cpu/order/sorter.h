@@ -1,0 +1,48 @@
+/* The stable sort of one contiguous line. A key and its position are packed into one word, which
+ * makes any sort of the words a stable one. */
+#ifndef OPSIFT_CPU_ORDER_SORTER_H
+#define OPSIFT_CPU_ORDER_SORTER_H
+
+#include "cpu/order/survey.h"
+
+struct sorter {
+    const struct call *call;
+    struct codec codec;
+    int workers;
+    int32_t *narrow_words; /* scratch for narrow_words_for() of them */
+};
+
+/* Sorting costs about as much as streaming this many bytes for each element. */
+enum { SORT_COST_BYTES = 96 };
+
+/* Beyond this length, few keys leave room for a position in 32 bits. */
+INLINE int64_t narrow_words_for(int64_t length) {
+    return round_up(length < (1 << 30) ? length : 0, CACHE_LINE);
+}
+
+/* Stores the positions in sorted order, and the elements too unless `values` is NULL. */
+void sort_line(const struct sorter *sorter, const char *elements, int64_t count, char *values,
+               int64_t *order) PER_KEY(sort_line);
+
+/* The elements alone, into a padded buffer; for keys of 32 and 64 bits, which need no packing. */
+void sort_elements(const struct sorter *sorter, const char *elements, int64_t count, key *sorted)
+    PER_KEY(sort_elements);
+
+/* Rows of `cols` contiguous elements. */
+struct rows {
+    const char *data;
+    int64_t cols;
+    struct codec codec;
+};
+
+/* Sorts rising row numbers by the rows' columns from `col` on. */
+void sort_row_numbers(const struct rows *rows, int64_t col, int64_t *numbers, int64_t count)
+    PER_KEY(sort_row_numbers);
+
+/* A word has a digit above a position. Its sign bit is flipped, since words sort as signed. */
+INLINE int64_t word_of(uint64_t digit, int64_t position, int position_bits, int word_bytes) {
+    return (int64_t)((digit << position_bits | (uint64_t)position) ^ (uint64_t)1
+                                                                         << (8 * word_bytes - 1));
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* x[indices] and x[indices] = values, for one mask or for adjacent integer indices. */
+#include "ops/mask.h"
+#include "ops/selection.h"
+
+struct subscript {
+    struct view tensor;
+    struct view indices[MAX_INDICES];
+    int dim, count;
+    bool is_mask;
+};
+
+static opsift_status check_mask_shape(const struct call *call, const struct subscript *subscript) {
+    const struct view *const mask = &subscript->indices[0];
+    if (mask->ndim == 0)
+        return FAIL(call, UNSUPPORTED, "a 0-d mask");
+    if (!view_has_shape(mask, mask->ndim, subscript->tensor.shape + subscript->dim))
+        return FAIL(call, INDEX, "the mask has shape %s, which does not match %s from dim %d",
+                    SHAPE_OF(mask), SHAPE_OF(&subscript->tensor), subscript->dim);
+    return OPSIFT_OK;
+}
+
+static opsift_status take_subscript(struct call *call, struct subscript *subscript,
+                                    const char *name, const opsift_tensor *tensor, int dim,
+                                    const opsift_tensor *indices, int count) {
+    TRY(call_input(call, name, tensor, &subscript->tensor));
+    TRY(check_list(call, indices, count, 1));
+    TRY(wrap_dim(call, subscript->tensor.ndim, &dim));
+    if (count > MAX_INDICES)
+        return FAIL(call, UNSUPPORTED, "more than %d indices", MAX_INDICES);
+    subscript->dim = dim;
+    subscript->count = count;
+    subscript->is_mask = false;
+    int covered = 0;
+    for (int i = 0; i < count; i++) {
+        struct view *const index = &subscript->indices[i];
+        TRY(call_input(call, "index", &indices[i], index));
+        subscript->is_mask |= index->dtype == OPSIFT_BOOL;
+        covered += index->dtype == OPSIFT_BOOL ? index->ndim : 1;
+        if (index->dtype != OPSIFT_BOOL)
+            TRY(check_index_dtype(call, index));
+    }
+    if (dim + covered > subscript->tensor.ndim)
+        return FAIL(call, INDEX, "%d dimensions are indexed, but %s has shape %s", dim + covered,
+                    name, SHAPE_OF(&subscript->tensor));
+    if (subscript->is_mask && count > 1)
+        return FAIL(call, UNSUPPORTED, "a mask beside another index");
+    return subscript->is_mask ? check_mask_shape(call, subscript) : OPSIFT_OK;
+}
+
+/* Gives `index` trailing dimensions of size 1, so that it broadcasts against what follows it. */
+static void align_index(struct view *index, int trailing) {
+    for (int i = 0; i < trailing; i++)
+        view_append(index, 1, 0);
+}
+
+static opsift_status select_subscript(const struct call *call, struct subscript *subscript,
+                                      struct selection *selection) {
+    const struct view *const tensor = &subscript->tensor;
+    const int after = subscript->dim + subscript->count;
+    struct view common;
+    view_start(&common, "index", NULL, OPSIFT_INT64);
+    for (int i = 0; i < subscript->count; i++)
+        if (!view_broadcast_with(&common, &subscript->indices[i]))
+            return FAIL(call, INDEX, "index %d has shape %s, which does not broadcast with %s", i,
+                        SHAPE_OF(&subscript->indices[i]), SHAPE_OF(&common));
+    if (tensor->ndim - subscript->count + common.ndim > OPSIFT_MAX_DIMS)
+        return FAIL(call, VALUE, "the result would have more than %d dimensions", OPSIFT_MAX_DIMS);
+    selection_start(selection, tensor);
+    selection->base.ndim = subscript->dim;
+    view_append_dims(&selection->base, &common, 0, common.ndim);
+    view_append_dims(&selection->base, tensor, after, tensor->ndim);
+    for (int i = 0; i < subscript->count; i++) {
+        align_index(&subscript->indices[i], tensor->ndim - after);
+        selection_add(selection, &subscript->indices[i], tensor, subscript->dim + i,
+                      NEGATIVE_WRAPS);
+    }
+    return call_check_size(call, &selection->base);
+}
+
+static opsift_status take_result(struct call *call, opsift_tensor *tensor,
+                                 const struct view *picked, const struct view *indices, int count,
+                                 struct view *out) {
+    const struct view *leaders[1 + MAX_INDICES] = {picked};
+    for (int i = 0; i < count; i++)
+        leaders[1 + i] = &indices[i];
+    view_start_like(out, "out", picked->dtype, picked);
+    layout_following(out, leaders, 1 + count);
+    return call_output(call, tensor, out);
+}
+
+static opsift_status index_by(struct call *call, const opsift_tensor *input, int dim,
+                              const opsift_tensor *indices, int count, opsift_tensor *out_tensor) {
+    struct subscript subscript;
+    struct view out;
+    TRY(take_subscript(call, &subscript, "input", input, dim, indices, count));
+    if (subscript.is_mask) {
+        struct masked masked;
+        struct view picked;
+        TRY(masked_start(call, &masked, &subscript.tensor, subscript.dim, subscript.indices));
+        masked_shape(&masked, &picked);
+        TRY(take_result(call, out_tensor, &picked, NULL, 0, &out));
+        return read_masked(call, &masked, &out);
+    }
+    struct selection selection;
+    TRY(select_subscript(call, &subscript, &selection));
+    TRY(take_result(call, out_tensor, &selection.base, subscript.indices, count, &out));
+    return read_selection(call, &selection, &out);
+}
+
+opsift_status opsift_index(const opsift_context *context, const opsift_tensor *input, int dim,
+                           const opsift_tensor *indices, int count, opsift_tensor *out) {
+    struct call call;
+    call_begin(&call, context, "index");
+    return call_end(&call, index_by(&call, input, dim, indices, count, out));
+}
+
+static opsift_status put_by_mask(struct call *call, struct subscript *subscript,
+                                 const struct view *values) {
+    const struct view *const target = &subscript->tensor;
+    struct view *const mask = &subscript->indices[0];
+    if (values->ndim == 0) {
+        align_index(mask, target->ndim - subscript->dim - mask->ndim);
+        return fill_masked(call, target, mask, values);
+    }
+    struct masked masked;
+    struct view picked, source;
+    TRY(masked_start(call, &masked, target, subscript->dim, mask));
+    masked_shape(&masked, &picked);
+    picked.name = "the selection";
+    TRY(check_broadcasts_to(call, values, &picked));
+    view_expand(&source, values, &picked);
+    return write_masked(call, &masked, &source);
+}
+
+static opsift_status index_put(struct call *call, const opsift_tensor *target, int dim,
+                               const opsift_tensor *indices, int count,
+                               const opsift_tensor *values_tensor) {
+    struct subscript subscript;
+    struct value values;
+    TRY(take_subscript(call, &subscript, "target", target, dim, indices, count));
+    TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));
+    subscript.indices[0].may_be_output = subscript.is_mask;
+    TRY(call_check_writable(call, &subscript.tensor));
+    if (subscript.is_mask)
+        return put_by_mask(call, &subscript, &values.view);
+    struct selection selection;
+    TRY(select_subscript(call, &subscript, &selection));
+    selection.base.name = "the selection";
+    TRY(check_broadcasts_to(call, &values.view, &selection.base));
+    TRY(check_indices(call, &selection));
+    selection.overlaps_itself = overlaps_itself(&subscript.tensor);
+    return write_selection(call, &selection, &values.view);
+}
+
+opsift_status opsift_index_put_(const opsift_context *context, const opsift_tensor *target, int dim,
+                                const opsift_tensor *indices, int count,
+                                const opsift_tensor *values) {
+    struct call call;
+    call_begin(&call, context, "index_put_");
+    return call_end(&call, index_put(&call, target, dim, indices, count, values));
+}
