@@ -29,7 +29,7 @@ def padded_batches(draw, tensors=some.tensors, dtypes=COMMON):
 def packed_batches(draw, tensors=some.tensors, dtypes=COMMON):
     padded, lengths, batch_first = draw(padded_batches(dtypes=[torch.int8]))
     data, batch_sizes = pack(padded, lengths, batch_first)
-    surplus_rows = draw(st.integers(0, 1)) if tensors is some.tensors else 0
+    surplus_rows = draw(st.integers(0, 1))
     data = draw(tensors((len(data) + surplus_rows, *data.shape[1:]), dtypes))
     total_length = draw(st.sampled_from([-1, 0, len(batch_sizes), len(batch_sizes) + 3]))
     return data, batch_sizes, batch_first, draw(st.sampled_from([0, 1, 7.0])), total_length
@@ -62,8 +62,7 @@ def test_gradient_of_pack(arguments):
 
 @given(packed_batches(some.differentiable, [torch.float32, torch.bfloat16]))
 def test_gradient_of_pad(arguments):
-    # PyTorch gets this derivative from the operator's parts, so they must run.
-    check(PAD, with_gradients(pad), *arguments, strict=False)
+    check(PAD, with_gradients(pad), *arguments)
 
 
 def round_trip(padded, lengths, batch_first):
@@ -137,10 +136,7 @@ def test_length_above_the_time_dimension_is_refused(batch_first, requires_grad):
     check_refused(RuntimeError, pack, padded, torch.tensor([3, 1]), batch_first, match="3")
 
 
-unchecked = pytest.mark.xfail(run=False, reason="goes to stock unchecked, which corrupts the heap")
-
-
-@pytest.mark.parametrize("requires_grad", [False, pytest.param(True, marks=unchecked)])
+@pytest.mark.parametrize("requires_grad", [False, True])
 def test_rising_batch_sizes_are_refused(requires_grad):
     def unpack(data, batch_sizes):
         return rnn.pad_packed_sequence(rnn.PackedSequence(data, batch_sizes))
