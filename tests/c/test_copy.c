@@ -1,4 +1,4 @@
-/* copy, cast, fill */
+/* copy, cast, clone, fill */
 #include "support/patterns.h"
 #include "support/suite.h"
 
@@ -32,6 +32,55 @@ static void cast_case(trial *t) {
     operand *input = draw_input(t, "input", from, of);
     operand *out = expect_output(t, "out", naive_copy(t, input->contents, to, of), ANY_DENSE_ORDER);
     RUN(t, opsift_cast(t->context, &input->view, to, &out->view));
+}
+
+static void check_clone(trial *t, const operand *input, opsift_memory_format format) {
+    const memory_order orders[] = {[OPSIFT_PRESERVE_FORMAT] = ANY_DENSE_ORDER,
+                                   [OPSIFT_CONTIGUOUS_FORMAT] = ROW_MAJOR,
+                                   [OPSIFT_CHANNELS_LAST] = SECOND_DIM_FASTEST};
+    note("format %d", format);
+    operand *out = expect_allocated_output(t, "out", input->contents, orders[format]);
+    RUN(t, opsift_clone(t->context, &input->view, format, &out->view));
+}
+
+/* A given output takes the path of copy_case(). */
+static void clone_case(trial *t) {
+    shape of = draw_shape(t, 0);
+    const operand *input = draw_input(t, "input", choose_dtype(t->choices, KINDS_ALL), of);
+    bool may_be_images = of.ndim == 4 || of.ndim == 5;
+    check_clone(t, input, (opsift_memory_format)choose_below(t->choices, 2 + may_be_images));
+}
+
+/* Channels, less than a tile, whole and overlapping tiles, and more than a panel. */
+static const int64_t SIDES[] = {2, 3, 4, 5, 16, 67, 530};
+enum { SIDE_COUNT = COUNT_OF(SIDES), WIDTH_COUNT = COUNT_OF(DTYPE_OF_EACH_WIDTH) };
+
+static void transpose_matrix(trial *t, int64_t variant) {
+    opsift_dtype dtype = DTYPE_OF_EACH_WIDTH[variant % WIDTH_COUNT];
+    int64_t rows = SIDES[variant / WIDTH_COUNT % SIDE_COUNT];
+    int64_t cols = SIDES[variant / WIDTH_COUNT / SIDE_COUNT];
+    if (rows * cols > 100000)
+        rows = 131;
+    layout by_columns = {.strides = {1, rows}, .at_upper_guard = one_in(t->choices, 2)};
+    check_clone(t, add_input(t, "input", distinct_array(t, dtype, SHAPE(rows, cols)), by_columns),
+                OPSIFT_CONTIGUOUS_FORMAT);
+}
+
+static void clone_transposes_every_width(trial *t) {
+    run_on_each_thread_count(t, transpose_matrix, (int64_t)WIDTH_COUNT * SIDE_COUNT * SIDE_COUNT);
+}
+
+/* Images large enough for several threads, of 2, 3 and 4 channels, to and from channels last. */
+static void convert_images(trial *t, int64_t variant) {
+    shape of = SHAPE(2, 2 + variant / 2, 101, 131);
+    bool splits = variant % 2;
+    const operand *input = add_input(t, "input", distinct_array(t, OPSIFT_FLOAT32, of),
+                                     splits ? channels_last_layout(of) : row_major_layout(of));
+    check_clone(t, input, splits ? OPSIFT_CONTIGUOUS_FORMAT : OPSIFT_CHANNELS_LAST);
+}
+
+static void clone_converts_images(trial *t) {
+    run_on_each_thread_count(t, convert_images, 6);
 }
 
 static void fill_case(trial *t) {
@@ -107,6 +156,16 @@ static void cast_rejects(trial *t) {
             "dtype");
 }
 
+static void clone_rejects(trial *t) {
+    opsift_tensor *cube = &zeros(t, OPSIFT_INT32, SHAPE(2, 2, 2))->view;
+    opsift_tensor *out = &unallocated(t)->view;
+    REJECTS(t, opsift_clone(t->context, cube, OPSIFT_CHANNELS_LAST, out), OPSIFT_ERROR_VALUE, "3");
+    REJECTS(t, opsift_clone(t->context, cube, (opsift_memory_format)3, out), OPSIFT_ERROR_PARAMETER,
+            "format");
+    REJECTS(t, opsift_clone(t->context, cube, OPSIFT_PRESERVE_FORMAT, cube), OPSIFT_ERROR_VALUE,
+            "overlap");
+}
+
 static void fill_rejects_values_out_of_range(trial *t) {
     const opsift_tensor imaginary = {.data = (double[]){0, 1}, .dtype = OPSIFT_COMPLEX128};
     const struct {
@@ -130,8 +189,10 @@ static void fill_rejects_values_out_of_range(trial *t) {
 
 const suite copy_suite = {
     "copy",
-    TESTS({"copy", copy_case}, {"cast", cast_case}, {"fill", fill_case}),
+    TESTS({"copy", copy_case}, {"cast", cast_case}, {"clone", clone_case}, {"fill", fill_case}),
     TESTS({"cast", cast_serves_every_pair_of_dtypes}, {"cast", cast_saturates},
           {"cast", cast_keeps_the_order_of_dimensions}, {"copy", copy_rejects},
-          {"cast", cast_rejects}, {"fill", fill_rejects_values_out_of_range}),
+          {"cast", cast_rejects}, {"clone", clone_transposes_every_width},
+          {"clone", clone_converts_images}, {"clone", clone_rejects},
+          {"fill", fill_rejects_values_out_of_range}),
 };

@@ -1,33 +1,41 @@
-/* stack */
+/* stack, cat */
 #include "support/suite.h"
 
 enum { MOST_INPUTS = 3000 };
 
-static array *naive_stack(trial *t, operand *const *inputs, int64_t count, int dim,
-                          opsift_dtype dtype) {
-    shape of = with_dim_inserted(inputs[0]->contents->shape, dim, count);
+/* An input of a stack is a slice of size 1. */
+static array *naive_join(trial *t, const operand *const *inputs, int64_t count, shape of, int dim,
+                         opsift_dtype dtype) {
     array *result = new_array(&t->memory, dtype, of);
     split rows = split_at(of, dim);
-    for (int64_t i = 0; i < count; i++) {
+    int64_t start = 0;
+    for (int64_t i = 0; i < count && result->count > 0; i++) {
         const array *input = cast_array(&t->memory, inputs[i]->contents, dtype);
-        for (int64_t row = 0; row < input->count; row++)
-            assign(result, position_in_row(rows, row, i), input, row);
+        int64_t width = input->count / rows.outer;
+        for (int64_t j = 0; j < input->count; j++)
+            assign(result, j / width * rows.size * rows.inner + start + j % width, input, j);
+        start += width;
     }
     result->bits_unspecified |= dtype == OPSIFT_BOOL;
     return result;
 }
 
-/* `views` is filled at the last moment, since an ordeal edits the operands between calls. */
-static opsift_status stack_operands(trial *t, operand *const *inputs, opsift_tensor *views,
-                                    int64_t count, int dim, operand *out) {
-    for (int64_t i = 0; i < count; i++)
-        views[i] = inputs[i]->view;
-    return opsift_stack(t->context, views, count, dim, &out->view);
+/* Adds its size along `dim` to that of `joined`. The first is never one that cat passes over. */
+static shape draw_part_of_cat(trial *t, shape of, int dim, bool is_first, shape *joined) {
+    if (!is_first && one_in(t->choices, 12))
+        return SHAPE(0);
+    if (one_in(t->choices, 3))
+        of.sizes[dim] = choose_between(t->choices, 0, of.sizes[dim]);
+    joined->sizes[dim] += of.sizes[dim];
+    return of;
 }
 
-static void check_stack(trial *t, int64_t count) {
+static void check_join(trial *t, int64_t count, bool stacks) {
     t->plan.max_elements = t->plan.max_elements / count + 1;
-    shape of = draw_shape(t, 0);
+    shape of = draw_shape(t, stacks ? 0 : 1);
+    int dim = (int)choose_below(t->choices, of.ndim + stacks);
+    shape joined = stacks ? with_dim_inserted(of, dim, count)
+                          : with_dim_inserted(with_dim_removed(of, dim), dim, 0);
     opsift_dtype dtypes[2] = {choose_dtype(t->choices, KINDS_ALL),
                               choose_dtype(t->choices, KINDS_ALL)};
     if (!promote(dtypes[0], dtypes[1]) || !one_in(t->choices, 3))
@@ -36,44 +44,54 @@ static void check_stack(trial *t, int64_t count) {
     /* Inputs of one dense layout take paths of their own, and chance would seldom find them. */
     bool alike = one_in(t->choices, 2);
     bool may_be_images = of.ndim == 4 || of.ndim == 5;
-    layout shared =
-        may_be_images && !one_in(t->choices, 4) ? channels_last_layout(of) : row_major_layout(of);
-    operand **inputs = arena_allocate(&t->memory, (size_t)count * sizeof(operand *));
+    layout (*shared)(shape) =
+        may_be_images && !one_in(t->choices, 4) ? channels_last_layout : row_major_layout;
+    const operand **inputs = arena_allocate(&t->memory, (size_t)count * sizeof(operand *));
     opsift_dtype promoted = dtypes[0];
     for (int64_t i = 0; i < count; i++) {
         opsift_dtype dtype = dtypes[i > 0 && one_in(t->choices, 2)];
-        inputs[i] = alike ? add_input(t, "tensor", draw_array(t, dtype, of), shared)
-                          : draw_input(t, "tensor", dtype, of);
+        shape part = stacks ? of : draw_part_of_cat(t, of, dim, i == 0, &joined);
+        inputs[i] = alike ? add_input(t, "tensor", draw_array(t, dtype, part), shared(part))
+                          : draw_input(t, "tensor", dtype, part);
         promoted = dtype == dtypes[0] ? promoted : promote(dtypes[0], dtype);
     }
 
-    int dim = (int)choose_below(t->choices, of.ndim + 1);
     opsift_dtype chosen = choose_dtype(t->choices, KINDS_CASTABLE);
     bool out_chooses = is_kind(promoted, KINDS_CASTABLE) &&
                        dtype_category(chosen) >= dtype_category(promoted) && one_in(t->choices, 4);
-    array *expected = naive_stack(t, inputs, count, dim, out_chooses ? chosen : promoted);
+    array *expected = naive_join(t, inputs, count, joined, dim, out_chooses ? chosen : promoted);
     operand *out = out_chooses ? expect_given_output(t, "out", expected)
                                : expect_output(t, "out", expected, ANY_DENSE_ORDER);
     out->takes_any_dtype = promoted == OPSIFT_BOOL;
-    opsift_tensor *views = arena_allocate(&t->memory, (size_t)count * sizeof(opsift_tensor));
-    dim = spell_dim(t, dim, of.ndim + 1);
-    RUN(t, stack_operands(t, inputs, views, count, dim, out));
+    dim = spell_dim(t, dim, joined.ndim);
+    RUN(t, (stacks ? opsift_stack : opsift_cat)(t->context, views_of(t, inputs, count), count, dim,
+                                                &out->view));
+}
+
+static int64_t draw_count(trial *t) {
+    bool many = t->plan.ordeal != FLAWED_ARGUMENTS && one_in(t->choices, 16);
+    return choose_between(t->choices, 1, many ? 70 : 5);
 }
 
 static void stack_case(trial *t) {
-    bool many = t->plan.ordeal != FLAWED_ARGUMENTS && one_in(t->choices, 16);
-    check_stack(t, choose_between(t->choices, 1, many ? 70 : 5));
+    check_join(t, draw_count(t), true);
+}
+
+static void cat_case(trial *t) {
+    check_join(t, draw_count(t), false);
 }
 
 static void stack_takes_thousands_of_inputs(trial *t) {
     t->plan.length = 9;
     t->plan.max_elements = (int64_t)20 * MOST_INPUTS;
-    check_stack(t, MOST_INPUTS);
+    check_join(t, MOST_INPUTS, true);
 }
 
-#define STACK(t, dim, out, ...)                                                                    \
-    opsift_stack((t)->context, (opsift_tensor[]){__VA_ARGS__},                                     \
-                 COUNT_OF(((opsift_tensor[]){__VA_ARGS__})), (dim), (out))
+#define STACK(t, dim, out, ...) JOIN(opsift_stack, t, dim, out, __VA_ARGS__)
+#define CAT(t, dim, out, ...) JOIN(opsift_cat, t, dim, out, __VA_ARGS__)
+#define JOIN(function, t, dim, out, ...)                                                           \
+    function((t)->context, (opsift_tensor[]){__VA_ARGS__},                                         \
+             COUNT_OF(((opsift_tensor[]){__VA_ARGS__})), (dim), (out))
 
 static void stack_rejects(trial *t) {
     opsift_tensor pair = VECTOR(t, OPSIFT_FLOAT32, 1, 2)->view;
@@ -103,8 +121,27 @@ static void stack_rejects(trial *t) {
     REJECTS(t, opsift_stack(t->context, NULL, 1, 0, out), OPSIFT_ERROR_PARAMETER, "tensors");
 }
 
+static void cat_rejects(trial *t) {
+    opsift_tensor pair = VECTOR(t, OPSIFT_FLOAT32, 1, 2)->view;
+    opsift_tensor scalar = zeros(t, OPSIFT_FLOAT32, SHAPE_0D)->view;
+    opsift_tensor square = zeros(t, OPSIFT_FLOAT32, SHAPE(2, 2))->view;
+    opsift_tensor hollow = zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view;
+    opsift_tensor endless = zeros(t, OPSIFT_FLOAT32, SHAPE(0, (int64_t)1 << 60))->view;
+    opsift_tensor *out = &unallocated(t)->view;
+
+    REJECTS(t, CAT(t, 0, out, square, hollow), OPSIFT_ERROR_VALUE, "tensor 1", "3");
+    REJECTS(t, CAT(t, 0, out, square, pair), OPSIFT_ERROR_VALUE, "tensor 1");
+    REJECTS(t, CAT(t, 0, out, scalar, scalar), OPSIFT_ERROR_VALUE, "0 dimensions");
+    REJECTS(t, CAT(t, 1, out, pair, pair), OPSIFT_ERROR_INDEX, "dim 1");
+    REJECTS(t, CAT(t, 0, &pair, pair), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t,
+            CAT(t, 1, out, endless, endless, endless, endless, endless, endless, endless, endless),
+            OPSIFT_ERROR_PARAMETER, "overflow");
+}
+
 const suite join_suite = {
     "join",
-    TESTS({"stack", stack_case}),
-    TESTS({"stack", stack_rejects}, {"stack", stack_takes_thousands_of_inputs}),
+    TESTS({"stack", stack_case}, {"cat", cat_case}),
+    TESTS({"stack", stack_rejects}, {"stack", stack_takes_thousands_of_inputs},
+          {"cat", cat_rejects}),
 };

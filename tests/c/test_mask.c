@@ -1,16 +1,6 @@
 /* where, nonzero, count_nonzero */
 #include "support/suite.h"
 
-/* The shape that an operand of shape `part` stretches `whole` to. */
-static shape broadcast_with(shape whole, shape part) {
-    while (whole.ndim < part.ndim)
-        whole = with_dim_inserted(whole, 0, 1);
-    for (int dim = 0; dim < part.ndim; dim++)
-        if (part.sizes[dim] != 1)
-            whole.sizes[whole.ndim - part.ndim + dim] = part.sizes[dim];
-    return whole;
-}
-
 static opsift_dtype promoted_dtype(opsift_dtype a, shape a_shape, opsift_dtype b, shape b_shape) {
     if ((a_shape.ndim == 0) == (b_shape.ndim == 0))
         return promote(a, b);
@@ -43,8 +33,8 @@ static array *as_operand_of_where(trial *t, const operand *input, opsift_dtype d
 
 static array *naive_where(trial *t, const operand *condition, const operand *a, const operand *b,
                           opsift_dtype dtype) {
-    shape of = broadcast_with(condition->contents->shape,
-                              broadcast_with(a->contents->shape, b->contents->shape));
+    shape of = broadcast_shapes(condition->contents->shape,
+                                broadcast_shapes(a->contents->shape, b->contents->shape));
     const array *mask = broadcast_array(&t->memory, condition->contents, of);
     const array *if_true = as_operand_of_where(t, a, dtype, of);
     array *result = as_operand_of_where(t, b, dtype, of);

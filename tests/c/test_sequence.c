@@ -1,4 +1,4 @@
-/* pack_padded_sequence, pad_packed_sequence */
+/* pack_padded_sequence, pad_packed_sequence, pad_sequence */
 #include "support/suite.h"
 
 /* A batch in both of its forms. */
@@ -74,6 +74,11 @@ static void pack_case(trial *t) {
                                        &data->view, &batch_sizes->view));
 }
 
+static array *all_padding(trial *t, const operand *padding, opsift_dtype dtype, shape of) {
+    return padding ? broadcast_array(&t->memory, scalar_as(t, padding, dtype), of)
+                   : new_array(&t->memory, dtype, of);
+}
+
 static void pad_case(trial *t) {
     batch b = draw_batch(t);
     int64_t total_length = b.padded.sizes[b.batch_first];
@@ -88,8 +93,7 @@ static void pad_case(trial *t) {
     operand *batch_sizes = draw_placement(t, "batch_sizes", b.batch_sizes);
     operand *padding = one_in(t->choices, 3) ? NULL : draw_scalar(t, "padding", dtype);
 
-    array *padded = padding ? broadcast_array(&t->memory, scalar_as(t, padding, dtype), b.padded)
-                            : new_array(&t->memory, dtype, b.padded);
+    array *padded = all_padding(t, padding, dtype, b.padded);
     const int64_t *positions = padded_positions(t, &b);
     for (int64_t i = element_count(b.packed) - 1; i >= 0; i--)
         assign(padded, positions[i], data->contents, i);
@@ -100,6 +104,49 @@ static void pad_case(trial *t) {
     RUN(t, opsift_pad_packed_sequence(t->context, &data->view, &batch_sizes->view, b.batch_first,
                                       padding ? &padding->view : NULL, total_length, &out->view,
                                       lengths ? &lengths->view : NULL));
+}
+
+/* After the first, a sequence may need a cast, or a broadcast to the shape `of`. */
+static operand *draw_later_sequence(trial *t, opsift_dtype dtype, shape of) {
+    if (is_kind(dtype, KINDS_CASTABLE) && one_in(t->choices, 8))
+        dtype = choose_dtype(t->choices, KINDS_CASTABLE);
+    if (of.ndim > 1 && one_in(t->choices, 8))
+        of.sizes[choose_between(t->choices, 1, of.ndim - 1)] = 1;
+    return draw_input(t, "sequence", dtype, of);
+}
+
+static void pad_sequence_case(trial *t) {
+    bool many = t->plan.ordeal != FLAWED_ARGUMENTS && one_in(t->choices, 16);
+    int64_t count = choose_between(t->choices, 1, many ? 70 : 5);
+    t->plan.max_elements = t->plan.max_elements / count + 1;
+    const shape longest = draw_shape(t, 1);
+    const int64_t time = longest.sizes[0], row_size = split_at(longest, 0).inner;
+    opsift_dtype dtype = choose_dtype(t->choices, KINDS_ALL);
+    bool batch_first = one_in(t->choices, 2);
+    opsift_side side = one_in(t->choices, 2) ? OPSIFT_LEFT : OPSIFT_RIGHT;
+    note("batch_first %d, side %d", batch_first, side);
+    operand *padding = one_in(t->choices, 3) ? NULL : draw_scalar(t, "padding", dtype);
+    array *padded = all_padding(t, padding, dtype, with_dim_inserted(longest, !batch_first, count));
+
+    const operand **sequences = arena_allocate(&t->memory, (size_t)count * sizeof(operand *));
+    int64_t full = choose_below(t->choices, count);
+    for (int64_t i = 0; i < count; i++) {
+        shape of = longest;
+        of.sizes[0] =
+            i == full || one_in(t->choices, 4) ? time : choose_between(t->choices, 0, time);
+        sequences[i] = i ? draw_later_sequence(t, dtype, of) : draw_input(t, "sequence", dtype, of);
+        const array *rows =
+            broadcast_array(&t->memory, cast_array(&t->memory, sequences[i]->contents, dtype), of);
+        for (int64_t j = 0; j < rows->count; j++) {
+            int64_t step = j / row_size + (side == OPSIFT_LEFT ? time - of.sizes[0] : 0);
+            int64_t row = batch_first ? i * time + step : step * count + i;
+            assign(padded, row * row_size + j % row_size, rows, j);
+        }
+    }
+
+    operand *out = expect_output(t, "out", padded, ROW_MAJOR);
+    RUN(t, opsift_pad_sequence(t->context, views_of(t, sequences, count), count, batch_first,
+                               padding ? &padding->view : NULL, side, &out->view));
 }
 
 static opsift_status pack(trial *t, const operand *input, const operand *lengths) {
@@ -149,8 +196,30 @@ static void pad_rejects(trial *t) {
     REJECTS(t, pad(t, sound, OPSIFT_INT(200), 0), OPSIFT_ERROR_VALUE, "padding", "200");
 }
 
+static void pad_sequence_rejects(trial *t) {
+    const opsift_context *c = t->context;
+    const opsift_tensor list[] = {zeros(t, OPSIFT_INT8, SHAPE(4, 2))->view,
+                                  zeros(t, OPSIFT_INT8, SHAPE(1, 3))->view,
+                                  zeros(t, OPSIFT_INT8, SHAPE_0D)->view};
+    const opsift_side side = OPSIFT_RIGHT;
+    opsift_tensor *out = &unallocated(t)->view;
+
+    REJECTS(t, opsift_pad_sequence(c, list, 0, false, NULL, side, out), OPSIFT_ERROR_VALUE,
+            "count");
+    REJECTS(t, opsift_pad_sequence(c, list, 2, false, NULL, side, out), OPSIFT_ERROR_VALUE,
+            "sequence 1", "3");
+    REJECTS(t, opsift_pad_sequence(c, list + 1, 2, false, NULL, side, out), OPSIFT_ERROR_VALUE,
+            "sequence 1", "0 dimensions");
+    REJECTS(t, opsift_pad_sequence(c, list, 1, false, OPSIFT_INT(200), side, out),
+            OPSIFT_ERROR_VALUE, "padding", "200");
+    REJECTS(t, opsift_pad_sequence(c, list, 1, false, NULL, (opsift_side)2, out),
+            OPSIFT_ERROR_PARAMETER, "side");
+}
+
 const suite sequence_suite = {
     "sequence",
-    TESTS({"pack_padded_sequence", pack_case}, {"pad_packed_sequence", pad_case}),
-    TESTS({"pack_padded_sequence", pack_rejects}, {"pad_packed_sequence", pad_rejects}),
+    TESTS({"pack_padded_sequence", pack_case}, {"pad_packed_sequence", pad_case},
+          {"pad_sequence", pad_sequence_case}),
+    TESTS({"pack_padded_sequence", pack_rejects}, {"pad_packed_sequence", pad_rejects},
+          {"pad_sequence", pad_sequence_rejects}),
 };

@@ -77,6 +77,12 @@ array *draw_array(trial *t, opsift_dtype dtype, shape of) {
     return elements;
 }
 
+array *distinct_array(trial *t, opsift_dtype dtype, shape of) {
+    array *elements = new_array(&t->memory, dtype, of);
+    fill_with_pattern(t->choices, elements, PATTERN_RANDOM_BITS);
+    return elements;
+}
+
 operand *draw_input(trial *t, const char *name, opsift_dtype dtype, shape of) {
     layout placement = choose_layout(t->choices, of);
     maybe_overlap_elements(t->choices, of, &placement);

@@ -19,6 +19,9 @@ int spell_dim(trial *t, int dim, int ndim);
 
 array *draw_array(trial *t, opsift_dtype dtype, shape of);
 
+/* Random bits, among which a misplaced element shows. */
+array *distinct_array(trial *t, opsift_dtype dtype, shape of);
+
 /* Any pattern in any layout. */
 operand *draw_input(trial *t, const char *name, opsift_dtype dtype, shape of);
 

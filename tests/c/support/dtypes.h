@@ -30,6 +30,9 @@ typedef struct dtype_facts {
 
 extern const dtype_facts DTYPES[OPSIFT_DTYPE_COUNT];
 
+static const opsift_dtype DTYPE_OF_EACH_WIDTH[] = {OPSIFT_UINT8, OPSIFT_BFLOAT16, OPSIFT_FLOAT32,
+                                                   OPSIFT_INT64, OPSIFT_COMPLEX128};
+
 static inline bool is_kind(opsift_dtype dtype, int kinds) {
     return (DTYPES[dtype].kind & kinds) != 0;
 }

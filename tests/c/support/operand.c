@@ -72,6 +72,8 @@ static void order_dims(const opsift_tensor *view, memory_order wanted, int *orde
         order[0] = 1;
         order[1] = 0;
     }
+    for (int i = 1; i < view->ndim && wanted == SECOND_DIM_FASTEST; i++)
+        order[i] = i + 1 < view->ndim ? i + 1 : 1;
     for (int i = 1; i < view->ndim && wanted == ANY_DENSE_ORDER; i++) {
         for (int j = i; j > 0 && view->strides[order[j - 1]] < view->strides[i]; j--) {
             order[j] = order[j - 1];

@@ -11,6 +11,7 @@ typedef enum memory_order {
     ROW_MAJOR,
     COLUMN_MAJOR,
     SECOND_DIM_SLOWEST,
+    SECOND_DIM_FASTEST,
     ANY_DENSE_ORDER /* it follows the inputs; the tests against PyTorch say how */
 } memory_order;
 

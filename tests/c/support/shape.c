@@ -33,6 +33,15 @@ shape with_dim_removed(shape of, int dim) {
     return of;
 }
 
+shape broadcast_shapes(shape whole, shape part) {
+    while (whole.ndim < part.ndim)
+        whole = with_dim_inserted(whole, 0, 1);
+    for (int dim = 0; dim < part.ndim; dim++)
+        if (part.sizes[dim] != 1)
+            whole.sizes[whole.ndim - part.ndim + dim] = part.sizes[dim];
+    return whole;
+}
+
 split split_at(shape of, int dim) {
     split result = {1, 1, 1};
     for (int d = 0; d < of.ndim; d++)

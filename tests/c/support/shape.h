@@ -18,6 +18,9 @@ bool same_shape(shape a, shape b);
 shape with_dim_inserted(shape of, int dim, int64_t size);
 shape with_dim_removed(shape of, int dim);
 
+/* The shape that an operand of shape `part` stretches `whole` to. */
+shape broadcast_shapes(shape whole, shape part);
+
 /* A row-major array seen as (outer, size, inner) around one dimension. 0-d is (1, 1, 1). */
 typedef struct split {
     int64_t outer, size, inner;

@@ -33,6 +33,28 @@ void end_trial(trial *t) {
     clear_notes();
 }
 
+void run_on_each_thread_count(trial *t, void (*run)(trial *t, int64_t variant), int64_t variants) {
+    const int counts[] = {1, 2, 7};
+    for (int64_t variant = 0; variant < variants; variant++) {
+        for (int64_t i = 0; i < COUNT_OF(counts); i++) {
+            note("%s: variant %" PRId64 " on %d threads", t->operator_name, variant, counts[i]);
+            trial own = {.operator_name = t->operator_name, .choices = t->choices};
+            own.context = &own.own_context;
+            own.own_context.memory = ledger_allocator(&own.ledger);
+            own.own_context.threads.count = counts[i];
+            run(&own, variant);
+            end_trial(&own);
+        }
+    }
+}
+
+const opsift_tensor *views_of(trial *t, const operand *const *operands, int64_t count) {
+    opsift_tensor *views = arena_allocate(&t->memory, (size_t)count * sizeof(opsift_tensor));
+    for (int64_t i = 0; i < count; i++)
+        views[i] = operands[i]->view;
+    return views;
+}
+
 static operand *add_operand(trial *t, const char *name) {
     operand *tensor = arena_allocate(&t->memory, sizeof(operand));
     tensor->name = name;

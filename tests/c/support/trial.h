@@ -43,6 +43,12 @@ typedef struct trial {
 void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan);
 void end_trial(trial *t);
 
+/* Runs each variant from 0 on 1, 2 and 7 threads, in a trial of its own without an ordeal. */
+void run_on_each_thread_count(trial *t, void (*run)(trial *t, int64_t variant), int64_t variants);
+
+/* A list argument. Make it inside RUN(), since an ordeal edits the operands between calls. */
+const opsift_tensor *views_of(trial *t, const operand *const *operands, int64_t count);
+
 operand *add_input(trial *t, const char *name, array *contents, layout placement);
 
 /* An output in one of its forms: zeroed, the caller's memory, or left over from another call. */
