@@ -220,6 +220,25 @@ OPSIFT_API opsift_status opsift_clone(const opsift_context *context, const opsif
 OPSIFT_API opsift_status opsift_fill(const opsift_context *context, const opsift_tensor *target,
                                      const opsift_tensor *value);
 
+/* ---- Storage formats ------------------------------------------------------------------------- */
+
+/* Ways to store one plain tensor, as the tool chains of NPUs name them. Divisions round up. */
+typedef enum opsift_format {
+    OPSIFT_ND,        /* the plain tensor itself */
+    OPSIFT_NCHW,      /* the same, with 4 dimensions */
+    OPSIFT_NHWC,      /* (N, H, W, C) */
+    OPSIFT_NC1HWC0,   /* (N, C / 16, H, W, 16) */
+    OPSIFT_FRACTAL_NZ /* (..., M, N) as (..., N / n0, M / 16, 16, n0); n0 is 16, or 32 for bytes */
+} opsift_format;
+
+/* `input`, stored as `from`, in the format `to`: row-major, with blocks padded with zeros. `shape`
+ * has `ndim` sizes: those of the plain tensor, in the order (N, H, W, C) if `to` is OPSIFT_NHWC. It
+ * may be NULL unless `from` is OPSIFT_NC1HWC0 or OPSIFT_FRACTAL_NZ, whose padding hides it. */
+OPSIFT_API opsift_status opsift_format_cast(const opsift_context *context,
+                                            const opsift_tensor *input, opsift_format from,
+                                            opsift_format to, int ndim, const int64_t *shape,
+                                            opsift_tensor *out);
+
 /* ---- Joining and packing --------------------------------------------------------------------- */
 
 /* Joins `count` tensors of one shape along a new dimension. Their dtypes are promoted; a given
