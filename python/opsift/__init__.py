@@ -1,7 +1,74 @@
-"""Fast operators that select, order and move data, under unmodified PyTorch programs."""
+"""Fast operators that select, order and move data: on arrays, and under PyTorch programs."""
+
+import importlib
+from typing import TYPE_CHECKING
 
 from ._errors import SetupError
 from ._plugin import disable, enable, stats
 from ._report import report
+from ._results import PackedSequence, ValuesAndIndices
 
-__all__ = ["SetupError", "disable", "enable", "report", "stats"]
+# ruff: noqa: F405
+__all__ = [
+    "Array",
+    "PackedSequence",
+    "SetupError",
+    "ValuesAndIndices",
+    "argsort",
+    "cat",
+    "clone",
+    "contiguous",
+    "copy_",
+    "count_nonzero",
+    "disable",
+    "enable",
+    "fill_",
+    "format_cast",
+    "gather",
+    "index",
+    "index_fill",
+    "index_fill_",
+    "index_put",
+    "index_put_",
+    "index_select",
+    "kthvalue",
+    "masked_fill",
+    "masked_fill_",
+    "masked_scatter",
+    "masked_scatter_",
+    "masked_select",
+    "median",
+    "nanmedian",
+    "nanquantile",
+    "nonzero",
+    "pack_padded_sequence",
+    "pad_packed_sequence",
+    "pad_sequence",
+    "quantile",
+    "report",
+    "scatter",
+    "scatter_",
+    "sort",
+    "stack",
+    "stats",
+    "take",
+    "to",
+    "topk",
+    "unique",
+    "unique_consecutive",
+    "where",
+]
+
+if TYPE_CHECKING:
+    from ._arrays import *  # noqa: F403
+else:
+    # The extension imports NumPy, which must wait until a script has set OMP_NUM_THREADS and such.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module("._arrays", __name__), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,15 @@
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module NumPy)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "OPSIFT_PYTHON needs a Python with its headers and NumPy. "
+                      "Name one with -DPython_EXECUTABLE=/path/to/python.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c functions/*.c)
+Python_add_library(opsift_arrays MODULE WITH_SOABI ${sources})
+target_include_directories(opsift_arrays PRIVATE .)
+target_link_libraries(opsift_arrays PRIVATE opsift Python::NumPy)
+# A tiny call crosses most of these files, so they are optimised as one.
+set_target_properties(opsift_arrays PROPERTIES
+  OUTPUT_NAME _arrays INSTALL_RPATH "$ORIGIN/_native" INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+
+install(TARGETS opsift_arrays LIBRARY DESTINATION opsift COMPONENT python)

@@ -1,0 +1,99 @@
+/* Operators that take indices. */
+#include "functions.h"
+
+static opsift_status put(struct job *job, const struct arguments *in, const opsift_tensor *target) {
+    if (in->accumulate)
+        return refuse(job, OPSIFT_ERROR_UNSUPPORTED, "accumulate=True is not supported");
+    return opsift_index_put_(&job->context, target, in->dim, in->tensors.items,
+                             (int)in->tensors.count, in->value);
+}
+
+static opsift_status run_index_fill(struct job *job, const struct arguments *in,
+                                    opsift_tensor *out) {
+    return opsift_index_fill(&job->context, in->input, in->dim, in->index, in->value, out);
+}
+
+static opsift_status run_index_fill_(struct job *job, const struct arguments *in,
+                                     opsift_tensor *Py_UNUSED(out)) {
+    return opsift_index_fill_(&job->context, in->input, in->dim, in->index, in->value);
+}
+
+static opsift_status run_index_select(struct job *job, const struct arguments *in,
+                                      opsift_tensor *out) {
+    return opsift_index_select(&job->context, in->input, in->dim, in->index, out);
+}
+
+static opsift_status run_take(struct job *job, const struct arguments *in, opsift_tensor *out) {
+    return opsift_take(&job->context, in->input, in->index, out);
+}
+
+static opsift_status run_gather(struct job *job, const struct arguments *in, opsift_tensor *out) {
+    return opsift_gather(&job->context, in->input, in->dim, in->index, out);
+}
+
+static opsift_status run_scatter(struct job *job, const struct arguments *in, opsift_tensor *out) {
+    if (!in->source == !in->value)
+        return refuse(job, OPSIFT_ERROR_TYPE, "give either src or value");
+    return opsift_scatter(&job->context, in->input, in->dim, in->index,
+                          in->source ? in->source : in->value, out);
+}
+
+static opsift_status run_scatter_(struct job *job, const struct arguments *in,
+                                  opsift_tensor *Py_UNUSED(out)) {
+    if (!in->source == !in->value)
+        return refuse(job, OPSIFT_ERROR_TYPE, "give either src or value");
+    return opsift_scatter_(&job->context, in->input, in->dim, in->index,
+                           in->source ? in->source : in->value);
+}
+
+static opsift_status run_index(struct job *job, const struct arguments *in, opsift_tensor *out) {
+    return opsift_index(&job->context, in->input, in->dim, in->tensors.items,
+                        (int)in->tensors.count, out);
+}
+
+static opsift_status run_index_put(struct job *job, const struct arguments *in,
+                                   opsift_tensor *out) {
+    const opsift_status status =
+        opsift_clone(&job->context, in->input, OPSIFT_PRESERVE_FORMAT, out);
+    return status == OPSIFT_OK ? put(job, in, out) : status;
+}
+
+static opsift_status run_index_put_(struct job *job, const struct arguments *in,
+                                    opsift_tensor *Py_UNUSED(out)) {
+    return put(job, in, in->input);
+}
+
+const struct function INDEXING_FUNCTIONS[] = {
+    {run_index_fill, RETURNS_OUTPUTS,
+     DOC("index_fill(input, dim, index, value)",
+         "A copy of input with the slices at index along dim set to value.")},
+    {run_index_fill_, RETURNS_INPUT,
+     DOC("index_fill_(input, dim, index, value)", "index_fill in place. Returns input.")},
+    {run_index_select, RETURNS_OUTPUTS,
+     DOC("index_select(input, dim, index, *, out=None)",
+         "The slices at index along dim. No index may be negative.")},
+    {run_take, RETURNS_OUTPUTS,
+     DOC("take(input, index, *, out=None)", "The elements at the row-major positions in index.")},
+    {run_gather, RETURNS_OUTPUTS,
+     DOC("gather(input, dim, index, *, sparse_grad=False, out=None)",
+         "out[i, j] = input[index[i, j], j] for dim 0, and likewise for others.")},
+    {run_scatter, RETURNS_OUTPUTS,
+     DOC("scatter(input, dim, index, src=None, *, value=None, out=None)",
+         "A copy of input with out[index[i, j], j] = src[i, j] for dim 0, and likewise for\n"
+         "others. src may be a number, also under the name value. Where an index repeats, the\n"
+         "last one wins.")},
+    {run_scatter_, RETURNS_INPUT,
+     DOC("scatter_(input, dim, index, src=None, *, value=None)",
+         "scatter in place. Returns input.")},
+    {run_index, RETURNS_OUTPUTS,
+     DOC("index(input, indices)",
+         "input[indices], as a copy. indices is one bool mask, or up to four integer arrays in\n"
+         "a tuple. Any number of slice(None), or one Ellipsis, may come first.")},
+    {run_index_put, RETURNS_OUTPUTS,
+     DOC("index_put(input, indices, values, accumulate=False)", "index_put_ on a copy of input.")},
+    {run_index_put_, RETURNS_INPUT,
+     DOC("index_put_(input, indices, values, accumulate=False)",
+         "input[indices] = values, with indices as for index. Where they repeat, the last one\n"
+         "wins. accumulate must be False. Returns input.")},
+    {0},
+};

@@ -1,0 +1,88 @@
+/* One call from Python: its arguments in the library's terms, and all that it must give back.
+ *
+ * Throughout the extension, false or NULL means that a Python exception is set. */
+#ifndef OPSIFT_PYTHON_JOB_H
+#define OPSIFT_PYTHON_JOB_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <opsift.h>
+
+enum { JOB_OUTPUTS = 4, JOB_ARENA_BYTES = 4096 };
+
+enum access { READ, WRITE };
+
+/* What a function returns. A lone output is never put in a tuple. */
+enum returns {
+    RETURNS_OUTPUTS,
+    RETURNS_VALUES_AND_INDICES,
+    RETURNS_PACKED_SEQUENCE,
+    RETURNS_COLUMNS, /* those of the one output, as a tuple */
+    RETURNS_INPUT    /* which was written in place */
+};
+
+struct tensor_list {
+    opsift_tensor *items;
+    int64_t count;
+};
+
+/* parameters.c says which Python argument goes where. None leaves a member zero, or `dim`
+ * OPSIFT_ALL_DIMS. */
+struct arguments {
+    const opsift_tensor *input, *mask, *index, *source, *value;
+    const opsift_tensor *lengths, *batch_sizes, *q, *shape;
+    struct tensor_list tensors;
+    int64_t k, total_length;
+    opsift_dtype dtype;
+    int dim, interpolation, side, memory_format, format, source_format;
+    bool keepdim, largest, sorted, descending, return_inverse, return_counts;
+    bool as_tuple, batch_first, enforce_sorted, accumulate, ignored;
+};
+
+struct job {
+    const char *name; /* of the function, for messages */
+    enum returns returns;
+    struct arguments arguments;
+    opsift_context context;
+    opsift_tensor outputs[JOB_OUTPUTS];
+    PyObject *given[JOB_OUTPUTS]; /* the caller's objects behind the outputs, or the target */
+    const char *refusal;          /* the message of a status that is not the library's */
+    bool has_dlpack_input;
+
+    uint64_t elements; /* in all tensors so far */
+    PyThreadState *released_thread;
+    struct reference *references;
+    struct block *blocks;
+    char *unused, *end;                                /* of the current block */
+    _Alignas(max_align_t) char arena[JOB_ARENA_BYTES]; /* small calls need no allocator */
+};
+
+void job_begin(struct job *job, const char *name, enum returns returns);
+void job_end(struct job *job);
+
+/* Memory until the job ends. */
+void *job_allocate(struct job *job, size_t bytes);
+
+/* Takes over a new reference until the job ends, and returns it. NULL is passed on. */
+PyObject *job_keep(struct job *job, PyObject *object);
+
+/* Has job_write_back() store `copy` in `original`. Both must live as long as the job. */
+bool job_defer_write(struct job *job, PyObject *original, PyObject *copy);
+bool job_write_back(const struct job *job);
+
+/* Points `tensor` at copies of its shape and strides, since their owner may change them while the
+ * GIL is released. The strides are divided by 2 to the power of `stride_shift`. */
+bool job_adopt(struct job *job, opsift_tensor *tensor, int stride_shift);
+
+void job_release_gil_if_large(struct job *job);
+void job_retake_gil(struct job *job);
+
+/* Raises `type` with a message under the function's name. Returns false. */
+__attribute__((cold)) bool job_raise(const struct job *job, PyObject *type, const char *format,
+                                     ...);
+
+/* Raises the exception that goes with a failed call of the library. Returns false. */
+__attribute__((cold)) bool job_raise_status(const struct job *job, opsift_status status);
+
+#endif

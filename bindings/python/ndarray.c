@@ -1,0 +1,172 @@
+#include "ndarray.h"
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#include <numpy/arrayobject.h>
+#include <numpy/arrayscalars.h>
+
+_Static_assert(sizeof(npy_intp) == sizeof(int64_t) && sizeof(long) == sizeof(int64_t),
+               "NumPy's sizes and its long are taken for int64_t");
+
+static const opsift_dtype BUILT_IN_DTYPES[] = {
+    [NPY_BOOL] = OPSIFT_BOOL,        [NPY_BYTE] = OPSIFT_INT8,
+    [NPY_UBYTE] = OPSIFT_UINT8,      [NPY_SHORT] = OPSIFT_INT16,
+    [NPY_USHORT] = OPSIFT_UINT16,    [NPY_INT] = OPSIFT_INT32,
+    [NPY_UINT] = OPSIFT_UINT32,      [NPY_LONG] = OPSIFT_INT64,
+    [NPY_ULONG] = OPSIFT_UINT64,     [NPY_LONGLONG] = OPSIFT_INT64,
+    [NPY_ULONGLONG] = OPSIFT_UINT64, [NPY_HALF] = OPSIFT_FLOAT16,
+    [NPY_FLOAT] = OPSIFT_FLOAT32,    [NPY_DOUBLE] = OPSIFT_FLOAT64,
+    [NPY_CFLOAT] = OPSIFT_COMPLEX64, [NPY_CDOUBLE] = OPSIFT_COMPLEX128,
+};
+
+bool ndarray_import(void) {
+    return _import_array() == 0;
+}
+
+bool is_ndarray(PyObject *object) {
+    return PyArray_Check(object);
+}
+
+bool is_numpy_scalar(PyObject *object) {
+    return PyArray_IsScalar(object, Generic);
+}
+
+bool is_numpy_bool(PyObject *object) {
+    return PyArray_IsScalar(object, Bool);
+}
+
+opsift_dtype dtype_named(const char *name) {
+    for (opsift_dtype dtype = OPSIFT_BOOL; dtype < OPSIFT_DTYPE_COUNT; dtype++)
+        if (strcmp(name, opsift_dtype_name(dtype)) == 0)
+            return dtype;
+    return OPSIFT_NO_DTYPE;
+}
+
+static bool read_descriptor(const struct job *job, const char *name, PyArray_Descr *descriptor,
+                            opsift_dtype *dtype) {
+    static const char package[] = "ml_dtypes."; /* whose types have PyTorch's names */
+    *dtype = OPSIFT_NO_DTYPE;
+    if ((size_t)descriptor->type_num < Py_ARRAY_LENGTH(BUILT_IN_DTYPES))
+        *dtype = BUILT_IN_DTYPES[descriptor->type_num];
+    else if (strncmp(descriptor->typeobj->tp_name, package, strlen(package)) == 0)
+        *dtype = dtype_named(descriptor->typeobj->tp_name + strlen(package));
+    if (!*dtype)
+        return job_raise(job, PyExc_TypeError, "%s has the unsupported dtype %S", name, descriptor);
+    if (!PyArray_ISNBO(descriptor->byteorder))
+        return job_raise(job, PyExc_TypeError, "%s has a %s-endian byte order (dtype %S)", name,
+                         descriptor->byteorder == NPY_BIG ? "big" : "little", descriptor);
+    return true;
+}
+
+bool ndarray_take_dtype(struct job *job, const char *name, PyObject *object, opsift_dtype *dtype) {
+    PyArray_Descr *descriptor;
+    return PyArray_DescrConverter(object, &descriptor) && job_keep(job, (PyObject *)descriptor) &&
+           read_descriptor(job, name, descriptor, dtype);
+}
+
+/* Borrowed. NumPy knows the names of ml_dtypes' types once that package is imported. */
+static PyArray_Descr *descriptor_of(opsift_dtype dtype) {
+    static PyArray_Descr *known[OPSIFT_DTYPE_COUNT];
+    if (known[dtype])
+        return known[dtype];
+    PyObject *const name = PyUnicode_FromString(opsift_dtype_name(dtype));
+    if (name && !PyArray_DescrConverter(name, &known[dtype]))
+        PyErr_Format(PyExc_TypeError, "NumPy has no dtype %U; ml_dtypes may add it", name);
+    Py_XDECREF(name);
+    return known[dtype];
+}
+
+static bool check_not_masked(struct job *job, const char *name, PyObject *object) {
+    /* No array is masked before numpy.ma is imported. */
+    PyObject *const module = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy.ma");
+    if (!module)
+        return true;
+    PyObject *const type = job_keep(job, PyObject_GetAttrString(module, "MaskedArray"));
+    const int is_masked = type ? PyObject_IsInstance(object, type) : -1;
+    if (is_masked > 0)
+        job_raise(job, PyExc_TypeError, "%s is a masked array, whose mask would be lost", name);
+    return is_masked == 0;
+}
+
+static bool check_writable(const struct job *job, const char *name, PyArrayObject *array) {
+    if (!PyArray_ISWRITEABLE(array))
+        return job_raise(job, PyExc_ValueError, "%s is read-only", name);
+    /* It also warns about the arrays that are only writable for old programs' sake. */
+    return PyArray_FailUnlessWriteable(array, name) == 0;
+}
+
+static bool strides_are_whole_elements(PyArrayObject *array, size_t width) {
+    size_t bits = 0;
+    for (int dim = 0; dim < PyArray_NDIM(array); dim++)
+        bits |= PyArray_DIM(array, dim) > 1 ? (size_t)PyArray_STRIDE(array, dim) : 0;
+    return (bits & (width - 1)) == 0;
+}
+
+static bool view_array(struct job *job, PyArrayObject *array, size_t width, opsift_tensor *tensor) {
+    tensor->data = PyArray_DATA(array);
+    tensor->ndim = PyArray_NDIM(array);
+    tensor->shape = (const int64_t *)PyArray_DIMS(array);
+    tensor->strides = (const int64_t *)PyArray_STRIDES(array);
+    return job_adopt(job, tensor, __builtin_ctzl(width));
+}
+
+static bool take_scalar(struct job *job, const char *name, PyObject *object, enum access access,
+                        opsift_tensor *tensor) {
+    if (access == WRITE)
+        return job_raise(job, PyExc_TypeError, "%s is a NumPy scalar, which is read-only", name);
+    PyObject *const array = job_keep(job, PyArray_FromScalar(object, NULL));
+    return array && ndarray_take(job, name, array, READ, tensor);
+}
+
+bool ndarray_take(struct job *job, const char *name, PyObject *object, enum access access,
+                  opsift_tensor *tensor) {
+    if (!PyArray_Check(object))
+        return take_scalar(job, name, object, access, tensor);
+    if (!PyArray_CheckExact(object) && !check_not_masked(job, name, object))
+        return false;
+    PyArrayObject *const array = (PyArrayObject *)object;
+    *tensor = (opsift_tensor){0};
+    if ((access == WRITE && !check_writable(job, name, array)) ||
+        !read_descriptor(job, name, PyArray_DESCR(array), &tensor->dtype))
+        return false;
+    const size_t width = opsift_dtype_size(tensor->dtype);
+    if (strides_are_whole_elements(array, width))
+        return view_array(job, array, width, tensor);
+
+    /* The library's strides count elements, so a field of packed records takes a copy. */
+    PyObject *const copy = job_keep(job, PyArray_NewCopy(array, NPY_KEEPORDER));
+    return copy && (access == READ || job_defer_write(job, object, copy)) &&
+           view_array(job, (PyArrayObject *)copy, width, tensor);
+}
+
+/* With no `data`, NumPy allocates it. */
+static PyObject *new_array(const opsift_tensor *tensor, void *data) {
+    PyArray_Descr *const descriptor = descriptor_of(tensor->dtype);
+    if (!descriptor)
+        return NULL;
+    const npy_intp width = (npy_intp)opsift_dtype_size(tensor->dtype);
+    npy_intp strides[OPSIFT_MAX_DIMS];
+    for (int dim = 0; dim < tensor->ndim; dim++)
+        strides[dim] = tensor->strides[dim] * width;
+    Py_INCREF(descriptor);
+    return PyArray_NewFromDescr(&PyArray_Type, descriptor, tensor->ndim,
+                                (const npy_intp *)tensor->shape, strides, data,
+                                data ? NPY_ARRAY_WRITEABLE : 0, NULL);
+}
+
+bool ndarray_create(void *job, opsift_tensor *tensor) {
+    job_retake_gil(job);
+    PyObject *const array = job_keep(job, new_array(tensor, NULL));
+    if (!array || !job_adopt(job, tensor, 0))
+        return false;
+    tensor->data = PyArray_DATA((PyArrayObject *)array);
+    tensor->owner = array;
+    job_release_gil_if_large(job);
+    return true;
+}
+
+PyObject *ndarray_view(const opsift_tensor *tensor, PyObject *base) {
+    PyObject *array = new_array(tensor, tensor->data);
+    if (array && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(base)) < 0)
+        Py_CLEAR(array);
+    return array;
+}

@@ -1,0 +1,29 @@
+/* NumPy's arrays, scalars and dtypes. No other file uses NumPy's C API. */
+#ifndef OPSIFT_PYTHON_NDARRAY_H
+#define OPSIFT_PYTHON_NDARRAY_H
+
+#include "job.h"
+
+bool ndarray_import(void);
+
+bool is_ndarray(PyObject *object);
+bool is_numpy_scalar(PyObject *object);
+bool is_numpy_bool(PyObject *object);
+
+/* Views an array, or reads a NumPy scalar as a 0-d one. */
+bool ndarray_take(struct job *job, const char *name, PyObject *object, enum access access,
+                  opsift_tensor *tensor);
+
+/* The dtype that numpy.dtype(object) stands for. */
+bool ndarray_take_dtype(struct job *job, const char *name, PyObject *object, opsift_dtype *dtype);
+
+/* OPSIFT_NO_DTYPE if there is none of that name. */
+opsift_dtype dtype_named(const char *name);
+
+/* An opsift_factory's `create` for a job. The `owner` is an array that the job keeps. */
+bool ndarray_create(void *job, opsift_tensor *tensor);
+
+/* An array over `tensor`, whose memory `base` keeps alive. */
+PyObject *ndarray_view(const opsift_tensor *tensor, PyObject *base);
+
+#endif

@@ -1,0 +1,18 @@
+/* A job's outputs as Python objects. */
+#ifndef OPSIFT_PYTHON_RESULTS_H
+#define OPSIFT_PYTHON_RESULTS_H
+
+#include "job.h"
+
+bool results_prepare(void);
+
+/* Has new outputs made as NumPy arrays, unless an argument came through DLPack. */
+void results_begin(struct job *job);
+
+/* What the function returns, once the library has succeeded. */
+PyObject *results_build(struct job *job);
+
+/* Frees the outputs that no Python object has taken over. */
+void results_end(struct job *job);
+
+#endif

@@ -1,0 +1,101 @@
+#include "signature.h"
+
+static PyObject *evaluate_literal(const char *text, size_t length) {
+    PyObject *const ast = PyImport_ImportModule("ast");
+    PyObject *const value =
+        ast ? PyObject_CallMethod(ast, "literal_eval", "s#", text, (Py_ssize_t)length) : NULL;
+    Py_XDECREF(ast);
+    return value;
+}
+
+/* `text` begins with "name" or "name=default". */
+static bool add_slot(struct signature *signature, const char *text, size_t length) {
+    const size_t name_length = strcspn(text, "=,)");
+    PyObject *keyword = PyUnicode_FromStringAndSize(text, (Py_ssize_t)name_length);
+    if (!keyword)
+        return false;
+    PyUnicode_InternInPlace(&keyword);
+    const struct parameter *const parameter = find_parameter(signature->name, keyword);
+    if (!parameter || signature->count == MAX_PARAMETERS) {
+        PyErr_Format(PyExc_SystemError, "%s cannot have a parameter %R", signature->name, keyword);
+        Py_DECREF(keyword);
+        return false;
+    }
+    struct slot *const slot = &signature->slots[signature->count++];
+    *slot = (struct slot){.parameter = parameter, .keyword = keyword};
+    if (name_length == length)
+        return true;
+    slot->fallback = evaluate_literal(text + name_length + 1, length - name_length - 1);
+    return slot->fallback;
+}
+
+bool signature_read(struct signature *signature, const char *text) {
+    *signature = (struct signature){.positional_count = MAX_PARAMETERS};
+    const size_t name_length = strcspn(text, "(");
+    PyOS_snprintf(signature->name, sizeof signature->name, "%.*s", (int)name_length, text);
+    for (text += name_length; *text != ')';) {
+        text += strspn(text, "(, ");
+        const size_t length = strcspn(text, ",)");
+        if (*text == '*')
+            signature->positional_count = signature->count;
+        else if (!add_slot(signature, text, length))
+            return false;
+        text += length;
+    }
+    signature->positional_count = Py_MIN(signature->positional_count, signature->count);
+    return true;
+}
+
+static bool is_spelled(PyObject *keyword, const char *name) {
+    return name && PyUnicode_CompareWithASCIIString(keyword, name) == 0;
+}
+
+static int find_slot(const struct signature *signature, PyObject *keyword) {
+    /* Keywords in source code are interned. */
+    for (int i = 0; i < signature->count; i++)
+        if (signature->slots[i].keyword == keyword)
+            return i;
+    for (int i = 0; i < signature->count; i++) {
+        const struct parameter *const parameter = signature->slots[i].parameter;
+        if (is_spelled(keyword, parameter->name) || is_spelled(keyword, parameter->alias))
+            return i;
+    }
+    return -1;
+}
+
+static bool place_keywords(const struct signature *signature, const struct job *job,
+                           PyObject *keywords, PyObject *const *values, PyObject **placed) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(keywords); i++) {
+        PyObject *const keyword = PyTuple_GET_ITEM(keywords, i);
+        const int slot = find_slot(signature, keyword);
+        if (slot < 0)
+            return job_raise(job, PyExc_TypeError, "unexpected keyword argument %R", keyword);
+        if (placed[slot])
+            return job_raise(job, PyExc_TypeError, "%U is given twice", keyword);
+        placed[slot] = values[i];
+    }
+    return true;
+}
+
+bool signature_bind(const struct signature *signature, struct job *job, PyObject *const *arguments,
+                    Py_ssize_t positional_count, PyObject *keywords) {
+    if (positional_count > signature->positional_count)
+        return job_raise(job, PyExc_TypeError, "%zd positional arguments, and the limit is %d",
+                         positional_count, signature->positional_count);
+    PyObject *placed[MAX_PARAMETERS];
+    for (int i = 0; i < MAX_PARAMETERS; i++)
+        placed[i] = i < positional_count ? arguments[i] : NULL;
+    if (keywords && !place_keywords(signature, job, keywords, arguments + positional_count, placed))
+        return false;
+    for (int i = 0; i < signature->count; i++) {
+        const struct slot *const slot = &signature->slots[i];
+        PyObject *const object = placed[i] ? placed[i] : slot->fallback;
+        if (!object)
+            return job_raise(job, PyExc_TypeError, "the argument %U is missing", slot->keyword);
+        if (object == Py_None && slot->fallback == Py_None)
+            continue;
+        if (!slot->parameter->take(job, slot->parameter, object))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,213 @@
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar, final, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._results import PackedSequence, ValuesAndIndices
+
+class _Producer(Protocol):
+    def __dlpack__(self) -> object: ...
+
+_Array: TypeAlias = _Producer | np.generic
+_Operand: TypeAlias = _Array | complex
+_Integers: TypeAlias = _Array | Sequence[SupportsIndex]
+_Index: TypeAlias = _Integers | int
+_Subscript: TypeAlias = _Index | list[_Array] | tuple[_Index | slice | EllipsisType, ...]
+_Format: TypeAlias = Literal["ND", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_NZ"]
+_Interpolation: TypeAlias = Literal["linear", "lower", "higher", "midpoint", "nearest"]
+_Target = TypeVar("_Target", bound=_Producer)
+# A NumPy array, an Array, or `out`, as the arguments decide.
+_Result: TypeAlias = Any
+
+@final
+class Array:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> str: ...
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
+    def __dlpack_device__(self, /) -> tuple[int, int]: ...
+    def __array__(self, /, dtype: object = None, *, copy: bool | None = None) -> NDArray[Any]: ...
+
+def argsort(
+    input: _Array,
+    dim: SupportsIndex = -1,
+    descending: bool = False,
+    *,
+    stable: bool = False,
+    out: _Array | None = None,
+) -> _Result: ...
+def cat(
+    tensors: Sequence[_Array], dim: SupportsIndex = 0, *, out: _Array | None = None
+) -> _Result: ...
+def clone(input: _Array, *, memory_format: object = None) -> _Result: ...
+def contiguous(input: _Array) -> _Result: ...
+def copy_(input: _Target, src: _Operand, non_blocking: bool = False) -> _Target: ...
+def count_nonzero(input: _Array, dim: SupportsIndex | None = None) -> _Result: ...
+def fill_(input: _Target, value: _Operand) -> _Target: ...
+def format_cast(
+    input: _Array,
+    format: _Format,
+    source_format: _Format = "ND",
+    shape: Sequence[SupportsIndex] | None = None,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def gather(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    *,
+    sparse_grad: bool = False,
+    out: _Array | None = None,
+) -> _Result: ...
+def index(input: _Array, indices: _Subscript) -> _Result: ...
+def index_fill(input: _Array, dim: SupportsIndex, index: _Integers, value: _Operand) -> _Result: ...
+def index_fill_(
+    input: _Target, dim: SupportsIndex, index: _Integers, value: _Operand
+) -> _Target: ...
+def index_put(
+    input: _Array, indices: _Subscript, values: _Operand, accumulate: bool = False
+) -> _Result: ...
+def index_put_(
+    input: _Target, indices: _Subscript, values: _Operand, accumulate: bool = False
+) -> _Target: ...
+def index_select(
+    input: _Array, dim: SupportsIndex, index: _Integers, *, out: _Array | None = None
+) -> _Result: ...
+def kthvalue(
+    input: _Array,
+    k: SupportsIndex,
+    dim: SupportsIndex = -1,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def masked_fill(input: _Array, mask: _Array, value: _Operand) -> _Result: ...
+def masked_fill_(input: _Target, mask: _Array, value: _Operand) -> _Target: ...
+def masked_scatter(input: _Array, mask: _Array, source: _Array) -> _Result: ...
+def masked_scatter_(input: _Target, mask: _Array, source: _Array) -> _Target: ...
+def masked_select(input: _Array, mask: _Array, *, out: _Array | None = None) -> _Result: ...
+@overload
+def median(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def median(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+@overload
+def nanmedian(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def nanmedian(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def nanquantile(
+    input: _Array,
+    q: _Operand | Sequence[float],
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    interpolation: _Interpolation = "linear",
+    out: _Array | None = None,
+) -> _Result: ...
+def nonzero(input: _Array, *, out: _Array | None = None, as_tuple: bool = False) -> _Result: ...
+def pack_padded_sequence(
+    input: _Array, lengths: _Integers, batch_first: bool = False, enforce_sorted: bool = True
+) -> PackedSequence: ...
+def pad_packed_sequence(
+    sequence: tuple[Any, Any, Any, Any],
+    batch_first: bool = False,
+    padding_value: _Operand = 0.0,
+    total_length: SupportsIndex | None = None,
+) -> tuple[_Result, _Result]: ...
+def pad_sequence(
+    sequences: Sequence[_Array],
+    batch_first: bool = False,
+    padding_value: _Operand = 0.0,
+    padding_side: Literal["right", "left"] = "right",
+) -> _Result: ...
+def quantile(
+    input: _Array,
+    q: _Operand | Sequence[float],
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    interpolation: _Interpolation = "linear",
+    out: _Array | None = None,
+) -> _Result: ...
+def scatter(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand | None = None,
+    *,
+    value: _Operand | None = None,
+    out: _Array | None = None,
+) -> _Result: ...
+def scatter_(
+    input: _Target,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand | None = None,
+    *,
+    value: _Operand | None = None,
+) -> _Target: ...
+def sort(
+    input: _Array,
+    dim: SupportsIndex = -1,
+    descending: bool = False,
+    *,
+    stable: bool = False,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def stack(
+    tensors: Sequence[_Array], dim: SupportsIndex = 0, *, out: _Array | None = None
+) -> _Result: ...
+def take(input: _Array, index: _Integers, *, out: _Array | None = None) -> _Result: ...
+def to(input: _Array, dtype: object) -> _Result: ...
+def topk(
+    input: _Array,
+    k: SupportsIndex,
+    dim: SupportsIndex = -1,
+    largest: bool = True,
+    sorted: bool = True,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def unique(
+    input: _Array,
+    sorted: bool = True,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    dim: SupportsIndex | None = None,
+) -> _Result: ...
+def unique_consecutive(
+    input: _Array,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    dim: SupportsIndex | None = None,
+) -> _Result: ...
+def where(
+    condition: _Array,
+    input: _Operand | None = None,
+    other: _Operand | None = None,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
