@@ -42,8 +42,9 @@ INLINE vec vec_iota(int width) {
         vec all;
         char bytes[VEC_BYTES];
     } lanes;
+    const int64_t count = VEC_BYTES / width;
 #pragma GCC unroll 64
-    for (int64_t lane = 0; lane < VEC_BYTES / width; lane++)
+    for (int64_t lane = 0; lane < count; lane++)
         store_integer(lanes.bytes + lane * width, lane, width);
     return lanes.all;
 }

@@ -26,8 +26,9 @@ INLINE uint64_t mask_bits(vmask mask, int width) {
 
 INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     int64_t count = 0;
+    const int64_t lanes = VEC_BYTES / width;
 #pragma GCC unroll 16
-    for (int64_t lane = 0; lane < VEC_BYTES / width; lane++) {
+    for (int64_t lane = 0; lane < lanes; lane++) {
         copy_bytes((char *)to + count * width, (const char *)&v + lane * width, width);
         count += (int64_t)(bits >> lane & 1);
     }
@@ -36,8 +37,9 @@ INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
 
 INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int width) {
     char *low = left, *high = right;
+    const int64_t lanes = VEC_BYTES / width;
 #pragma GCC unroll 4
-    for (int64_t lane = 0; lane < VEC_BYTES / width; lane++) {
+    for (int64_t lane = 0; lane < lanes; lane++) {
         const int64_t step = (int64_t)(bits >> lane & 1) * width;
         high -= width - step;
         copy_bytes(step ? low : high, (const char *)&v + lane * width, width);
