@@ -424,6 +424,25 @@ OPSIFT_API opsift_status opsift_nanquantile(const opsift_context *context,
                                             int dim, bool keepdim,
                                             opsift_interpolation interpolation, opsift_tensor *out);
 
+/* The entries of the counts that opsift_sieve() gives. Each element is in one of the first five. */
+typedef enum opsift_sieve_count {
+    OPSIFT_BELOW,
+    OPSIFT_AT_LOW,
+    OPSIFT_BETWEEN,
+    OPSIFT_AT_HIGH, /* 0 if the two bounds tie */
+    OPSIFT_ABOVE,
+    OPSIFT_NANS,
+    OPSIFT_SIEVE_COUNTS
+} opsift_sieve_count;
+
+/* One step of a selection over data that is in several places; PyTorch has no such operator. `low`
+ * and `high` are numbers or 0-d tensors within the dtype's range, and in that order. `counts`
+ * (int64, on the CPU) gets how many elements rank below, at, between and above them. `between` gets
+ * those strictly between, in row-major order and with -0 as +0. */
+OPSIFT_API opsift_status opsift_sieve(const opsift_context *context, const opsift_tensor *input,
+                                      const opsift_tensor *low, const opsift_tensor *high,
+                                      opsift_tensor *between, opsift_tensor *counts);
+
 /* The first `k` entries of a stable sort along `dim`, descending if `largest`, and their int64
  * indices. Without `sorted`, more than OPSIFT_TOPK_ALWAYS_SORTED of them come in input order.
  * `values` may be identical to `input`. */

@@ -87,6 +87,13 @@ struct sorting {
     bool skips_values; /* that operand is a stand-in */
 };
 
+/* One line against two bounds, which are elements in CPU memory. */
+struct bracketing {
+    const void *low, *high;
+    int64_t counts[OPSIFT_SIEVE_COUNTS];
+    char *between; /* dense, in scratch */
+};
+
 /* The rows of a dense matrix, sorted unless only neighbours are to merge, fall into runs of equal
  * ones. */
 struct uniqueness {
@@ -133,6 +140,9 @@ struct kernels {
 
     opsift_status (*select)(struct call *call, const struct lines *lines,
                             const struct rank_rule *rule);
+    /* The line has no outputs: its results go into `bracketing`. */
+    opsift_status (*bracket)(struct call *call, const struct lines *line,
+                             struct bracketing *bracketing);
     opsift_status (*sort)(struct call *call, const struct lines *lines,
                           const struct sorting *sorting);
     opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);

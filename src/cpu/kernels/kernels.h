@@ -33,6 +33,8 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) PE
 struct order_kernels {
     opsift_status (*select)(struct call *call, const struct lines *lines,
                             const struct rank_rule *rule);
+    opsift_status (*bracket)(struct call *call, const struct lines *line,
+                             struct bracketing *bracketing);
     opsift_status (*sort)(struct call *call, const struct lines *lines,
                           const struct sorting *sorting);
     opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);

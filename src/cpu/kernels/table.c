@@ -19,6 +19,11 @@ static opsift_status cpu_select(struct call *call, const struct lines *lines,
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
 }
 
+static opsift_status cpu_bracket(struct call *call, const struct lines *line,
+                                 struct bracketing *bracketing) {
+    return order_kernels_for(line->starts.dtypes[LINES_INPUT])->bracket(call, line, bracketing);
+}
+
 static opsift_status cpu_sort(struct call *call, const struct lines *lines,
                               const struct sorting *sorting) {
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
@@ -46,6 +51,7 @@ const struct kernels kernels PER_ISA(kernels) = {
     .gather = cpu_gather,
     .scatter = cpu_scatter,
     .select = cpu_select,
+    .bracket = cpu_bracket,
     .sort = cpu_sort,
     .find_unique = cpu_find_unique,
     .store_unique = cpu_store_unique,
