@@ -13,6 +13,7 @@ def load() -> ctypes.CDLL:
     library = ctypes.CDLL(str(LIBRARY))
     library.opsift_version.restype = ctypes.c_char_p
     library.opsift_isa.restype = ctypes.c_char_p
+    library.opsift_last_error.restype = ctypes.c_char_p
     return library
 
 
