@@ -1,6 +1,5 @@
 /* Top-k sampling for a batch of sequences, as an inference engine would do it: opsift takes its
- * memory from the engine's arena and its threads from the engine's team, and a step never calls
- * malloc().
+ * memory from the engine's arena and its threads from the engine's team.
  *
  * cc sample.c $(pkg-config --cflags --libs opsift) */
 #include <opsift.h>
