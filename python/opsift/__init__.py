@@ -60,10 +60,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import distributed as distributed
     from ._arrays import *  # noqa: F403
 else:
     # The extension imports NumPy, which must wait until a script has set OMP_NUM_THREADS and such.
     def __getattr__(name: str) -> object:
+        if name == "distributed":
+            return importlib.import_module(".distributed", __name__)
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(importlib.import_module("._arrays", __name__), name)

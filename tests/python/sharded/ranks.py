@@ -10,7 +10,6 @@ import torch
 import torch.distributed as dist
 
 import opsift
-import opsift.distributed
 from opsift.distributed import _operators, _search
 
 
