@@ -1,7 +1,7 @@
 # Compiles the CPU kernels once per instruction set, and the ordering ones per key width as well.
 
 # src/cpu/dispatch.c checks for these features before it chooses a set.
-set(opsift_flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+set(opsift_flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mprfchw)
 set(opsift_flags_avx512 ${opsift_flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
     -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512)
 

@@ -73,6 +73,12 @@ INLINE void copy_bytes(void *to, const void *from, int64_t bytes) {
     memcpy(to, from, (size_t)bytes);
 }
 
+/* Copies `end` to twice `end` bytes by two moves of a constant size, which may overlap. */
+INLINE void copy_both_ends(char *to, const char *from, int64_t bytes, int64_t end) {
+    copy_bytes(to, from, end);
+    copy_bytes(to + (bytes - end), from + (bytes - end), end);
+}
+
 /* Reads a signed integer of 1, 2, 4 or 8 bytes at any alignment. */
 INLINE int64_t load_signed(const void *from, int width) {
     union {

@@ -32,14 +32,46 @@ void copy_strided(const struct plane *to, const struct plane *from, int64_t rows
     }
 }
 
+/* For rows of `end` to twice `end` bytes. */
+INLINE void copy_short_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes,
+                            int64_t end) {
+#pragma GCC unroll 2
+    for (int64_t row = 0; row < rows; row++)
+        copy_both_ends(to.data + row * to.row_stride, from.data + row * from.row_stride, bytes,
+                       end);
+}
+
+/* The processor prefetches neither far across a gap nor ahead of a short run. */
+static void copy_long_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
+    const int64_t ahead =
+        bytes <= 1024 && abs64(from.row_stride) > 2 * bytes ? ceil_div(2048, bytes) : rows;
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t at = 0; row + ahead < rows && at < bytes; at += CACHE_LINE)
+            __builtin_prefetch(from.data + (row + ahead) * from.row_stride + at);
+        copy_run(to.data + row * to.row_stride, from.data + row * from.row_stride, bytes);
+    }
+}
+
 static void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
-    if (rows > 1 && is_element_width(bytes)) {
+    if (rows == 1) {
+        copy_run(to.data, from.data, bytes);
+    } else if (is_element_width(bytes)) {
         const struct plane out = plane_transposed(to), in = plane_transposed(from);
         copy_strided(&out, &in, 1, rows, bytes);
-        return;
+    } else {
+        switch (bit_length((uint64_t)bytes)) {
+        case 2: copy_short_rows(to, from, rows, bytes, 2); break;
+        case 3: copy_short_rows(to, from, rows, bytes, 4); break;
+        case 4: copy_short_rows(to, from, rows, bytes, 8); break;
+        case 5: copy_short_rows(to, from, rows, bytes, 16); break;
+        case 6: copy_short_rows(to, from, rows, bytes, 32); break;
+        default:
+            if (bytes == CACHE_LINE)
+                copy_short_rows(to, from, rows, CACHE_LINE, CACHE_LINE);
+            else
+                copy_long_rows(to, from, rows, bytes);
+        }
     }
-    for (int64_t row = 0; row < rows; row++)
-        copy_run(to.data + row * to.row_stride, from.data + row * from.row_stride, bytes);
 }
 
 static void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t cols, int width) {
@@ -63,13 +95,15 @@ void copy_plane(const struct plane *to_plane, const struct plane *from_plane, in
         cols *= rows;
         rows = 1;
     }
+    const bool transposes = to.col_stride == width && from.row_stride == width && rows > 1;
     if (to.dtype != from.dtype)
         cast_plane(&to, &from, rows, cols);
     else if (to.col_stride == width && from.col_stride == width)
         copy_rows(to, from, rows, cols * width);
-    else if (to.col_stride == width && from.col_stride == 0)
+    else if (to.col_stride == width && from.col_stride == 0 &&
+             !(transposes && cols <= MOST_CHANNELS))
         fill_rows(to, from, rows, cols, width);
-    else if (to.col_stride == width && from.row_stride == width && rows > 1)
+    else if (transposes)
         transpose_plane(&to, &from, rows, cols, width);
     else
         copy_strided(&to, &from, rows, cols, width);

@@ -4,32 +4,40 @@
 
 #include <stdatomic.h>
 
-enum { SHORT_ROW = 16, SHORT_ROWS_AT_ONCE = 256 };
-
 struct job {
     const struct indexing *indexing;
     bool scatters;
-    struct range reach; /* of the offsets */
+    bool shares_elements; /* workers fill with one value, and divide the indices among them */
+    struct range reach;   /* of the offsets that the indices give */
+    struct range extent;  /* of all that may be touched, from the base's data */
     int workers;
     atomic_bool met_bad_index;
 };
 
-/* One rectangle of the loop. */
-struct rectangle {
+/* How a part of the loop is cut into tiles, whose items are resolved together, row by row. An item
+ * is an element, or a whole row that has a single index. */
+struct tiling {
     struct job *job;
-    struct range owned;
-    int operands;
-    struct plane planes[LOOP_OPERANDS];
-    int64_t rows, cols;
+    const struct loop *loop;
+    struct range owned; /* from the base's data */
+    bool items_are_rows;
+    int64_t rows, cols; /* in items */
+    bool has_steps;
+    const char *resolved; /* the indices that the offsets are those of, and how many */
+    int64_t resolved_count;
+    _Alignas(CACHE_LINE) int64_t steps[OFFSET_BLOCK]; /* the base's own, from a tile's first item */
     _Alignas(CACHE_LINE) int64_t offsets[OFFSET_BLOCK];
 };
 
-enum direction { ACROSS, DOWN };
+static bool indices_vary(const struct loop *loop, int dim) {
+    bool vary = false;
+    for (int i = INDEXING_FIRST_INDEX; i < loop->operands; i++)
+        vary |= loop->dims[dim].strides[i] != 0;
+    return vary;
+}
 
-static struct plane plane_along(const struct rectangle *rectangle, int operand, int64_t row,
-                                int64_t col, enum direction direction) {
-    const struct plane plane = plane_at(rectangle->planes[operand], row, col);
-    return direction == ACROSS ? plane : plane_transposed(plane);
+static void note_bad_index(struct job *job) {
+    atomic_store_explicit(&job->met_bad_index, true, memory_order_relaxed);
 }
 
 static void unflatten(int64_t *offsets, int64_t count, const struct loop *positions) {
@@ -44,137 +52,172 @@ static void unflatten(int64_t *offsets, int64_t count, const struct loop *positi
     }
 }
 
-static void resolve(struct rectangle *rectangle, int64_t row, int64_t col, enum direction direction,
-                    int64_t count) {
-    const struct axis *const axes = rectangle->job->indexing->axes;
-    for (int i = 0; i < rectangle->operands - INDEXING_FIRST_INDEX; i++) {
-        const struct plane index =
-            plane_along(rectangle, INDEXING_FIRST_INDEX + i, row, col, direction);
-        if (!resolve_indices(rectangle->offsets, &index, count, &axes[i], i > 0))
-            atomic_store_explicit(&rectangle->job->met_bad_index, true, memory_order_relaxed);
-    }
-    if (rectangle->job->indexing->flattened)
-        unflatten(rectangle->offsets, count, rectangle->job->indexing->flattened);
+static void plan_tiles(struct tiling *tiling) {
+    const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
+    tiling->items_are_rows = !indices_vary(tiling->loop, 0);
+    tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, OFFSET_BLOCK);
+    const bool rows_continue =
+        tiling->items_are_rows ||
+        down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
+    tiling->rows = rows_continue ? min64(OFFSET_BLOCK / tiling->cols, down->size) : 1;
+    tiling->resolved = NULL;
+    tiling->has_steps = (tiling->rows > 1 && down->strides[INDEXING_BASE] != 0) ||
+                        (tiling->cols > 1 && across->strides[INDEXING_BASE] != 0);
+    for (int64_t row = 0; tiling->has_steps && row < tiling->rows; row++)
+        for (int64_t col = 0; col < tiling->cols; col++)
+            tiling->steps[row * tiling->cols + col] =
+                row * down->strides[INDEXING_BASE] + col * across->strides[INDEXING_BASE];
 }
 
-/* Moves `count` items in the direction that was resolved, each `length` elements the other way. */
-static void move(const struct rectangle *rectangle, int64_t row, int64_t col,
-                 enum direction direction, int64_t count, int64_t length) {
-    const struct job *const job = rectangle->job;
-    const struct move items = {
-        .dense = plane_transposed(plane_along(rectangle, INDEXING_DENSE, row, col, direction)),
-        .base = plane_transposed(plane_along(rectangle, INDEXING_BASE, row, col, direction)),
-        .offsets = rectangle->offsets,
-        .count = count,
-        .cols = length,
-        .is_distant = job->reach.end - job->reach.begin > NEAR_BYTES};
-    if (job->scatters)
-        scatter_items(&items, rectangle->owned);
-    else
-        gather_items(&items);
-}
-
-/* Each row has one index, and moves whole. */
-static void move_slices(struct rectangle *rectangle) {
-    for (int64_t row = 0; row < rectangle->rows; row += OFFSET_BLOCK) {
-        const int64_t count = min64(OFFSET_BLOCK, rectangle->rows - row);
-        resolve(rectangle, row, 0, DOWN, count);
-        move(rectangle, row, 0, DOWN, count, rectangle->cols);
-    }
-}
-
-static void move_by_columns(struct rectangle *rectangle) {
-    for (int64_t row = 0; row < rectangle->rows; row += SHORT_ROWS_AT_ONCE) {
-        const int64_t count = min64(SHORT_ROWS_AT_ONCE, rectangle->rows - row);
-        for (int64_t col = 0; col < rectangle->cols; col++) {
-            resolve(rectangle, row, col, DOWN, count);
-            move(rectangle, row, col, DOWN, count, 1);
+static void resolve_tile(struct tiling *tiling, const struct walk *walk, int64_t row, int64_t col,
+                         int64_t rows, int64_t cols) {
+    const struct indexing *const indexing = tiling->job->indexing;
+    const int count = tiling->loop->operands - INDEXING_FIRST_INDEX;
+    const int64_t *start = tiling->has_steps ? tiling->steps : NULL;
+    for (int i = 0; i < count; i++, start = tiling->offsets) {
+        _Alignas(CACHE_LINE) int64_t buffer[OFFSET_BLOCK];
+        struct plane index = plane_at(walk_plane(walk, INDEXING_FIRST_INDEX + i), row, col);
+        /* A broadcast index comes round again, and its offsets still stand. */
+        if (count == 1 && index.data == tiling->resolved && rows * cols <= tiling->resolved_count)
+            return;
+        tiling->resolved = index.data;
+        tiling->resolved_count = rows * cols;
+        if (tiling->items_are_rows) {
+            index = plane_transposed(index);
+        } else if (rows > 1 && index.row_stride != cols * index.col_stride) {
+            const struct plane staged = dense_plane(buffer, cols, index.dtype);
+            copy_plane(&staged, &index, rows, cols);
+            index = staged;
         }
+        if (!resolve_indices(tiling->offsets, start, &index, rows * cols, &indexing->axes[i]))
+            note_bad_index(tiling->job);
     }
+    if (indexing->flattened)
+        unflatten(tiling->offsets, rows * cols, indexing->flattened);
 }
 
-static void move_by_rows(struct rectangle *rectangle, bool rows_share_indices) {
-    const bool keeps_offsets = rows_share_indices && rectangle->cols <= OFFSET_BLOCK;
-    for (int64_t row = 0; row < rectangle->rows; row++) {
-        for (int64_t col = 0; col < rectangle->cols; col += OFFSET_BLOCK) {
-            const int64_t count = min64(OFFSET_BLOCK, rectangle->cols - col);
-            if (row == 0 || !keeps_offsets)
-                resolve(rectangle, row, col, ACROSS, count);
-            move(rectangle, row, col, ACROSS, count, 1);
-        }
+static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t row, int64_t col) {
+    const struct job *const job = tiling->job;
+    const int64_t rows = min64(tiling->rows, walk->rows - row);
+    const int64_t cols = min64(tiling->cols, walk->cols - col);
+    resolve_tile(tiling, walk, row, col, rows, cols);
+    const struct plane dense = plane_at(walk_plane(walk, INDEXING_DENSE), row, col);
+    const struct move move = {.dense = tiling->items_are_rows ? dense : plane_transposed(dense),
+                              .base = plane_at(walk_plane(walk, INDEXING_BASE), row, col),
+                              .offsets = tiling->offsets,
+                              .count = rows * cols,
+                              .cols = tiling->items_are_rows ? walk->cols : 1,
+                              .reach = job->reach.end - job->reach.begin};
+    if (!job->scatters) {
+        gather_items(&move);
+        return;
     }
+    const int64_t shift =
+        tiling->owned.begin == INT64_MIN ? 0 : move.base.data - tiling->loop->data[INDEXING_BASE];
+    scatter_items(&move, (struct range){tiling->owned.begin - shift, tiling->owned.end - shift});
 }
 
-static bool indices_vary(const struct loop *loop, int dim) {
-    bool vary = false;
-    for (int i = INDEXING_FIRST_INDEX; i < loop->operands; i++)
-        vary |= loop->dims[dim].strides[i] != 0;
-    return vary;
+static void move_by_offsets(struct job *job, const struct loop *loop, struct range owned) {
+    struct tiling tiling;
+    tiling.job = job;
+    tiling.loop = loop;
+    tiling.owned = owned;
+    plan_tiles(&tiling);
+    struct walk walk;
+    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);)
+        for (int64_t row = 0; row < walk.rows; row += tiling.rows)
+            for (int64_t col = 0; col < (tiling.items_are_rows ? 1 : walk.cols); col += tiling.cols)
+                move_tile(&tiling, &walk, row, col);
 }
 
-/* Whether positions that differ in `dim` may store to the same element, so that order matters. */
-static bool may_collide(const struct job *job, const struct loop *loop, int dim) {
-    return job->scatters && (loop->is_serial || loop->dims[dim].strides[INDEXING_BASE] == 0);
+static bool can_move_directly(const struct job *job, const struct loop *loop) {
+    const int64_t *const across = loop->dims[0].strides;
+    const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
+    return loop->operands == INDEXING_FIRST_INDEX + 1 && !job->indexing->flattened &&
+           loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64 &&
+           across[INDEXING_FIRST_INDEX] == 8 && width < MAX_WIDTH &&
+           job->indexing->axes[0].stride == width && across[INDEXING_BASE] == 0 &&
+           (across[INDEXING_DENSE] == width || (job->scatters && across[INDEXING_DENSE] == 0));
 }
 
-static void move_part(struct job *job, const struct loop *loop, struct range owned) {
-    struct rectangle rectangle;
-    rectangle.job = job;
-    rectangle.owned = owned;
-    rectangle.operands = loop->operands;
+static void move_part(const struct loop *loop, void *argument) {
+    struct job *const job = argument;
+    if (!can_move_directly(job, loop)) {
+        move_by_offsets(job, loop, ALL_OFFSETS);
+        return;
+    }
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
-        rectangle.rows = walk.rows;
-        rectangle.cols = walk.cols;
-        for (int i = 0; i < loop->operands; i++)
-            rectangle.planes[i] = walk_plane(&walk, i);
-        if (!indices_vary(loop, 0))
-            move_slices(&rectangle);
-        else if (walk.cols < SHORT_ROW && walk.rows > walk.cols &&
-                 !(may_collide(job, loop, 0) && may_collide(job, loop, 1)))
-            move_by_columns(&rectangle);
-        else
-            move_by_rows(&rectangle, !indices_vary(loop, 1));
+        const struct direct_move move = {walk_plane(&walk, INDEXING_DENSE),
+                                         walk_plane(&walk, INDEXING_BASE),
+                                         walk_plane(&walk, INDEXING_FIRST_INDEX),
+                                         walk.rows,
+                                         walk.cols,
+                                         job->indexing->axes[0],
+                                         job->shares_elements};
+        if (!(job->scatters ? scatter_directly(&move) : gather_directly(&move)))
+            note_bad_index(job);
     }
 }
 
-static void move_slice_of_loop(const struct loop *part, void *job) {
-    move_part(job, part, ALL_OFFSETS);
-}
-
-/* Every worker reads all the indices, and stores only within its own stretch of the target. */
-static void scatter_owned(void *argument, int worker) {
-    struct job *const job = argument;
-    const struct range share = share_of(job->reach.end - job->reach.begin, worker, job->workers);
-    move_part(job, &job->indexing->loop,
-              (struct range){job->reach.begin + share.begin, job->reach.begin + share.end});
+static void widen_by(struct range *range, int64_t size, int64_t stride) {
+    range->begin += min64((size - 1) * stride, 0);
+    range->end += max64((size - 1) * stride, 0);
 }
 
 static void start_job(struct job *job, const struct indexing *indexing, bool scatters) {
+    const struct loop *const loop = &indexing->loop;
     *job = (struct job){.indexing = indexing, .scatters = scatters, .reach = {0, 1}};
-    for (int i = 0; i < indexing->loop.operands - INDEXING_FIRST_INDEX; i++) {
-        const int64_t extent = (indexing->axes[i].size - 1) * indexing->axes[i].stride;
-        job->reach.begin += min64(extent, 0);
-        job->reach.end += max64(extent, 0);
-    }
+    for (int i = 0; i < loop->operands - INDEXING_FIRST_INDEX; i++)
+        widen_by(&job->reach, indexing->axes[i].size, indexing->axes[i].stride);
+    job->extent = job->reach;
+    for (int dim = 0; dim < loop->ndim; dim++)
+        widen_by(&job->extent, loop->dims[dim].size, loop->dims[dim].strides[INDEXING_BASE]);
 }
 
 /* In bytes of streaming; an element with an index of its own costs far more than its width. */
 static int64_t position_cost(const struct loop *loop) {
     const int64_t width = dtype_width(loop->dtypes[INDEXING_BASE]);
-    return 2 * width + 32 / (indices_vary(loop, 0) ? 1 : loop->dims[0].size);
+    return 2 * width + (indices_vary(loop, 0) ? 16 : 16 / loop->dims[0].size);
+}
+
+opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
+    struct job job;
+    start_job(&job, indexing, false);
+    run_on_loop(call, &indexing->loop, position_cost(&indexing->loop), move_part, &job);
+    *met_bad_index = job.met_bad_index;
+    return OPSIFT_OK;
 }
 
 /* The outermost dimension that workers can divide with no element, nor many cache lines, in
  * common; -1 if there is none. */
-static int independent_dim(const struct job *job, const struct loop *loop) {
+static int independent_dim(const struct loop *loop, int workers) {
     for (int dim = loop->ndim - 1; dim >= 0; dim--) {
         const struct loop_dim *const candidate = &loop->dims[dim];
         const int64_t bytes = candidate->size * abs64(candidate->strides[INDEXING_BASE]);
-        if (divides_well(candidate->size, job->workers) && bytes >= 4 * KIB * job->workers)
+        if (divides_well(candidate->size, workers) && bytes >= 4 * KIB * workers)
             return dim;
     }
     return -1;
+}
+
+/* Where all stores are of one value, their order does not matter. */
+static bool fills_aligned_elements(const struct job *job, const struct loop *loop) {
+    bool is_one_value = true;
+    for (int dim = 0; dim < loop->ndim; dim++)
+        is_one_value &= loop->dims[dim].strides[INDEXING_DENSE] == 0;
+    return is_one_value && can_move_directly(job, loop) &&
+           (uintptr_t)loop->data[INDEXING_BASE] %
+                   (uintptr_t)dtype_width(loop->dtypes[INDEXING_BASE]) ==
+               0;
+}
+
+/* Every worker reads all the indices, and stores only within its own stretch of the target. */
+static void scatter_owned(void *argument, int worker) {
+    struct job *const job = argument;
+    const struct range share = share_of(job->extent.end - job->extent.begin, worker, job->workers);
+    move_by_offsets(job, &job->indexing->loop,
+                    (struct range){job->extent.begin + share.begin, job->extent.begin + share.end});
 }
 
 opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
@@ -182,22 +225,17 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
     struct job job;
     start_job(&job, indexing, true);
     job.workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
-    const int dim = job.workers > 1 ? independent_dim(&job, loop) : -1;
-    const bool stores_dominate =
-        !indices_vary(loop, 0) || job.reach.end - job.reach.begin > NEAR_BYTES;
-    if (dim >= 0)
-        run_on_slices(call, loop, dim, job.workers, move_slice_of_loop, &job);
-    else if (job.workers > 1 && stores_dominate)
+    const int dim = job.workers > 1 ? independent_dim(loop, job.workers) : -1;
+    const bool is_far = job.workers > 1 && job.extent.end - job.extent.begin > NEAR_BYTES;
+    if (dim >= 0) {
+        run_on_slices(call, loop, dim, job.workers, move_part, &job);
+    } else if (is_far && fills_aligned_elements(&job, loop)) {
+        job.shares_elements = true;
+        run_on_loop(call, loop, position_cost(loop), move_part, &job);
+    } else if (is_far) {
         run_workers(call, job.workers, scatter_owned, &job);
-    else
-        move_part(&job, loop, ALL_OFFSETS);
-    return OPSIFT_OK;
-}
-
-opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
-    struct job job;
-    start_job(&job, indexing, false);
-    run_on_loop(call, &indexing->loop, position_cost(&indexing->loop), move_slice_of_loop, &job);
-    *met_bad_index = job.met_bad_index;
+    } else {
+        move_part(loop, &job);
+    }
     return OPSIFT_OK;
 }

@@ -95,8 +95,9 @@ static void move_block(const struct job *job, const struct loop *rest, int64_t b
         list_offsets(job, block, offsets);
     struct move move = {.offsets = offsets + (first - before[0]),
                         .count = count,
-                        .is_distant = job->items_are_runs && count * 4 < length * 3 &&
-                                      job->bitmap->length * item_stride > NEAR_BYTES};
+                        .reach = job->items_are_runs && count * 4 < length * 3
+                                     ? job->bitmap->length * item_stride
+                                     : 0};
     struct walk walk;
     for (walk_start(&walk, rest, loop_all(rest)); walk_next(&walk);) {
         move.cols = job->items_are_runs ? walk.cols : 1;
@@ -110,7 +111,7 @@ static void move_block(const struct job *job, const struct loop *rest, int64_t b
                 }
                 move.dense.data += first * job->masking->dense_stride;
                 move.dense.row_stride = job->masking->dense_stride;
-                move.base.row_stride = 0;
+
                 if (job->scatters)
                     scatter_items(&move, ALL_OFFSETS);
                 else
@@ -150,7 +151,7 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost = job.items_are_runs ? 2 * width * count
                                             : (width + 8) * count + min64(width, 2) * items->count;
-    job.workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
+    job.workers = rest->is_serial ? 1 : shares_for(call, cost * rest->count + items->count);
     const bool items_divide =
         job.items_are_runs ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
     if (items_divide)

@@ -1,15 +1,13 @@
-/* Elements move by scalar loads and stores: gather instructions are no faster on current
- * processors, and on some they are far slower. */
 #include "cpu/kernels/move.h"
 
-enum { ELEMENTS_AHEAD = 48, BYTES_AHEAD = 2048, LONGEST_PREFETCH = 512 };
+enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512, OWNED_BATCH = 2048 };
 
 INLINE bool owns(struct range owned, int64_t offset) {
     return (uint64_t)offset - (uint64_t)owned.begin < (uint64_t)owned.end - (uint64_t)owned.begin;
 }
 
 INLINE char *listed_item(const struct move *move, int64_t i) {
-    return move->base.data + i * move->base.row_stride + move->offsets[i];
+    return move->base.data + move->offsets[i];
 }
 
 INLINE char *dense_item(const struct move *move, int64_t i) {
@@ -17,39 +15,68 @@ INLINE char *dense_item(const struct move *move, int64_t i) {
 }
 
 INLINE void gather_elements(const struct move *move, int64_t width) {
+    const int64_t prefetched = move->reach > CACHED_BYTES ? move->count - ELEMENTS_AHEAD : 0;
     int64_t i = 0;
-    if (move->is_distant) {
-#pragma GCC unroll 4
-        for (; i < move->count - ELEMENTS_AHEAD; i++) {
-            __builtin_prefetch(listed_item(move, i + ELEMENTS_AHEAD));
-            copy_bytes(dense_item(move, i), listed_item(move, i), width);
-        }
+    for (; i < prefetched; i++) {
+        __builtin_prefetch(listed_item(move, i + ELEMENTS_AHEAD));
+        copy_bytes(dense_item(move, i), listed_item(move, i), width);
     }
-    if (move->base.row_stride == 0 && move->dense.row_stride == width) {
-#pragma GCC unroll 8
-        for (; i < move->count; i++)
-            copy_bytes(move->dense.data + i * width, move->base.data + move->offsets[i], width);
-    }
-#pragma GCC unroll 4
+    if (move->dense.row_stride == width)
+        for (; i + 4 <= move->count; i += 4)
+            gather_four(move->dense.data + i * width, move->base.data, move->offsets + i, width);
+#pragma GCC unroll 2
     for (; i < move->count; i++)
         copy_bytes(dense_item(move, i), listed_item(move, i), width);
 }
 
-/* An element that is not ours goes to a sink, since a branch on it would be mispredicted. */
+/* Lists the owned items among [begin, end) with no branch, which would be mispredicted. */
+static int64_t list_owned(const struct move *move, struct range items, struct range owned,
+                          int64_t *offsets, int64_t *numbers) {
+    enum { LANES = VEC_BYTES / 8 };
+    const vec first = vec_splat(owned.begin, 8), end = vec_splat(owned.end, 8);
+    vec number = vec_add(vec_iota(8), vec_splat(items.begin, 8), 8);
+    int64_t count = 0, i = items.begin;
+    for (; i + LANES <= items.end; i += LANES, number = vec_add(number, vec_splat(LANES, 8), 8)) {
+        const vec offset = vec_load(move->offsets + i);
+        const uint64_t bits =
+            mask_bits(vec_less(offset, end, 8), 8) & ~mask_bits(vec_less(offset, first, 8), 8);
+        vec_store_bits(offsets + count, offset, bits, 8);
+        count += vec_store_bits(numbers + count, number, bits, 8);
+    }
+    for (; i < items.end; i++) {
+        offsets[count] = move->offsets[i];
+        numbers[count] = i;
+        count += owns(owned, move->offsets[i]);
+    }
+    return count;
+}
+
+/* `numbers` names the dense item for each offset; NULL means that they go in step. */
+INLINE void store_listed(const struct move *move, const int64_t *offsets, const int64_t *numbers,
+                         int64_t count, int64_t width) {
+    char *const base = move->base.data;
+    const int64_t prefetched = move->reach > 2 * NEAR_BYTES ? count - ELEMENTS_AHEAD / 2 : 0;
+    int64_t i = 0;
+#pragma GCC unroll 4
+    for (; i < prefetched; i++) {
+        __builtin_prefetch(base + offsets[i + ELEMENTS_AHEAD / 2], 1);
+        copy_bytes(base + offsets[i], dense_item(move, numbers ? numbers[i] : i), width);
+    }
+#pragma GCC unroll 4
+    for (; i < count; i++)
+        copy_bytes(base + offsets[i], dense_item(move, numbers ? numbers[i] : i), width);
+}
+
 INLINE void scatter_elements(const struct move *move, struct range owned, int64_t width) {
-    if (!move->is_distant && owned.begin == INT64_MIN && owned.end == INT64_MAX) {
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < move->count; i++)
-            copy_bytes(listed_item(move, i), dense_item(move, i), width);
+    if (owned.begin == INT64_MIN) {
+        store_listed(move, move->offsets, NULL, move->count, width);
         return;
     }
-    char sink[MAX_WIDTH];
-    for (int64_t i = 0; i < move->count; i++) {
-        const int64_t ahead = min64(i + ELEMENTS_AHEAD, move->count - 1);
-        char *const later[] = {sink, listed_item(move, ahead)};
-        char *const now[] = {sink, listed_item(move, i)};
-        __builtin_prefetch(later[owns(owned, move->offsets[ahead])], 1);
-        copy_bytes(now[owns(owned, move->offsets[i])], dense_item(move, i), width);
+    int64_t offsets[OWNED_BATCH + VEC_BYTES], numbers[OWNED_BATCH + VEC_BYTES];
+    for (int64_t begin = 0; begin < move->count; begin += OWNED_BATCH) {
+        const struct range items = {begin, min64(begin + OWNED_BATCH, move->count)};
+        store_listed(move, offsets, numbers, list_owned(move, items, owned, offsets, numbers),
+                     width);
     }
 }
 
@@ -63,10 +90,10 @@ INLINE void move_elements(const struct move *move, bool scatters, struct range o
 
 INLINE void move_runs(const struct move *move, bool scatters, struct range owned, int width) {
     const int64_t bytes = move->cols * width;
-    const int64_t distance = clamp64(BYTES_AHEAD / bytes, 2, ELEMENTS_AHEAD / 2);
+    const int64_t distance = clamp64(BYTES_AHEAD / bytes, 2, RUNS_AHEAD);
     const bool is_contiguous = move->base.col_stride == width;
     for (int64_t i = 0; i < move->count; i++) {
-        if (move->is_distant && is_contiguous && i + distance < move->count &&
+        if (move->reach > NEAR_BYTES && is_contiguous && i + distance < move->count &&
             (!scatters || owns(owned, move->offsets[i + distance]))) {
             const char *const later = listed_item(move, i + distance);
             for (int64_t at = 0; at < min64(bytes, LONGEST_PREFETCH); at += CACHE_LINE)

@@ -6,26 +6,26 @@ INLINE bool is_outside(int64_t index, struct axis axis) {
     return (uint64_t)index - (uint64_t)axis.lowest >= (uint64_t)(axis.size - axis.lowest);
 }
 
-INLINE bool resolve_with(int64_t *restrict offsets, const char *restrict indices, int64_t stride,
-                         int width, int64_t count, struct axis axis, bool adds) {
+INLINE bool resolve_with(int64_t *offsets, const int64_t *start, const char *restrict indices,
+                         int64_t stride, int width, int64_t count, struct axis axis) {
     int64_t outside = 0;
     for (int64_t i = 0; i < count; i++) {
         const int64_t index = load_signed(indices + i * stride, width);
         const int64_t bad = -(int64_t)is_outside(index, axis);
         const int64_t position = (index + (index < 0 ? axis.size : 0)) & ~bad;
-        offsets[i] = (adds ? offsets[i] : 0) + position * axis.stride;
+        offsets[i] = (start ? start[i] : 0) + position * axis.stride;
         outside |= bad;
     }
     return !outside;
 }
 
-bool resolve_indices(int64_t *offsets, const struct plane *index, int64_t count,
-                     const struct axis *axis, bool adds) {
+bool resolve_indices(int64_t *offsets, const int64_t *start, const struct plane *index,
+                     int64_t count, const struct axis *axis) {
     const int width = dtype_width(index->dtype);
     if (index->col_stride != width)
-        return resolve_with(offsets, index->data, index->col_stride, width, count, *axis, adds);
-    return width == 8 ? resolve_with(offsets, index->data, 8, 8, count, *axis, adds)
-                      : resolve_with(offsets, index->data, 4, 4, count, *axis, adds);
+        return resolve_with(offsets, start, index->data, index->col_stride, width, count, *axis);
+    return width == 8 ? resolve_with(offsets, start, index->data, 8, 8, count, *axis)
+                      : resolve_with(offsets, start, index->data, 4, 4, count, *axis);
 }
 
 INLINE bool any_outside(const char *indices, int64_t stride, int width, int64_t count,

@@ -7,9 +7,9 @@
 
 enum { OFFSET_BLOCK = 2048 };
 
-/* Takes the indices along the first row of `index`. With `adds`, the offsets are added to those
- * that are there. Returns false if an index was out of range; its offset is 0. */
-bool resolve_indices(int64_t *offsets, const struct plane *index, int64_t count,
-                     const struct axis *axis, bool adds) PER_ISA(resolve_indices);
+/* Takes the indices along the first row of `index`, and stores their offsets plus `start`, which
+ * may be NULL or `offsets` itself. Returns false if an index was out of range; it acts as 0. */
+bool resolve_indices(int64_t *offsets, const int64_t *start, const struct plane *index,
+                     int64_t count, const struct axis *axis) PER_ISA(resolve_indices);
 
 #endif

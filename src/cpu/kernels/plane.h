@@ -4,6 +4,9 @@
 
 #include "cpu/kernels/kernels.h"
 
+/* Transpositions with up to this many rows or columns have loops of their own. */
+enum { MOST_CHANNELS = 4 };
+
 /* Copies, casts, fills or transposes, as the strides and dtypes ask. */
 void copy_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
     PER_ISA(copy_plane);
@@ -52,12 +55,28 @@ INLINE struct plane walk_plane(const struct walk *walk, int operand) {
  * inner one, so that the walk's rectangles can be transposed. */
 void expose_transposition(struct loop *loop, int operand) PER_ISA(expose_transposition);
 
+/* The string instruction fills whole cache lines without reading them first. Zen 3 runs it very
+ * slowly where the target is just past the source within a page. */
+INLINE bool copy_as_string(char *to, const char *from,
+                           int64_t bytes) { // NOLINT(readability-non-const-parameter)
+#if defined(__AVX2__) && !defined(__SANITIZE_ADDRESS__)
+    if (((uintptr_t)to - (uintptr_t)from - 1) % (4 * KIB) >= CACHE_LINE - 1) {
+        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+        return true;
+    }
+#endif
+    (void)to, (void)from, (void)bytes;
+    return false;
+}
+
 /* A contiguous run of any length. */
 INLINE void copy_run(char *to, const char *from, int64_t bytes) {
     if (bytes <= VEC_BYTES) {
         copy_part(to, from, bytes);
         return;
     }
+    if (bytes >= 8 * KIB && copy_as_string(to, from, bytes))
+        return;
     /* The first and last vectors overlap the aligned ones between them. */
     vec_store(to, vec_load(from));
     int64_t done = VEC_BYTES - (int64_t)((uintptr_t)to % VEC_BYTES);

@@ -5,8 +5,7 @@
 enum {
     BLOCK_BYTES = 16,
     PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
-    PANEL_COLS = 256,
-    MOST_CHANNELS = 4
+    PANEL_COLS = 256
 };
 
 /* `columns` has a whole vector's worth of entries; only `bytes` of each row are stored. */

@@ -82,6 +82,12 @@ struct tiling {
     bool is_flat; /* rows are too short to blend singly, so a tile is one long row */
     opsift_dtype dtypes[OPERANDS];
     int64_t rows, cols;
+    struct staged {
+        const char
+            *source; /* a broadcast operand comes round again, and need not be staged twice */
+        int64_t rows, cols;
+        _Alignas(CACHE_LINE) char buffer[TILE_BYTES];
+    } staged[OPERANDS];
 };
 
 static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
@@ -95,6 +101,7 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
             across == dtype_width(loop->dtypes[i]) || (across == 0 && i != WHERE_OUT);
         tiling->is_staged[i] = !is_row || loop->dtypes[i] != tiling->dtypes[i] ||
                                (tiling->is_flat && down != cols * across);
+        tiling->staged[i].source = NULL;
         any_staged |= tiling->is_staged[i];
         any_transposed |= !is_row && down == dtype_width(loop->dtypes[i]);
     }
@@ -106,15 +113,28 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
     }
 }
 
-static void blend_tile(const struct tiling *tiling, const struct plane *planes, int64_t rows,
+static struct plane stage(struct staged *staged, const struct plane *from, opsift_dtype dtype,
+                          int64_t rows, int64_t cols) {
+    const struct plane to = dense_plane(staged->buffer, cols, dtype);
+    if (from->data != staged->source || rows > staged->rows || cols != staged->cols) {
+        copy_plane(&to, from, rows, cols);
+        staged->source = from->data;
+        staged->rows = rows;
+        staged->cols = cols;
+    }
+    return to;
+}
+
+static void blend_tile(struct tiling *tiling, const struct plane *planes, int64_t rows,
                        int64_t cols) {
-    _Alignas(CACHE_LINE) char buffers[OPERANDS][TILE_BYTES];
     struct plane direct[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
-        direct[i] =
-            tiling->is_staged[i] ? dense_plane(buffers[i], cols, tiling->dtypes[i]) : planes[i];
-        if (tiling->is_staged[i] && i != WHERE_OUT)
-            copy_plane(&direct[i], &planes[i], rows, cols);
+        if (!tiling->is_staged[i])
+            direct[i] = planes[i];
+        else if (i == WHERE_OUT)
+            direct[i] = dense_plane(tiling->staged[i].buffer, cols, tiling->dtypes[i]);
+        else
+            direct[i] = stage(&tiling->staged[i], &planes[i], tiling->dtypes[i], rows, cols);
     }
     blend(direct, tiling->is_flat ? 1 : rows, tiling->is_flat ? rows * cols : cols);
     if (tiling->is_staged[WHERE_OUT])

@@ -36,11 +36,6 @@ INLINE vec vec_count_up(vec counts, vmask mask, int width) {
     return vec_subtract(counts, mask, width);
 }
 
-INLINE void copy_both_ends(char *to, const char *from, int64_t bytes, int64_t end) {
-    memcpy(to, from, (size_t)end);
-    memcpy(to + (bytes - end), from + (bytes - end), (size_t)end);
-}
-
 /* Up to VEC_BYTES, without the call that memcpy() would be. */
 INLINE void copy_few_bytes(void *to, const void *from, int64_t bytes) {
     if (bytes >= 16)
