@@ -3,6 +3,8 @@
 #include "core/layout.h"
 #include "core/overlap.h"
 
+#include <stdio.h>
+
 /* Sums of a few byte offsets below this limit cannot overflow. */
 #define MAX_BYTES ((int64_t)1 << 60)
 
@@ -68,6 +70,18 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
         return read_strides(call, tensor->strides, view);
     layout_row_major(view);
     return OPSIFT_OK;
+}
+
+opsift_status call_item_view(const struct call *call, const char *noun, const opsift_tensor *tensors,
+                             int64_t i, struct view *view) {
+    const opsift_status status = call_view(call, noun, &tensors[i], view);
+    if (UNLIKELY(status != OPSIFT_OK)) {
+        char name[64];
+        (void)snprintf(name, sizeof name, "%s %" PRId64, noun, i);
+        struct view unused;
+        (void)call_view(call, name, &tensors[i], &unused);
+    }
+    return status;
 }
 
 opsift_status call_use_device(struct call *call, const struct view *view) {

@@ -23,17 +23,10 @@ static void add_term(struct sum *sum, struct term term) {
     sum->reach += term.stride * term.most;
 }
 
-/* Returns the lowest address of an element. */
-static uintptr_t add_terms(struct sum *sum, const struct view *view) {
-    uintptr_t lowest = (uintptr_t)view->data;
-    for (int dim = 0; dim < view->ndim; dim++) {
-        if (view->shape[dim] == 1 || view->strides[dim] == 0)
-            continue;
-        const int64_t stride = view_byte_stride(view, dim), most = view->shape[dim] - 1;
-        lowest += (uintptr_t)min64(stride * most, 0);
-        add_term(sum, (struct term){abs64(stride), most});
-    }
-    return lowest;
+static void add_terms(struct sum *sum, const struct view *view) {
+    for (int dim = 0; dim < view->ndim; dim++)
+        if (view->shape[dim] > 1 && view->strides[dim] != 0)
+            add_term(sum, (struct term){abs64(view_byte_stride(view, dim)), view->shape[dim] - 1});
 }
 
 static void merge_equal_strides(struct sum *sum) {
@@ -65,6 +58,16 @@ static bool may_reach(const struct term *term, int64_t reach, int64_t low, int64
     return false;
 }
 
+struct span span_of(const struct view *view) {
+    struct span span = {(uintptr_t)view->data, (uintptr_t)view->data + (uintptr_t)view_width(view)};
+    for (int dim = 0; dim < view->ndim; dim++) {
+        const int64_t extent = (view->shape[dim] - 1) * view_byte_stride(view, dim);
+        span.begin += (uintptr_t)min64(extent, 0);
+        span.end += (uintptr_t)max64(extent, 0);
+    }
+    return span;
+}
+
 static bool is_identical(const struct view *a, const struct view *b) {
     bool same = a->data == b->data && view_width(a) == view_width(b) &&
                 view_has_shape(a, b->ndim, b->shape);
@@ -74,7 +77,9 @@ static bool is_identical(const struct view *a, const struct view *b) {
 }
 
 opsift_overlap find_overlap(const struct view *a, const struct view *b) {
-    if (view_count(a) == 0 || view_count(b) == 0 || a->device.type != b->device.type)
+    const struct span span_a = span_of(a), span_b = span_of(b);
+    if (span_a.end <= span_b.begin || span_b.end <= span_a.begin || view_count(a) == 0 ||
+        view_count(b) == 0 || a->device.type != b->device.type)
         return OPSIFT_DISJOINT;
     if (is_identical(a, b))
         return OPSIFT_IDENTICAL;
@@ -82,11 +87,9 @@ opsift_overlap find_overlap(const struct view *a, const struct view *b) {
     struct sum sum;
     sum.count = 0;
     sum.reach = 0;
-    uintptr_t top_of_b = add_terms(&sum, b);
-    top_of_b += (uintptr_t)sum.reach;
-    const int64_t distance = (int64_t)(top_of_b - add_terms(&sum, a));
-    if (distance < -MAX_WIDTH || distance > sum.reach + MAX_WIDTH)
-        return OPSIFT_DISJOINT;
+    add_terms(&sum, a);
+    add_terms(&sum, b);
+    const int64_t distance = (int64_t)(span_b.end - span_a.begin) - view_width(b);
     merge_equal_strides(&sum);
     int steps = SEARCH_STEPS;
     return may_reach(sum.terms, sum.reach, distance - view_width(a) + 1,

@@ -15,7 +15,7 @@ opsift_status opsift_broadcast_shape(const opsift_tensor *tensors, int64_t count
     struct view result, tensor;
     view_start(&result, "the result", NULL, OPSIFT_BOOL);
     for (int64_t i = 0; i < count; i++) {
-        TRY(call_view(&call, "a tensor", &tensors[i], &tensor));
+        TRY(call_item_view(&call, "tensor", tensors, i, &tensor));
         TRY(broadcast_with(&call, &result, &tensor));
     }
     *ndim = result.ndim;
@@ -32,7 +32,7 @@ opsift_status opsift_result_type(const opsift_tensor *tensors, int64_t count, op
     struct promotion promotion = {0};
     for (int64_t i = 0; i < count; i++) {
         struct view tensor;
-        TRY(call_view(&call, "a tensor", &tensors[i], &tensor));
+        TRY(call_item_view(&call, "tensor", tensors, i, &tensor));
         promotion_add(&promotion, &tensors[i]);
     }
     const opsift_dtype result = promotion_result(&promotion);

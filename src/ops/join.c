@@ -7,6 +7,7 @@ struct inputs {
     int dim;
     bool is_stack;
     bool is_channels_last;
+ bool are_plain; /* row-major, not empty, and of one dtype */
 };
 
 /* For its old users' sake, PyTorch's cat passes over inputs of shape (0,). */
@@ -26,7 +27,7 @@ static opsift_status take_first(struct call *call, struct inputs *inputs, struct
     const opsift_tensor *tensor = inputs->tensors;
     while (tensor < inputs->tensors + inputs->count - 1 && is_skipped(inputs, tensor))
         tensor++;
-    TRY(call_view(call, "a tensor", tensor, first));
+    TRY(call_item_view(call, "tensor", inputs->tensors, tensor - inputs->tensors, first));
     if (is_skipped(inputs, tensor))
         inputs->dim = 0;
     if (first->ndim == (inputs->is_stack ? OPSIFT_MAX_DIMS : 0))
@@ -34,28 +35,42 @@ static opsift_status take_first(struct call *call, struct inputs *inputs, struct
     return wrap_dim(call, first->ndim + inputs->is_stack, &inputs->dim);
 }
 
+INLINE int64_t size_in_result(const struct inputs *inputs, const opsift_tensor *tensor) {
+    return inputs->is_stack ? 1 : tensor->shape[inputs->dim];
+}
+
+static opsift_status check_input(struct call *call, struct inputs *inputs, int64_t i,
+                                 const struct view *first, opsift_dtype *dtype) {
+    struct view input;
+    TRY(call_item_view(call, "tensor", inputs->tensors, i, &input));
+    TRY(call_use_device(call, &input));
+    const opsift_dtype so_far = *dtype;
+    *dtype = dtype_promote(so_far, input.dtype);
+    if (!*dtype)
+        return FAIL(call, TYPE, "tensor %" PRId64 " is %s, which has no common dtype with %s", i,
+                    opsift_dtype_name(input.dtype), opsift_dtype_name(so_far));
+    inputs->is_channels_last = inputs->is_channels_last && suggests_channels_last(&input);
+    if (!is_skipped(inputs, &inputs->tensors[i]) && !shapes_match(inputs, &input, first))
+        return FAIL(call, VALUE, "tensor %" PRId64 " has shape %s, which does not match %s", i,
+                    SHAPE_OF(&input), SHAPE_OF(first));
+    return OPSIFT_OK;
+}
+
 /* Checks the inputs, and finds the result's dtype and its size along `dim`. */
 static opsift_status survey(struct call *call, struct inputs *inputs, const struct view *first,
                             opsift_dtype *dtype, int64_t *size) {
     *dtype = first->dtype;
     *size = 0;
-    inputs->is_channels_last = inputs->dim < first->ndim;
+    inputs->is_channels_last = inputs->dim < first->ndim && suggests_channels_last(first);
+    inputs->are_plain = !inputs->is_channels_last;
+    TRY(call_use_device(call, first));
     for (int64_t i = 0; i < inputs->count; i++) {
-        struct view input;
-        TRY(call_view(call, "a tensor", &inputs->tensors[i], &input));
-        TRY(call_use_device(call, &input));
-        const opsift_dtype so_far = *dtype;
-        *dtype = input.dtype == so_far ? so_far : dtype_promote(so_far, input.dtype);
-        if (!*dtype)
-            return FAIL(call, TYPE, "tensor %" PRId64 " is %s, which has no common dtype with %s",
-                        i, opsift_dtype_name(input.dtype), opsift_dtype_name(so_far));
-        inputs->is_channels_last = inputs->is_channels_last && suggests_channels_last(&input);
-        if (is_skipped(inputs, &inputs->tensors[i]))
-            continue;
-        if (!shapes_match(inputs, &input, first))
-            return FAIL(call, VALUE, "tensor %" PRId64 " has shape %s, which does not match %s", i,
-                        SHAPE_OF(&input), SHAPE_OF(first));
-        if (__builtin_add_overflow(*size, inputs->is_stack ? 1 : input.shape[inputs->dim], size))
+        const opsift_tensor *const tensor = &inputs->tensors[i];
+        inputs->are_plain =
+            inputs->are_plain && is_plain_like(tensor, first, inputs->is_stack ? -1 : inputs->dim);
+        if (!inputs->are_plain)
+            TRY(check_input(call, inputs, i, first, dtype));
+        if (!is_skipped(inputs, tensor) && __builtin_add_overflow(*size, size_in_result(inputs, tensor), size))
             return FAIL(call, PARAMETER, "the size of the result overflows at tensor %" PRId64, i);
     }
     return OPSIFT_OK;
@@ -100,7 +115,7 @@ static int to_memory_order(const struct inputs *inputs, struct view *view) {
 /* Input `i` with the rank and the dimension order of the result; empty if it is skipped. */
 static opsift_status view_input(const struct call *call, const struct inputs *inputs, int64_t i,
                                 struct view *input) {
-    TRY(call_view(call, "a tensor", &inputs->tensors[i], input));
+    TRY(call_item_view(call, "tensor", inputs->tensors, i, input));
     if (inputs->is_stack)
         view_insert(input, inputs->dim, 1, 0);
     to_memory_order(inputs, input);
@@ -113,25 +128,31 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
                                     bool *has_leftovers) {
     TRY(join_start(call, join, inputs->count));
     const bool out_is_plane = view_as_plane(out, dim, &join->to);
-    const bool is_private = call_is_private(call, out);
-    const int64_t inner = count_in_dims(out, dim + 1, out->ndim);
+    const struct span avoided = span_to_avoid(call, out);
+    const int64_t inner = count_in_dims(out, dim + 1, out->ndim), step = view_byte_stride(out, dim);
+    const bool are_plain = inputs->are_plain && out_is_plane && inputs->tensors->dtype == out->dtype;
+    const int64_t width = view_width(out);
     struct piece piece = {.rows = count_in_dims(out, 0, dim)};
     join->shared_rows = piece.rows;
     *has_leftovers = false;
-    for (int64_t i = 0; i < inputs->count; i++) {
-        struct view input;
-        TRY(view_input(call, inputs, i, &input));
-        if (view_count(&input) == 0)
+    for (const opsift_tensor *tensor = inputs->tensors; tensor < inputs->tensors + inputs->count; tensor++) {
+        if (is_skipped(inputs, tensor))
             continue;
-        if (!is_private)
+        const int64_t size = size_in_result(inputs, tensor);
+        piece.cols = size * inner;
+        piece.from = (struct plane){tensor->data, piece.cols * width, width, out->dtype};
+        bool is_piece = true;
+        if (!are_plain || reaches_into(avoided, tensor->data, piece.rows * piece.cols * width)) {
+            struct view input;
+            TRY(view_input(call, inputs, tensor - inputs->tensors, &input));
             TRY(call_check_apart(call, out, &input));
-        TRY(check_castable(call, input.dtype, out->dtype));
-        piece.cols = input.shape[dim] * inner;
-        if (out_is_plane && view_as_plane(&input, dim, &piece.from))
+            TRY(check_castable(call, input.dtype, out->dtype));
+            is_piece = out_is_plane && view_as_plane(&input, dim, &piece.from);
+        }
+        if (is_piece)
             join_add(join, piece);
-        else
-            *has_leftovers = true;
-        piece.offset += input.shape[dim] * view_byte_stride(out, dim);
+        *has_leftovers |= !is_piece;
+        piece.offset += size * step;
     }
     return OPSIFT_OK;
 }

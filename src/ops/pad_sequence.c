@@ -4,7 +4,8 @@ struct padding {
     const opsift_tensor *sequences;
     int64_t count;
     opsift_side side;
-    struct view out; /* (time, batch, ...) */
+ bool are_plain; /* row-major, not empty, and of one dtype and trailing shape */
+ struct view out; /* (time, batch, ...) */
     struct value value;
 };
 
@@ -17,22 +18,31 @@ static void place_in_output(const struct padding *padding, int64_t i, int64_t fi
     view_remove(place, 1);
 }
 
+static opsift_status check_sequence(struct call *call, const struct padding *padding, int64_t i,
+                                    struct view *first) {
+    struct view sequence;
+    TRY(call_item_view(call, "sequence", padding->sequences, i, &sequence));
+    TRY(call_use_device(call, &sequence));
+    if (sequence.ndim == 0 || sequence.ndim == OPSIFT_MAX_DIMS)
+        return FAIL(call, VALUE, "sequence %" PRId64 " has %d dimensions", i, sequence.ndim);
+    first->shape[0] = sequence.shape[0];
+    if (!view_broadcasts_to(&sequence, first))
+        return FAIL(call, VALUE, "sequence %" PRId64 " has shape %s, which does not fit %s", i,
+                    SHAPE_OF(&sequence), SHAPE_OF(first));
+    return check_castable(call, sequence.dtype, first->dtype);
+}
+
 /* Finds the longest, and checks that each can be copied to the output. */
 static opsift_status survey(struct call *call, struct padding *padding) {
-    struct view first, sequence;
-    TRY(call_view(call, "a sequence", &padding->sequences[0], &first));
+    struct view first;
+    TRY(call_item_view(call, "sequence", padding->sequences, 0, &first));
     int64_t longest = 0;
+    padding->are_plain = true;
     for (int64_t i = 0; i < padding->count; i++) {
-        TRY(call_view(call, "a sequence", &padding->sequences[i], &sequence));
-        TRY(call_use_device(call, &sequence));
-        if (sequence.ndim == 0 || sequence.ndim == OPSIFT_MAX_DIMS)
-            return FAIL(call, VALUE, "sequence %" PRId64 " has %d dimensions", i, sequence.ndim);
-        first.shape[0] = sequence.shape[0];
-        if (!view_broadcasts_to(&sequence, &first))
-            return FAIL(call, VALUE, "sequence %" PRId64 " has shape %s, which does not fit %s", i,
-                        SHAPE_OF(&sequence), SHAPE_OF(&first));
-        TRY(check_castable(call, sequence.dtype, first.dtype));
-        longest = max64(longest, sequence.shape[0]);
+        padding->are_plain = padding->are_plain && is_plain_like(&padding->sequences[i], &first, 0);
+        if (i == 0 || !padding->are_plain)
+            TRY(check_sequence(call, padding, i, &first));
+        longest = max64(longest, padding->sequences[i].shape[0]);
     }
     view_start_like(&padding->out, "out", first.dtype, &first);
     padding->out.shape[0] = longest;
@@ -40,73 +50,77 @@ static opsift_status survey(struct call *call, struct padding *padding) {
     return OPSIFT_OK;
 }
 
-struct sequence {
-    struct view view; /* with the output's trailing shape */
+/* Where a sequence goes, and where its padding does. */
+struct rows {
     struct piece data, rest;
-    bool is_piece;
 };
 
-static opsift_status take_sequence(const struct call *call, const struct padding *padding,
-                                   const struct view *column, int64_t i,
-                                   struct sequence *sequence) {
-    struct view given, shape;
-    TRY(call_view(call, "a sequence", &padding->sequences[i], &given));
-    const int64_t length = given.shape[0], missing = column->shape[0] - length;
-    view_copy(&shape, column);
-    shape.shape[0] = length;
-    view_expand(&sequence->view, &given, &shape);
+INLINE struct rows rows_of(const struct padding *padding, int64_t i, int64_t cols) {
+    const int64_t length = padding->sequences[i].shape[0], missing = padding->out.shape[0] - length;
+    const int64_t offset = i * view_byte_stride(&padding->out, 1);
     const bool pads_left = padding->side == OPSIFT_LEFT;
-    sequence->rest = sequence->data =
-        (struct piece){.offset = i * view_byte_stride(&padding->out, 1),
-                       .first_row = pads_left ? missing : 0,
-                       .rows = length,
-                       .cols = count_in_dims(column, 1, column->ndim)};
-    sequence->rest.first_row = pads_left ? 0 : length;
-    sequence->rest.rows = missing;
-    sequence->is_piece = view_as_plane(&sequence->view, 1, &sequence->data.from);
+    return (struct rows){
+        {.offset = offset, .first_row = pads_left ? missing : 0, .rows = length, .cols = cols},
+        {.offset = offset, .first_row = pads_left ? 0 : length, .rows = missing, .cols = cols}};
+}
+
+/* Sequence `i`, broadcast to the `place` that it fills. */
+static opsift_status view_sequence(const struct call *call, const struct padding *padding, int64_t i,
+                                   struct view *sequence, struct view *place) {
+    struct view given;
+    TRY(call_item_view(call, "sequence", padding->sequences, i, &given));
+    place_in_output(padding, i, rows_of(padding, i, 0).data.first_row, given.shape[0], place);
+    view_expand(sequence, &given, place);
     return OPSIFT_OK;
 }
 
-/* For strides that make no matrix. */
-static opsift_status copy_singly(struct call *call, const struct padding *padding, int64_t i,
-                                 const struct sequence *sequence) {
-    struct view place;
-    place_in_output(padding, i, sequence->data.first_row, sequence->data.rows, &place);
-    TRY(copy_view(call, &place, &sequence->view));
-    place_in_output(padding, i, sequence->rest.first_row, sequence->rest.rows, &place);
-    return copy_view(call, &place, &padding->value.view);
+/* The sequences whose strides make no matrix. */
+static opsift_status copy_leftovers(struct call *call, const struct padding *padding,
+                                    bool out_is_plane) {
+    for (int64_t i = 0; i < padding->count; i++) {
+        struct view sequence, place;
+        struct plane unused;
+        TRY(view_sequence(call, padding, i, &sequence, &place));
+        if (out_is_plane && view_as_plane(&sequence, 1, &unused))
+            continue;
+        TRY(copy_view(call, &place, &sequence));
+        const struct piece rest = rows_of(padding, i, 0).rest;
+        place_in_output(padding, i, rest.first_row, rest.rows, &place);
+        TRY(copy_view(call, &place, &padding->value.view));
+    }
+    return OPSIFT_OK;
 }
 
 static opsift_status fill_output(struct call *call, const struct padding *padding) {
-    struct view column;
-    struct sequence sequence;
+    const struct view *const out = &padding->out;
+    struct view sequence, place;
     struct join join;
-    place_in_output(padding, 0, 0, padding->out.shape[0], &column);
+    place_in_output(padding, 0, 0, out->shape[0], &place);
     TRY(join_start(call, &join, 2 * padding->count));
-    const bool out_is_plane = view_as_plane(&column, 1, &join.to);
+    const bool out_is_plane = view_as_plane(&place, 1, &join.to);
     join.padding = padding->value.bytes;
-    if (abs64(padding->out.strides[1]) < abs64(padding->out.strides[0]))
-        join.shared_rows = padding->out.shape[0];
-    const bool is_private = call_is_private(call, &padding->out);
+    if (abs64(out->strides[1]) < abs64(out->strides[0]))
+        join.shared_rows = out->shape[0];
+    const struct span avoided = span_to_avoid(call, out);
+    const int64_t cols = count_in_dims(out, 2, out->ndim), width = view_width(out);
     bool has_leftovers = false;
     for (int64_t i = 0; i < padding->count; i++) {
-        TRY(take_sequence(call, padding, &column, i, &sequence));
-        if (!is_private)
-            TRY(call_check_apart(call, &padding->out, &sequence.view));
-        if (out_is_plane && sequence.is_piece) {
-            join_add(&join, sequence.data);
-            join_add(&join, sequence.rest);
-        } else {
-            has_leftovers = true;
+        struct rows rows = rows_of(padding, i, cols);
+        rows.data.from = (struct plane){padding->sequences[i].data, cols * width, width, out->dtype};
+        bool is_piece = out_is_plane;
+        if (!padding->are_plain || reaches_into(avoided, rows.data.from.data, rows.data.rows * cols * width)) {
+            TRY(view_sequence(call, padding, i, &sequence, &place));
+            TRY(call_check_apart(call, out, &sequence));
+            is_piece = out_is_plane && view_as_plane(&sequence, 1, &rows.data.from);
         }
+        if (is_piece) {
+            join_add(&join, rows.data);
+            join_add(&join, rows.rest);
+        }
+        has_leftovers |= !is_piece;
     }
     TRY(join_run(call, &join));
-    for (int64_t i = 0; has_leftovers && i < padding->count; i++) {
-        TRY(take_sequence(call, padding, &column, i, &sequence));
-        if (!out_is_plane || !sequence.is_piece)
-            TRY(copy_singly(call, padding, i, &sequence));
-    }
-    return OPSIFT_OK;
+    return has_leftovers ? copy_leftovers(call, padding, out_is_plane) : OPSIFT_OK;
 }
 
 static opsift_status pad_sequence(struct call *call, struct padding *padding, bool batch_first,

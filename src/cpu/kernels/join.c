@@ -1,7 +1,7 @@
 /* Copies the many pieces of a join as one job, divided evenly among threads. */
 #include "cpu/kernels/plane.h"
 
-enum { BAND_BYTES = 32 << 10, FEWEST_BAND_ROWS = 16, PANEL_PIECES = 256, PIECE_COST_BYTES = 512 };
+enum { BAND_BYTES = 32 << 10, FEWEST_BAND_ROWS = 16, PANEL_PIECES = 256, PIECE_COST_BYTES = 256 };
 
 struct job {
     const struct join *join;
@@ -10,14 +10,19 @@ struct job {
 };
 
 /* `row` counts from the piece's first row. */
-static void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
+INLINE void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
                               int64_t rows, int64_t col, int64_t cols) {
     struct plane to = plane_at(join->to, piece->first_row + row, col);
     to.data += piece->offset;
     const struct plane from = piece->from.data
                                   ? plane_at(piece->from, row, col)
                                   : (struct plane){(char *)join->padding, 0, 0, to.dtype};
-    copy_plane(&to, &from, rows, cols);
+    const int64_t width = dtype_width(to.dtype);
+    if (from.dtype == to.dtype && from.col_stride == width && to.col_stride == width &&
+        (rows == 1 || (from.row_stride == cols * width && to.row_stride == cols * width)))
+        copy_run(to.data, from.data, rows * cols * width);
+    else
+        copy_plane(&to, &from, rows, cols);
 }
 
 /* A range of a piece's elements is the end of a row, whole rows, and the start of a row. */

@@ -1,58 +1,32 @@
 #include "cpu/order/cut.h"
 
-/* Marks the keys of up to a block that are at most `limit`, and returns their number. */
-INLINE int64_t mark_block(uint64_t *words, struct codec codec, const char *elements, int64_t count,
-                          key limit) {
-    const vec top = splat(limit);
-    int64_t found = 0, done = 0;
-    for (; done + WORD_BITS <= count; done += WORD_BITS) {
-        uint64_t above = 0;
-#pragma GCC unroll 8
-        for (int bit = 0; bit < WORD_BITS; bit += LANES)
-            above |= bits_less(top, load_keys_at(codec, elements, done + bit)) << bit;
-        *words++ = ~above;
-        found += count_bits(~above);
-    }
-    if (done == count)
-        return found;
-    uint64_t above = ~low_bits(count - done);
-    for (int64_t i = done; i < count; i += LANES)
-        above |=
-            bits_less(top, load_keys_part(codec, elements + i * KEY_BYTES, min64(LANES, count - i)))
-            << (i - done);
-    *words = ~above;
-    return found + count_bits(~above);
-}
+#include "cpu/order/fine_keys.h"
+#include "cpu/order/marks.h"
 
 /* Marks the next stretch of `range` that has one limit, and returns its length. */
-static int64_t mark_next(const struct cut *cut, struct range range, uint64_t *words,
-                         int64_t *found) {
+static int64_t mark_next(const struct cut *cut, struct range range, struct marks *marks) {
     const bool takes_ties = range.begin < cut->ties_end;
-    const int64_t count = min64(
-        BITMAP_BLOCK, (takes_ties ? min64(range.end, cut->ties_end) : range.end) - range.begin);
-    *found = !takes_ties && cut->limit == KEY_MIN
-                 ? 0
-                 : mark_block(words, cut->codec, cut->elements + range.begin * KEY_BYTES, count,
-                              (key)(cut->limit - !takes_ties));
+    const int64_t end = takes_ties ? min64(range.end, cut->ties_end) : range.end;
+    const int64_t count = min64(BITMAP_BLOCK, end - range.begin);
+    const struct bracket ties = fine_bracket(cut->codec, (struct bracket){cut->limit, cut->limit});
+    marks->positions.count = 0;
+    if (takes_ties || ties.low > KEY_MIN)
+        mark_block(marks, UP_TO_HIGH, cut->codec,
+                   (struct bracket){KEY_MIN, (key)(takes_ties ? ties.high : ties.low - 1)},
+                   cut->elements + range.begin * KEY_BYTES, count);
     return count;
 }
 
 void pick_range(const struct cut *cut, struct range range, struct picks *picks) {
-    uint64_t words[BLOCK_WORDS];
-    struct positions found;
+    struct marks marks;
     while (range.begin < range.end) {
-        const int64_t length = mark_next(cut, range, words, &found.count);
-        list_bits(words, ceil_div(length, WORD_BITS), &found);
-        const int64_t count = min64(found.count, picks->capacity - picks->count);
-        const char *restrict const from = cut->elements + range.begin * KEY_BYTES;
-        char *restrict const elements = picks->elements + picks->count * KEY_BYTES;
-        int64_t *restrict const positions = picks->positions + picks->count;
-#pragma GCC unroll 2
-        for (int64_t i = 0; i < count; i++) {
-            positions[i] = range.begin + found.at[i];
-            copy_bytes(elements + i * KEY_BYTES, from + (int64_t)found.at[i] * KEY_BYTES,
-                       KEY_BYTES);
-        }
+        const int64_t length = mark_next(cut, range, &marks);
+        const int64_t count = min64(marks.positions.count, picks->capacity - picks->count);
+        copy_marked(picks->elements + picks->count * KEY_BYTES, count, &marks,
+                    cut->elements + range.begin * KEY_BYTES, length);
+        int64_t *const positions = picks->positions + picks->count;
+        for (int64_t i = 0; i < count; i++)
+            positions[i] = range.begin + marks.positions.at[i];
         picks->count += count;
         range.begin += length;
     }
@@ -68,11 +42,12 @@ struct job {
 
 static void count_share(void *argument, int worker) {
     struct job *const job = argument;
-    uint64_t words[BLOCK_WORDS];
-    int64_t total = 0, found;
-    for (struct range range = share_of(job->length, worker, job->workers); range.begin < range.end;
-         total += found)
-        range.begin += mark_next(job->cut, range, words, &found);
+    struct marks marks;
+    int64_t total = 0;
+    for (struct range range = share_of(job->length, worker, job->workers); range.begin < range.end;) {
+        range.begin += mark_next(job->cut, range, &marks);
+        total += marks.positions.count;
+    }
     job->before[worker + 1] = total;
 }
 

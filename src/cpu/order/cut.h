@@ -2,7 +2,7 @@
 #ifndef OPSIFT_CPU_ORDER_CUT_H
 #define OPSIFT_CPU_ORDER_CUT_H
 
-#include "cpu/kernels/bitmap.h"
+
 #include "cpu/order/keys.h"
 
 /* Keys below `limit` pass, and so do those equal to it before position `ties_end`. */

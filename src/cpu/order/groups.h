@@ -111,13 +111,4 @@ INLINE struct plane staged_lines(const struct staging *staging, int thread,
                             staging->memory + thread * staging->group_size * staging_pitch(length));
 }
 
-/* Vector i of the tile gets element i of each line, for a group of at most LANES lines. */
-INLINE void load_tile(vec *tile, const struct group *group) {
-    const struct plane from = plane_transposed(group_plane(group, LINES_INPUT));
-    const struct plane to = dense_plane(tile, LANES, from.dtype);
-    if (group->count < LANES)
-        memset(tile, 0, (size_t)group->lines->length * sizeof *tile);
-    copy_plane(&to, &from, group->lines->length, group->count);
-}
-
 #endif

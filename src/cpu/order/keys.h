@@ -53,9 +53,14 @@ INLINE int count_bits(uint64_t bits) {
     return __builtin_popcountll(bits);
 }
 
-/* The lanes of a vector that hold one of `remaining` keys. */
-INLINE uint64_t valid_lanes(int64_t remaining) {
-    return low_bits(min64(remaining, LANES));
+/* For counts that stay below 2^32 in all. */
+INLINE int64_t sum_of_lanes(vec counts) {
+    unsigned_key each[LANES];
+    vec_store(each, counts);
+    uint32_t sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += (uint32_t)each[lane];
+    return sum;
 }
 
 /* A buffer of keys is read and written in whole vectors, so it has room past its last key. */

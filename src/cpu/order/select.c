@@ -3,7 +3,7 @@
 
 #include "cpu/order/quickselect.h"
 
-enum { SHORT_LENGTH_PER_LANE = 8 };
+
 
 /* With more answers than this for each line, one sort is quicker than a selection for each. */
 enum { MOST_MEDIUM_ANSWERS = 2, MOST_LONG_ANSWERS = 12 };
@@ -65,9 +65,10 @@ static opsift_status select_in_medium_lines(struct call *call, const struct line
 
 opsift_status select_lines(struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) {
-    const int64_t lanes = min64(LANES, lines->starts.dims[0].size);
-    if (lines->length <= min64(lanes * SHORT_LENGTH_PER_LANE, LONGEST_NETWORK))
-        return select_in_short_lines(call, lines, rule);
+    if (lines_are_short(lines, rule)) {
+        select_in_short_lines(call, lines, rule);
+        return OPSIFT_OK;
+    }
     const bool is_long = lines->length >= SHORTEST_LONG_LINE;
     if (rule->count > (is_long ? MOST_LONG_ANSWERS : MOST_MEDIUM_ANSWERS))
         return select_in_sorted_lines(call, lines, rule);

@@ -2,7 +2,7 @@
 #ifndef OPSIFT_CPU_ORDER_SELECT_H
 #define OPSIFT_CPU_ORDER_SELECT_H
 
-#include "cpu/network.h"
+
 #include "cpu/order/groups.h"
 
 enum { SHORTEST_LONG_LINE = 16384 };
@@ -10,9 +10,10 @@ enum { SHORTEST_LONG_LINE = 16384 };
 opsift_status select_lines(struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) PER_KEY(select_lines);
 
-/* One line in each lane, through a sorting network. */
-opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
-                                    const struct rank_rule *rule) PER_KEY(select_in_short_lines);
+/* One line in each lane. */
+bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) PER_KEY(lines_are_short);
+void select_in_short_lines(const struct call *call, const struct lines *lines,
+                           const struct rank_rule *rule) PER_KEY(select_in_short_lines);
 
 /* One read of each line, which keeps only the keys near the answer. */
 opsift_status select_in_long_lines(struct call *call, const struct lines *lines,

@@ -1,80 +1,70 @@
 #include "cpu/order/sieve.h"
 
-enum { PREFETCH_BYTES = 2048 };
+#include "cpu/order/fine_keys.h"
+#include "cpu/order/marks.h"
 
-/* Counts by lane; a block is short enough that none overflows. */
+/* Above this share of a block within the bracket, marking it first does not pay. */
+enum { CROWDED = SIEVE_BLOCK / 5 };
+
 struct counters {
     vec below, above_low, above, nans;
 };
 
-INLINE int64_t sum_of(vec counts) {
-    unsigned_key each[LANES];
-    vec_store(each, counts);
-    uint32_t sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += (uint32_t)each[lane];
-    return sum;
-}
-
-INLINE key *sieve_vector(struct counters *counters, key *kept, vec keys, vec low, vec high,
-                         bool counts_nans) {
+INLINE key *sift_vector(struct counters *counters, key *kept, vec keys, vec low, vec high) {
     const vmask above_low = vec_less(low, keys, KEY_BYTES);
     counters->below = count_less(counters->below, keys, low);
     counters->above_low = vec_count_up(counters->above_low, above_low, KEY_BYTES);
     counters->above = count_less(counters->above, high, keys);
-    if (counts_nans)
-        counters->nans = count_equal(counters->nans, keys, splat(KEY_MAX));
-    const uint64_t inside = mask_bits(above_low & vec_less(keys, high, KEY_BYTES), KEY_BYTES);
+    counters->nans = count_equal(counters->nans, keys, splat(KEY_MAX));
+    const uint64_t inside = mask_bits(above_low, KEY_BYTES) & bits_less(keys, high);
     return kept + vec_store_bits(kept, keys, inside, KEY_BYTES);
 }
 
-INLINE void sieve_block_with(struct sieve_part *part, struct tally *tally, struct bracket bracket,
-                             struct codec codec, const char *elements, int64_t count,
-                             bool counts_nans) {
+/* Sorts elements into the zones, and returns how many have the key of a NaN. */
+static int64_t sift(struct sieve_part *part, struct tally *tally, struct bracket bracket,
+                    struct codec codec, const char *elements, int64_t count) {
     const vec low = splat(bracket.low), high = splat(bracket.high);
     struct counters counters = {0};
     key *const first = part->pending + part->pending_count;
     key *kept = first;
     int64_t i = 0;
-#pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES) {
         __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-        kept =
-            sieve_vector(&counters, kept, load_keys_at(codec, elements, i), low, high, counts_nans);
+        kept = sift_vector(&counters, kept, load_keys_at(codec, elements, i), low, high);
     }
-    int64_t spare_lanes = 0;
-    if (i < count) {
-        /* Lanes past the end take the low key, which is counted only by what is left over. */
-        kept = sieve_vector(&counters, kept,
-                            load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low), low,
-                            high, counts_nans);
-        spare_lanes = i + LANES - count;
-    }
-    const int64_t below = sum_of(counters.below), above_low = sum_of(counters.above_low);
+    /* Lanes past the end take the low key, which is counted only as what is left over. */
+    const int64_t spare_lanes = i < count ? i + LANES - count : 0;
+    if (i < count)
+        kept = sift_vector(&counters, kept, load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low),
+                           low, high);
+    const int64_t below = sum_of_lanes(counters.below), above_low = sum_of_lanes(counters.above_low);
     tally->counts[AT_LOW] = (uint16_t)(count - below - above_low);
     tally->counts[INSIDE] = (uint16_t)(kept - first);
-    tally->counts[AT_HIGH] = (uint16_t)(above_low - (kept - first) - sum_of(counters.above));
+    tally->counts[AT_HIGH] = (uint16_t)(above_low - (kept - first) - sum_of_lanes(counters.above));
     for (int zone = 0; zone < ZONES; zone++)
         part->counts[zone] += tally->counts[zone];
     part->pending_count += kept - first;
     part->below += below;
-    if (counts_nans)
-        part->nans += sum_of(counters.nans) - (bracket.low == KEY_MAX ? spare_lanes : 0);
+    return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? spare_lanes : 0);
 }
 
-/* Each common kind of key gets a loop with its constants folded. */
 static void sieve_block(const struct sieving *sieving, struct sieve_part *part, struct tally *tally,
                         struct bracket bracket, const char *elements, int64_t count) {
     const struct codec codec = sieving->codec;
-    const struct codec floats = {.infinity = codec.infinity};
-    if (!has_nans(codec))
-        sieve_block_with(part, tally, bracket, codec, elements, count, false);
-    else if (sieving->counts_nans)
-        sieve_block_with(part, tally, bracket, floats, elements, count, true);
-    else if (codec.flip == 0)
-        sieve_block_with(part, tally, bracket, floats, elements, count, false);
-    else
-        sieve_block_with(part, tally, bracket, codec, elements, count, false);
+    if (part->is_crowded) {
+        const int64_t nans = sift(part, tally, bracket, codec, elements, count);
+        part->nans += sieving->counts_nans ? nans : 0;
+    } else {
+        struct marks marks;
+        _Alignas(CACHE_LINE) char near[SIEVE_BLOCK * KEY_BYTES];
+        mark_block(&marks, sieving->counts_nans ? COUNTING_NANS_TOO : COUNTING_BELOW, codec,
+                   fine_bracket(codec, bracket), elements, count);
+        copy_marked(near, marks.positions.count, &marks, elements, count);
+        sift(part, tally, bracket, codec, near, marks.positions.count);
+        part->below += marks.below;
+        part->nans += marks.nans;
+    }
+    part->is_crowded = tally->counts[AT_LOW] + tally->counts[INSIDE] + tally->counts[AT_HIGH] > CROWDED;
 }
 
 static void hand_over(struct sieve *sieve, struct sieve_part *part, int64_t end_block,

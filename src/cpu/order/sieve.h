@@ -30,6 +30,7 @@ struct sieve {
 struct sieve_part {
     int64_t counts[ZONES], below, nans;
     int64_t first_pending_block, pending_count;
+ bool is_crowded; /* the last block was, so the next may be */
     _Alignas(CACHE_LINE) key pending[SIEVE_BATCH + SIEVE_BLOCK + LANES];
 };
 

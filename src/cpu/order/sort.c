@@ -88,8 +88,8 @@ static opsift_status stage_output(struct call *call, struct job *job, int operan
 
 opsift_status sort_lines(struct call *call, const struct lines *lines,
                          const struct sorting *sorting) {
-    if (suits_lanes(lines, sorting)) {
-        sort_short_lines(call, lines, sorting);
+    if (sorts_in_lanes(lines, sorting)) {
+        sort_in_lanes(call, lines, sorting);
         return OPSIFT_OK;
     }
     struct job job = {.call = call, .lines = lines, .sorting = sorting};

@@ -7,10 +7,9 @@
 opsift_status sort_lines(struct call *call, const struct lines *lines,
                          const struct sorting *sorting) PER_KEY(sort_lines);
 
-/* Whether the lines are short and many enough to be taken one in each lane. */
-bool suits_lanes(const struct lines *lines, const struct sorting *sorting) PER_KEY(suits_lanes);
-
-void sort_short_lines(struct call *call, const struct lines *lines, const struct sorting *sorting)
-    PER_KEY(sort_short_lines);
+/* Whether the lines are best taken one in each lane. */
+bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting) PER_KEY(sorts_in_lanes);
+void sort_in_lanes(const struct call *call, const struct lines *lines, const struct sorting *sorting)
+    PER_KEY(sort_in_lanes);
 
 #endif

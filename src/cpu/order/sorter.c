@@ -5,7 +5,7 @@
 #include "cpu/sort/sort.h"
 
 /* In lines up to this long, 32-bit words leave so few ties that they are worth mending. */
-enum { BLOCK = 1024, LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024 };
+enum { FEW = LANES < 16 ? 2 * LANES : 32, BLOCK = 1024, LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024 };
 
 struct job {
     const struct sorter *sorter;
@@ -184,8 +184,31 @@ static void divide_words(struct job *job, int workers) {
     }
 }
 
+/* Each of a few keys finds its place by counting those that come before it. */
+static void sort_by_ranks(struct codec codec, const char *elements, int64_t count, char *values,
+                          int64_t *order) {
+    _Alignas(CACHE_LINE) key keys[FEW + LANES];
+    load_keys(codec, keys, elements, count);
+    for (int64_t i = 0; i < count; i++) {
+        const vec own = splat(keys[i]);
+        uint64_t less = 0, equal = 0;
+        for (int64_t other = 0; other < count; other += LANES) {
+            less |= bits_less(vec_load(keys + other), own) << other;
+            equal |= bits_equal(vec_load(keys + other), own) << other;
+        }
+        const int place = count_bits((less & low_bits(count)) | (equal & low_bits(i)));
+        order[place] = i;
+        if (values)
+            copy_bytes(values + (int64_t)place * KEY_BYTES, elements + i * KEY_BYTES, KEY_BYTES);
+    }
+}
+
 void sort_line(const struct sorter *sorter, const char *elements, int64_t count, char *values,
                int64_t *order) {
+    if (count <= FEW) {
+        sort_by_ranks(sorter->codec, elements, count, values, order);
+        return;
+    }
     const struct call *const call = sorter->call;
     const int workers = sorter->workers;
     struct job job;

@@ -1,8 +1,9 @@
 #include "cpu/order/topk.h"
 
+#include "cpu/order/fine_keys.h"
 #include "cpu/order/select.h"
 
-enum { FEWEST_FOLDS = 4, GROUPS_PER_ENTRY = 3, PREFETCH_BYTES = 2048 };
+enum { FEWEST_FOLDS = 4, GROUPS_PER_ENTRY = 3};
 
 /* How many vectors fold into one. Selecting among the minima costs less the more there are, and the
  * second read more, until it covers the whole line; 1 if folding does not pay. */
@@ -66,20 +67,22 @@ struct folding {
 
 static void fold_share(void *argument, int worker) {
     const struct folding *const folding = argument;
-    const struct picker picker = *folding->picker;
-    const struct codec codec = picker.sorter.codec;
+    const struct picker *const picker = folding->picker;
+ const int64_t block = picker->block;
+    const struct codec codec = picker->sorter.codec;
     const char *const elements = folding->elements;
     const struct range share =
-        share_in_units(picker.line->length, picker.block, worker, picker.sorter.workers);
-    key *minima = picker.keys + ceil_div(share.begin, picker.block) * LANES;
+        share_in_units(picker->line->length, block, worker, picker->sorter.workers);
+    key *minima = picker->keys + ceil_div(share.begin, block) * LANES;
     for (int64_t i = share.begin; i < share.end; minima += LANES) {
-        const int64_t end = min64(i + picker.block, share.end);
+        const int64_t end = min64(i + block, share.end);
         vec least = splat(KEY_MAX);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (; i + LANES <= end; i += LANES) {
             __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-            least = vec_min(least, load_keys_at(codec, elements, i), KEY_BYTES);
-        }
+            least = vec_min(least, fine_keys_of(codec, vec_load(elements + i * KEY_BYTES)), KEY_BYTES);
+ }
+ least = keys_of_fine(codec, least);
         if (i < end)
             least =
                 vec_min(least, load_keys_padded(codec, elements + i * KEY_BYTES, end - i, least),

@@ -61,6 +61,15 @@ INLINE vec vec_count_up(vec counts, vmask mask, int width) {
     return vec_select(mask, vec_add(counts, vec_splat(1, width), width), counts, width);
 }
 
+INLINE vmask mask_or(vmask a, vmask b, int width) {
+    switch (width) {
+    case 1: return _kor_mask64(a, b);
+    case 2: return _kor_mask32((__mmask32)a, (__mmask32)b);
+    case 4: return _kor_mask16((__mmask16)a, (__mmask16)b);
+    default: return _kor_mask8((__mmask8)a, (__mmask8)b);
+    }
+}
+
 INLINE uint64_t mask_bits(vmask mask, int width) {
     (void)width;
     return mask;

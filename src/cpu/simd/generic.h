@@ -49,6 +49,16 @@ INLINE vec vec_iota(int width) {
     return lanes.all;
 }
 
+/* All ones in the negative lanes. */
+INLINE vec vec_signs(vec v, int width) {
+    switch (width) {
+    case 1: return (vec)((i8_lanes)v >> 7);
+    case 2: return (vec)((i16_lanes)v >> 15);
+    case 4: return (vec)((i32_lanes)v >> 31);
+    default: return v >> 63;
+    }
+}
+
 /* Addition and subtraction wrap. */
 INLINE vec vec_add(vec a, vec b, int width) {
     switch (width) {

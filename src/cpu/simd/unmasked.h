@@ -32,6 +32,11 @@ INLINE vec vec_select(vmask mask, vec a, vec b, int width) {
     return b ^ ((a ^ b) & mask);
 }
 
+INLINE vmask mask_or(vmask a, vmask b, int width) {
+(void)width;
+return a | b;
+}
+
 INLINE vec vec_count_up(vec counts, vmask mask, int width) {
     return vec_subtract(counts, mask, width);
 }

@@ -8,6 +8,7 @@
  *   vec_less, vec_equal            -> vmask
  *   vec_select(mask, a, b)         a where the mask is true, and b elsewhere
  *   vec_count_up(counts, mask)     adds 1 where the mask is true
+ *   mask_or(a, b)
  *   mask_bits(mask)                one bit per lane
  *   mask_from_bytes(bytes)         true where the lane's byte in memory is not 0
  *   vec_load_part, vec_store_part  touch only the first 0 to VEC_BYTES bytes; the rest loads as 0
