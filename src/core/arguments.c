@@ -72,8 +72,8 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
     return OPSIFT_OK;
 }
 
-opsift_status call_item_view(const struct call *call, const char *noun, const opsift_tensor *tensors,
-                             int64_t i, struct view *view) {
+opsift_status call_item_view(const struct call *call, const char *noun,
+                             const opsift_tensor *tensors, int64_t i, struct view *view) {
     const opsift_status status = call_view(call, noun, &tensors[i], view);
     if (UNLIKELY(status != OPSIFT_OK)) {
         char name[64];

@@ -52,8 +52,9 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
                         struct view *view) PRIVATE(call_view);
 
 /* The same for one of a list, which a message then names as `noun` and its number. */
-opsift_status call_item_view(const struct call *call, const char *noun, const opsift_tensor *tensors,
-                             int64_t i, struct view *view) PRIVATE(call_item_view);
+opsift_status call_item_view(const struct call *call, const char *noun,
+                             const opsift_tensor *tensors, int64_t i, struct view *view)
+    PRIVATE(call_item_view);
 
 /* Makes the device of `view` that of the call, or checks that it is. */
 opsift_status call_use_device(struct call *call, const struct view *view) PRIVATE(call_use_device);

@@ -7,7 +7,7 @@ struct inputs {
     int dim;
     bool is_stack;
     bool is_channels_last;
- bool are_plain; /* row-major, not empty, and of one dtype */
+    bool are_plain; /* row-major, not empty, and of one dtype */
 };
 
 /* For its old users' sake, PyTorch's cat passes over inputs of shape (0,). */
@@ -70,7 +70,8 @@ static opsift_status survey(struct call *call, struct inputs *inputs, const stru
             inputs->are_plain && is_plain_like(tensor, first, inputs->is_stack ? -1 : inputs->dim);
         if (!inputs->are_plain)
             TRY(check_input(call, inputs, i, first, dtype));
-        if (!is_skipped(inputs, tensor) && __builtin_add_overflow(*size, size_in_result(inputs, tensor), size))
+        if (!is_skipped(inputs, tensor) &&
+            __builtin_add_overflow(*size, size_in_result(inputs, tensor), size))
             return FAIL(call, PARAMETER, "the size of the result overflows at tensor %" PRId64, i);
     }
     return OPSIFT_OK;
@@ -130,12 +131,14 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
     const bool out_is_plane = view_as_plane(out, dim, &join->to);
     const struct span avoided = span_to_avoid(call, out);
     const int64_t inner = count_in_dims(out, dim + 1, out->ndim), step = view_byte_stride(out, dim);
-    const bool are_plain = inputs->are_plain && out_is_plane && inputs->tensors->dtype == out->dtype;
+    const bool are_plain =
+        inputs->are_plain && out_is_plane && inputs->tensors->dtype == out->dtype;
     const int64_t width = view_width(out);
     struct piece piece = {.rows = count_in_dims(out, 0, dim)};
     join->shared_rows = piece.rows;
     *has_leftovers = false;
-    for (const opsift_tensor *tensor = inputs->tensors; tensor < inputs->tensors + inputs->count; tensor++) {
+    for (const opsift_tensor *tensor = inputs->tensors; tensor < inputs->tensors + inputs->count;
+         tensor++) {
         if (is_skipped(inputs, tensor))
             continue;
         const int64_t size = size_in_result(inputs, tensor);

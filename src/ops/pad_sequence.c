@@ -4,8 +4,8 @@ struct padding {
     const opsift_tensor *sequences;
     int64_t count;
     opsift_side side;
- bool are_plain; /* row-major, not empty, and of one dtype and trailing shape */
- struct view out; /* (time, batch, ...) */
+    bool are_plain;  /* row-major, not empty, and of one dtype and trailing shape */
+    struct view out; /* (time, batch, ...) */
     struct value value;
 };
 
@@ -65,8 +65,8 @@ INLINE struct rows rows_of(const struct padding *padding, int64_t i, int64_t col
 }
 
 /* Sequence `i`, broadcast to the `place` that it fills. */
-static opsift_status view_sequence(const struct call *call, const struct padding *padding, int64_t i,
-                                   struct view *sequence, struct view *place) {
+static opsift_status view_sequence(const struct call *call, const struct padding *padding,
+                                   int64_t i, struct view *sequence, struct view *place) {
     struct view given;
     TRY(call_item_view(call, "sequence", padding->sequences, i, &given));
     place_in_output(padding, i, rows_of(padding, i, 0).data.first_row, given.shape[0], place);
@@ -106,9 +106,11 @@ static opsift_status fill_output(struct call *call, const struct padding *paddin
     bool has_leftovers = false;
     for (int64_t i = 0; i < padding->count; i++) {
         struct rows rows = rows_of(padding, i, cols);
-        rows.data.from = (struct plane){padding->sequences[i].data, cols * width, width, out->dtype};
+        rows.data.from =
+            (struct plane){padding->sequences[i].data, cols * width, width, out->dtype};
         bool is_piece = out_is_plane;
-        if (!padding->are_plain || reaches_into(avoided, rows.data.from.data, rows.data.rows * cols * width)) {
+        if (!padding->are_plain ||
+            reaches_into(avoided, rows.data.from.data, rows.data.rows * cols * width)) {
             TRY(view_sequence(call, padding, i, &sequence, &place));
             TRY(call_check_apart(call, out, &sequence));
             is_piece = out_is_plane && view_as_plane(&sequence, 1, &rows.data.from);

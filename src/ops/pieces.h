@@ -23,9 +23,9 @@ INLINE int64_t count_in_dims(const struct view *view, int begin, int end) {
     return count;
 }
 
-/* Whether `tensor` is row-major, and like the checked `model` in all but its data and its size along
- * `free_dim`, which may be -1. That vouches for it far sooner than a view does, and a join may have
- * many thousands. */
+/* Whether `tensor` is row-major, and like the checked `model` in all but its data and its size
+ * along `free_dim`, which may be -1. That vouches for it far sooner than a view does, and a join
+ * may have many thousands. */
 INLINE bool is_plain_like(const opsift_tensor *tensor, const struct view *model, int free_dim) {
     if (tensor->dtype != model->dtype || tensor->ndim != model->ndim || !tensor->data ||
         tensor->device.type != model->device.type || tensor->device.index != model->device.index ||
@@ -39,7 +39,7 @@ INLINE bool is_plain_like(const opsift_tensor *tensor, const struct view *model,
             __builtin_mul_overflow(product, size, &product))
             return false;
     }
-    
+
     return product > 0 && product < (int64_t)1 << 48;
 }
 

@@ -44,7 +44,8 @@ static void count_share(void *argument, int worker) {
     struct job *const job = argument;
     struct marks marks;
     int64_t total = 0;
-    for (struct range range = share_of(job->length, worker, job->workers); range.begin < range.end;) {
+    for (struct range range = share_of(job->length, worker, job->workers);
+         range.begin < range.end;) {
         range.begin += mark_next(job->cut, range, &marks);
         total += marks.positions.count;
     }

@@ -2,7 +2,6 @@
 #ifndef OPSIFT_CPU_ORDER_CUT_H
 #define OPSIFT_CPU_ORDER_CUT_H
 
-
 #include "cpu/order/keys.h"
 
 /* Keys below `limit` pass, and so do those equal to it before position `ties_end`. */

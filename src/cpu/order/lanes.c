@@ -14,7 +14,8 @@ bool suits_lanes(const struct lines *lines, int64_t k, int64_t line_steps) {
 }
 
 int workers_for_lanes(const struct call *call, const struct lines *lines, int64_t k) {
-    return workers_for(call, lines->starts.count * (insertion_steps(lines, k) * KEY_BYTES + k * 16));
+    return workers_for(call,
+                       lines->starts.count * (insertion_steps(lines, k) * KEY_BYTES + k * 16));
 }
 
 /* An element on its way into the sorted entries. Once it has found its place, it goes on as the
@@ -69,7 +70,8 @@ INLINE void insert(struct leaders *leaders, struct codec codec, const vec *eleme
     }
 }
 
-void find_leaders(struct leaders *leaders, const struct group *group, struct codec codec, int64_t k) {
+void find_leaders(struct leaders *leaders, const struct group *group, struct codec codec,
+                  int64_t k) {
     const int64_t length = group->lines->length;
     const struct plane lines = plane_transposed(group_plane(group, LINES_INPUT));
     vec tile[TILE_LENGTH];

@@ -13,8 +13,8 @@ struct leaders {
     union lanes nans; /* in the whole line */
 };
 
-/* Whether this way finds the first `k` entries sooner than one that costs `line_steps` a line, where
- * a step is the comparison of an element with an entry. */
+/* Whether this way finds the first `k` entries sooner than one that costs `line_steps` a line,
+ * where a step is the comparison of an element with an entry. */
 bool suits_lanes(const struct lines *lines, int64_t k, int64_t line_steps) PER_KEY(suits_lanes);
 
 int workers_for_lanes(const struct call *call, const struct lines *lines, int64_t k)

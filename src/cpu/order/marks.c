@@ -46,7 +46,8 @@ INLINE void mark_with(struct marks *marks, enum marking marking, struct codec co
     for (int64_t i = whole; i < count; i += LANES) {
         const int64_t lanes = min64(LANES, count - i);
         struct counters last = {0};
-        const vec fine = fine_keys_of(codec, vec_load_part(elements + i * KEY_BYTES, lanes * KEY_BYTES));
+        const vec fine =
+            fine_keys_of(codec, vec_load_part(elements + i * KEY_BYTES, lanes * KEY_BYTES));
         const uint64_t inside = ~mark_vector(&last, marking, codec, range, fine) & low_bits(lanes);
         marks->words[word_count - 1] ^= inside << i % WORD_BITS;
         marks->below += count_bits(bits_less((vec){0}, last.below) & low_bits(lanes));

@@ -7,8 +7,8 @@
 #include "cpu/order/keys.h"
 
 enum marking {
-    UP_TO_HIGH,      /* the range starts at the bottom */
-    COUNTING_BELOW,  /* for up to 2048 elements, so that no lane's count overflows */
+    UP_TO_HIGH,     /* the range starts at the bottom */
+    COUNTING_BELOW, /* for no more vectors than a lane can count */
     COUNTING_NANS_TOO
 };
 

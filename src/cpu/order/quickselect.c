@@ -85,7 +85,16 @@ INLINE void keep_within(key *to, const key *keys, int64_t count, struct bracket 
     vec_store(to, v);
 }
 
+static key smallest_key(const key *keys, int64_t count) {
+    vec least = vec_load(keys + count - LANES);
+    for (int64_t i = 0; i < count - LANES; i += LANES)
+        least = vec_min(least, vec_load(keys + i), KEY_BYTES);
+    return (key)vec_smallest(least, KEY_BYTES);
+}
+
 struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spare) {
+    if (rank == 0 && count >= LANES)
+        return (struct entry){smallest_key(keys, count), 0};
     struct bracket range = {KEY_MIN, KEY_MAX};
     int64_t patience = PATIENCE * count, below, above;
     bool is_stalled = false;

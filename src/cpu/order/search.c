@@ -3,7 +3,7 @@
 #include "cpu/order/select.h"
 
 /* A bracket reaches this many standard deviations each way, and misses some 1 time in 400. */
-enum { USUAL_REACH = 3, SECOND_REACH = 8, LARGEST_SAMPLE = 16384, SAMPLES_AHEAD = 32 };
+enum { USUAL_REACH = 3, SECOND_REACH = 8, LARGEST_SAMPLE = 32768, SAMPLES_AHEAD = 32 };
 
 static int64_t margin_for(int64_t centre, int64_t sample_size, int reach) {
     const double variance = (double)centre * (double)(sample_size - centre) / (double)sample_size;

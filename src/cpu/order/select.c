@@ -3,8 +3,6 @@
 
 #include "cpu/order/quickselect.h"
 
-
-
 /* With more answers than this for each line, one sort is quicker than a selection for each. */
 enum { MOST_MEDIUM_ANSWERS = 2, MOST_LONG_ANSWERS = 12 };
 

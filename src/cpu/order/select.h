@@ -2,7 +2,6 @@
 #ifndef OPSIFT_CPU_ORDER_SELECT_H
 #define OPSIFT_CPU_ORDER_SELECT_H
 
-
 #include "cpu/order/groups.h"
 
 enum { SHORTEST_LONG_LINE = 16384 };
@@ -11,7 +10,8 @@ opsift_status select_lines(struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) PER_KEY(select_lines);
 
 /* One line in each lane. */
-bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) PER_KEY(lines_are_short);
+bool lines_are_short(const struct lines *lines, const struct rank_rule *rule)
+    PER_KEY(lines_are_short);
 void select_in_short_lines(const struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) PER_KEY(select_in_short_lines);
 

@@ -35,9 +35,11 @@ static int64_t sift(struct sieve_part *part, struct tally *tally, struct bracket
     /* Lanes past the end take the low key, which is counted only as what is left over. */
     const int64_t spare_lanes = i < count ? i + LANES - count : 0;
     if (i < count)
-        kept = sift_vector(&counters, kept, load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low),
-                           low, high);
-    const int64_t below = sum_of_lanes(counters.below), above_low = sum_of_lanes(counters.above_low);
+        kept = sift_vector(&counters, kept,
+                           load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low), low,
+                           high);
+    const int64_t below = sum_of_lanes(counters.below),
+                  above_low = sum_of_lanes(counters.above_low);
     tally->counts[AT_LOW] = (uint16_t)(count - below - above_low);
     tally->counts[INSIDE] = (uint16_t)(kept - first);
     tally->counts[AT_HIGH] = (uint16_t)(above_low - (kept - first) - sum_of_lanes(counters.above));
@@ -64,7 +66,8 @@ static void sieve_block(const struct sieving *sieving, struct sieve_part *part, 
         part->below += marks.below;
         part->nans += marks.nans;
     }
-    part->is_crowded = tally->counts[AT_LOW] + tally->counts[INSIDE] + tally->counts[AT_HIGH] > CROWDED;
+    part->is_crowded =
+        tally->counts[AT_LOW] + tally->counts[INSIDE] + tally->counts[AT_HIGH] > CROWDED;
 }
 
 static void hand_over(struct sieve *sieve, struct sieve_part *part, int64_t end_block,

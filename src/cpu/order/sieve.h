@@ -8,7 +8,8 @@
 
 #include <stdatomic.h>
 
-enum { SIEVE_BLOCK = 2048, SIEVE_BATCH = 512 };
+/* A block is short enough that no lane's count overflows. */
+enum { SIEVE_BLOCK = KEY_BITS == 8 ? 2048 : 4096, SIEVE_BATCH = 512 };
 
 enum zone { AT_LOW, INSIDE, AT_HIGH, ZONES };
 
@@ -30,7 +31,7 @@ struct sieve {
 struct sieve_part {
     int64_t counts[ZONES], below, nans;
     int64_t first_pending_block, pending_count;
- bool is_crowded; /* the last block was, so the next may be */
+    bool is_crowded; /* the last block was, so the next may be */
     _Alignas(CACHE_LINE) key pending[SIEVE_BATCH + SIEVE_BLOCK + LANES];
 };
 

@@ -8,8 +8,9 @@ opsift_status sort_lines(struct call *call, const struct lines *lines,
                          const struct sorting *sorting) PER_KEY(sort_lines);
 
 /* Whether the lines are best taken one in each lane. */
-bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting) PER_KEY(sorts_in_lanes);
-void sort_in_lanes(const struct call *call, const struct lines *lines, const struct sorting *sorting)
-    PER_KEY(sort_in_lanes);
+bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting)
+    PER_KEY(sorts_in_lanes);
+void sort_in_lanes(const struct call *call, const struct lines *lines,
+                   const struct sorting *sorting) PER_KEY(sort_in_lanes);
 
 #endif

@@ -44,7 +44,8 @@ static void sort_share(void *argument, int worker) {
     }
 }
 
-void sort_in_lanes(const struct call *call, const struct lines *lines, const struct sorting *sorting) {
+void sort_in_lanes(const struct call *call, const struct lines *lines,
+                   const struct sorting *sorting) {
     struct job job = {lines, sorting, workers_for_lanes(call, lines, sorting->k)};
     run_workers(call, job.workers, sort_share, &job);
 }

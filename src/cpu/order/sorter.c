@@ -5,7 +5,11 @@
 #include "cpu/sort/sort.h"
 
 /* In lines up to this long, 32-bit words leave so few ties that they are worth mending. */
-enum { FEW = LANES < 16 ? 2 * LANES : 32, BLOCK = 1024, LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024 };
+enum {
+    FEW = LANES < 16 ? 2 * LANES : 32,
+    BLOCK = 1024,
+    LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024
+};
 
 struct job {
     const struct sorter *sorter;

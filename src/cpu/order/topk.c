@@ -3,14 +3,14 @@
 #include "cpu/order/fine_keys.h"
 #include "cpu/order/select.h"
 
-enum { FEWEST_FOLDS = 4, GROUPS_PER_ENTRY = 3};
+enum { FEWEST_FOLDS = 4, FEWEST_BALANCED_FOLDS = 8, GROUPS_PER_ENTRY = 3 };
 
 /* How many vectors fold into one. Selecting among the minima costs less the more there are, and the
  * second read more, until it covers the whole line; 1 if folding does not pay. */
 static int64_t folds_for(int64_t length, int64_t k) {
     const int64_t balanced = (int64_t)__builtin_sqrt(2.0 * (double)length / (double)(k * LANES));
     const int64_t most = length / round_up(GROUPS_PER_ENTRY * k, LANES);
-    const int64_t folds = balanced >= FEWEST_FOLDS ? min64(balanced, most) : most;
+    const int64_t folds = balanced >= FEWEST_BALANCED_FOLDS ? min64(balanced, most) : most;
     return folds >= FEWEST_FOLDS ? folds : 1;
 }
 
@@ -68,7 +68,7 @@ struct folding {
 static void fold_share(void *argument, int worker) {
     const struct folding *const folding = argument;
     const struct picker *const picker = folding->picker;
- const int64_t block = picker->block;
+    const int64_t block = picker->block;
     const struct codec codec = picker->sorter.codec;
     const char *const elements = folding->elements;
     const struct range share =
@@ -80,9 +80,10 @@ static void fold_share(void *argument, int worker) {
 #pragma GCC unroll 4
         for (; i + LANES <= end; i += LANES) {
             __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-            least = vec_min(least, fine_keys_of(codec, vec_load(elements + i * KEY_BYTES)), KEY_BYTES);
- }
- least = keys_of_fine(codec, least);
+            least =
+                vec_min(least, fine_keys_of(codec, vec_load(elements + i * KEY_BYTES)), KEY_BYTES);
+        }
+        least = keys_of_fine(codec, least);
         if (i < end)
             least =
                 vec_min(least, load_keys_padded(codec, elements + i * KEY_BYTES, end - i, least),

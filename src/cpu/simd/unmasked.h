@@ -33,8 +33,8 @@ INLINE vec vec_select(vmask mask, vec a, vec b, int width) {
 }
 
 INLINE vmask mask_or(vmask a, vmask b, int width) {
-(void)width;
-return a | b;
+    (void)width;
+    return a | b;
 }
 
 INLINE vec vec_count_up(vec counts, vmask mask, int width) {
