@@ -77,14 +77,36 @@ static opsift_status select_subscript(const struct call *call, struct subscript 
     return call_check_size(call, &selection->base);
 }
 
+/* PyTorch reshapes an index to the rank of the result, in which it spans `own` dimensions. The
+ * strides that this gives to dimensions of size 1 have a say in the result's layout. */
+static void reshape_index(struct view *index, struct range own, const struct view *picked) {
+    int64_t stride = own.end > own.begin ? index->strides[own.end - 1] : 1;
+    for (int dim = picked->ndim - 1; dim >= 0; dim--) {
+        if (picked->shape[dim] == 1)
+            index->strides[dim] = stride;
+        else if (dim >= own.begin && dim < own.end)
+            stride = (int64_t)((uint64_t)index->strides[dim] * (uint64_t)picked->shape[dim]);
+    }
+}
+
 static opsift_status take_result(struct call *call, opsift_tensor *tensor,
-                                 const struct view *picked, const struct view *indices, int count,
+                                 const struct subscript *subscript, const struct view *picked,
                                  struct view *out) {
+    const int covered = subscript->is_mask ? subscript->indices[0].ndim : subscript->count;
+    const struct range own = {subscript->dim,
+                              subscript->dim + covered + picked->ndim - subscript->tensor.ndim};
+    struct view indices[MAX_INDICES];
     const struct view *leaders[1 + MAX_INDICES] = {picked};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < subscript->count; i++) {
+        view_expand(&indices[i], &subscript->indices[i], picked);
+        if (subscript->is_mask) /* it stands for a vector of coordinates */
+            for (int dim = 0; dim < picked->ndim; dim++)
+                indices[i].strides[dim] = dim == subscript->dim;
+        reshape_index(&indices[i], own, picked);
         leaders[1 + i] = &indices[i];
+    }
     view_start_like(out, "out", picked->dtype, picked);
-    layout_following(out, leaders, 1 + count);
+    layout_following(out, leaders, 1 + subscript->count);
     return call_output(call, tensor, out);
 }
 
@@ -98,12 +120,12 @@ static opsift_status index_by(struct call *call, const opsift_tensor *input, int
         struct view picked;
         TRY(masked_start(call, &masked, &subscript.tensor, subscript.dim, subscript.indices));
         masked_shape(&masked, &picked);
-        TRY(take_result(call, out_tensor, &picked, NULL, 0, &out));
+        TRY(take_result(call, out_tensor, &subscript, &picked, &out));
         return read_masked(call, &masked, &out);
     }
     struct selection selection;
     TRY(select_subscript(call, &subscript, &selection));
-    TRY(take_result(call, out_tensor, &selection.base, subscript.indices, count, &out));
+    TRY(take_result(call, out_tensor, &subscript, &selection.base, &out));
     return read_selection(call, &selection, &out);
 }
 
