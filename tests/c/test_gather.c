@@ -34,7 +34,7 @@ static void take_case(trial *t) {
     shape of = size > 0 ? draw_shape(t, 0) : SHAPE(2, 0);
     drawn_index index = draw_indices(t, OPSIFT_INT64, of, (axis){0, size, true}, true);
     array *expected = read_picks(t, input->contents, index.positions);
-    operand *out = expect_output(t, "out", expected, ROW_MAJOR);
+    operand *out = expect_output(t, "out", expected, ANY_DENSE_ORDER);
     RUN_UNLESS(t, index.complaint,
                opsift_take(t->context, &input->view, &index.tensor->view, &out->view));
 }
