@@ -58,9 +58,10 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
         const std::vector<int64_t> lengths = saved["lengths"].toIntVector();
         const bool pads_left = saved["pads_left"].toBool();
         variable_list results = grads[0].unbind(saved["batch_first"].toBool() ? 0 : 1);
-        for (size_t i = 0; i < lengths.size(); i++)
-            results[i] =
-                results[i].narrow(0, pads_left ? results[i].size(0) - lengths[i] : 0, lengths[i]);
+        for (size_t i = 0; i < lengths.size(); i++) {
+            const int64_t first = pads_left ? results[i].size(0) - lengths[i] : 0;
+            results[i] = results[i].narrow(0, first, lengths[i]).contiguous();
+        }
         results.resize(results.size() + 3);
         return results;
     }
