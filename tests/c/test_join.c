@@ -126,7 +126,10 @@ static void cat_rejects(trial *t) {
     opsift_tensor scalar = zeros(t, OPSIFT_FLOAT32, SHAPE_0D)->view;
     opsift_tensor square = zeros(t, OPSIFT_FLOAT32, SHAPE(2, 2))->view;
     opsift_tensor hollow = zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view;
-    opsift_tensor endless = zeros(t, OPSIFT_FLOAT32, SHAPE(0, (int64_t)1 << 60))->view;
+    opsift_tensor endless = zeros(t, OPSIFT_INT8, SHAPE(0, (int64_t)1 << 54))->view;
+    opsift_tensor endless_list[512];
+    for (int64_t i = 0; i < COUNT_OF(endless_list); i++)
+        endless_list[i] = endless;
     opsift_tensor *out = &unallocated(t)->view;
 
     REJECTS(t, CAT(t, 0, out, square, hollow), OPSIFT_ERROR_VALUE, "tensor 1", "3");
@@ -134,9 +137,8 @@ static void cat_rejects(trial *t) {
     REJECTS(t, CAT(t, 0, out, scalar, scalar), OPSIFT_ERROR_VALUE, "0 dimensions");
     REJECTS(t, CAT(t, 1, out, pair, pair), OPSIFT_ERROR_INDEX, "dim 1");
     REJECTS(t, CAT(t, 0, &pair, pair), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t,
-            CAT(t, 1, out, endless, endless, endless, endless, endless, endless, endless, endless),
-            OPSIFT_ERROR_PARAMETER, "overflow");
+    REJECTS(t, opsift_cat(t->context, endless_list, COUNT_OF(endless_list), 1, out),
+            OPSIFT_ERROR_PARAMETER, "overflows at tensor 511");
 }
 
 const suite join_suite = {

@@ -109,6 +109,14 @@ static void masked_scatter_meets_every_density(trial *t) {
     run_on_each_thread_count(t, scatter_by_varied_mask, COUNT_OF(DTYPE_OF_EACH_WIDTH));
 }
 
+/* The scan of a shorter mask needs no allocation, so none could fail. */
+static void masked_scatter_survives_a_failed_scan(trial *t) {
+    shape of = SHAPE(1 << 19);
+    operand *input = draw_placement(t, "input", distinct_array(t, OPSIFT_INT8, of));
+    check_masked_scatter(t, SEPARATE_OUT,
+                         mask_with(t, input, draw_input(t, "mask", OPSIFT_BOOL, of)));
+}
+
 static void masked_fill_takes_the_target_as_its_mask(trial *t) {
     operand *target = VECTOR(t, OPSIFT_BOOL, 1, 0, 1);
     expect_in_place(target, new_array(&t->memory, OPSIFT_BOOL, SHAPE(3)));
@@ -160,6 +168,7 @@ const suite masked_suite = {
           {"masked_scatter", masked_scatter_case}),
     TESTS({"masked_select", masked_select_meets_every_density},
           {"masked_scatter", masked_scatter_meets_every_density},
+          {"masked_scatter", masked_scatter_survives_a_failed_scan},
           {"masked_fill", masked_fill_takes_the_target_as_its_mask},
           {"masked", masked_operators_reject}),
 };

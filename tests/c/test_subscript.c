@@ -169,6 +169,10 @@ static void subscripts_reject(trial *t) {
     opsift_tensor mask = VECTOR(t, OPSIFT_BOOL, 1, 0, 1)->view;
     opsift_tensor flag = zeros(t, OPSIFT_BOOL, SHAPE_0D)->view;
     opsift_tensor *out = &unallocated(t)->view;
+    shape ones = SHAPE_0D;
+    while (ones.ndim < OPSIFT_MAX_DIMS)
+        ones = with_dim_inserted(ones, 0, 1);
+    opsift_tensor deepest = zeros(t, OPSIFT_INT64, ones)->view;
 
     REJECTS(t, opsift_index(c, hollow, 0, LIST(two), out), OPSIFT_ERROR_INDEX, "size 0");
     REJECTS(t, opsift_index(c, matrix, 0, LIST(real), out), OPSIFT_ERROR_TYPE, "float32");
@@ -180,6 +184,7 @@ static void subscripts_reject(trial *t) {
     REJECTS(t, opsift_index(c, matrix, 0, LIST(flag), out), OPSIFT_ERROR_UNSUPPORTED, "0-d");
     REJECTS(t, opsift_index(c, deep, 0, LIST(two, two, two, two, two), out),
             OPSIFT_ERROR_UNSUPPORTED, "4");
+    REJECTS(t, opsift_index(c, matrix, 0, LIST(deepest), out), OPSIFT_ERROR_VALUE, "64");
     REJECTS(t, opsift_index(c, matrix, 0, &two, 0, out), OPSIFT_ERROR_VALUE, "count");
     REJECTS(t, opsift_index(c, matrix, 0, NULL, 1, out), OPSIFT_ERROR_PARAMETER, "NULL");
 
