@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from torch.nn.utils import rnn
 
 from .support import strategies as some
-from .support.compare import check, check_raises, check_refused, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, make
+from .support.compare import check, check_derivatives, check_raises, check_refused, with_gradients
+from .support.tensors import COMMON, EVERY_DTYPE, is_bitwise, make
 
 PACK = "pack_padded_sequence"
 PAD = "pad_packed_sequence"
@@ -35,11 +35,6 @@ def packed_batches(draw, tensors=some.tensors, dtypes=COMMON):
     return data, batch_sizes, batch_first, draw(st.sampled_from([0, 1, 7.0])), total_length
 
 
-def is_bitwise(tensor):
-    """Whether stock rewrites bool bytes above 1 depends on its code path."""
-    return tensor.dtype != torch.bool
-
-
 @given(padded_batches(dtypes=EVERY_DTYPE))
 def test_pack(arguments):
     check(PACK, pack, *arguments, exact=is_bitwise(arguments[0]))
@@ -63,6 +58,22 @@ def test_gradient_of_pack(arguments):
 @given(packed_batches(some.differentiable, [torch.float32, torch.bfloat16]))
 def test_gradient_of_pad(arguments):
     check(PAD, with_gradients(pad), *arguments)
+
+
+@pytest.mark.parametrize("batch_first", [False, True])
+def test_second_gradients(batch_first):
+    padded, data = (make(shape, torch.float64).requires_grad_() for shape in [(3, 3, 2), (7, 2)])
+    check_derivatives(PACK, pack, padded, torch.tensor([3, 2, 1]), batch_first)
+    check_derivatives(PAD, pad, data, torch.tensor([3, 2, 1]), batch_first, 1.0, 4)
+
+
+@given(padded_batches(), st.data())
+def test_backward_of_pack(arguments, data):
+    padded, _, batch_first = arguments
+    packed, batch_sizes = pack(*arguments)
+    grad = data.draw(some.layouts_of(packed))
+    backward = torch.ops.aten._pack_padded_sequence_backward
+    check(PACK, backward, grad, padded.shape, batch_sizes, batch_first, exact=is_bitwise(grad))
 
 
 def round_trip(padded, lengths, batch_first):

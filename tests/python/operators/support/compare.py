@@ -68,6 +68,49 @@ def with_gradients(function):
     return differentiated
 
 
+def with_second_gradients(function):
+    """Makes `function` return first and second gradients of the squares of its first result."""
+
+    def differentiated(*args, **kwargs):
+        leaves = [tensor for tensor in _tensors_in(args) if tensor.requires_grad]
+
+        def gradients_of_squares(outputs):
+            total = sum((output * output).sum() for output in outputs)
+            return torch.autograd.grad(total, leaves, create_graph=True, materialize_grads=True)
+
+        first = gradients_of_squares(_tensors_in(function(*args, **kwargs))[:1])
+        return first, gradients_of_squares(first)
+
+    return differentiated
+
+
+def check_derivatives(family, function, *args):
+    """First and second gradients. Give it float64, in which these sums are exact in any order."""
+    check(family, with_gradients(function), *args)
+    check(family, with_second_gradients(function), *args)
+
+
+def check_bad_index(family, function, *args, bad, size):
+    """The error is of stock's type, names the index and the size, and leaves all untouched."""
+    message = str(check(family, function, *args))
+    assert f"index {bad} is out of bounds" in message
+    assert f"size {size}" in message
+
+
+def on_one_thread(function):
+    """Where indices repeat, stock has a definite answer only on one thread."""
+
+    def serial(*args, **kwargs):
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            torch.set_num_threads(threads)
+
+    return serial
+
+
 def assert_same_values(actual, expected, exact=True):
     differs = bits(actual) != bits(expected)
     if not exact and differs.any():

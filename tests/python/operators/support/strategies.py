@@ -83,3 +83,25 @@ numbers = st.one_of(
     st.sampled_from([math.inf, math.nan, 3.4e38, 1e39, 65504.0, 65505.0]),
     st.sampled_from([126.99, -128.5, *_JUST_ABOVE_AN_INTEGER_RANGE]),
 )
+
+
+def masks(shape):
+    """Sparse, dense and constant ones, with true bytes above 1."""
+    return tensors(shape, [torch.bool], ["sparse", "small", "ties", "constant"])
+
+
+@st.composite
+def indices(draw, shape, size, negatives=False, dtypes=(torch.int64, torch.int32)):
+    """Entries for a dimension of `size`, with repeats. If it is 0, they are all out of bounds."""
+    generator = torch.Generator().manual_seed(draw(st.integers(0, 999)))
+    entries = torch.randint(-size if negatives else 0, max(size, 1), shape, generator=generator)
+    return draw(layouts_of(entries.to(draw(st.sampled_from(dtypes)))))
+
+
+@st.composite
+def spoiled(draw, index, size):
+    """`index`, which has elements, with one that is out of bounds."""
+    entries = index.contiguous().clone()
+    bad = draw(st.sampled_from([size, -size - 1, 2**31 - 1, -(2**31)]))
+    entries.view(-1)[draw(st.integers(0, index.numel() - 1))] = bad
+    return entries, bad

@@ -100,5 +100,10 @@ def lay_out(tensor, order, step=1, padding=0, offset=0):
     return result
 
 
+def is_bitwise(tensor):
+    """Whether stock rewrites bool bytes above 1 depends on its code path."""
+    return tensor.dtype != torch.bool
+
+
 def bool_bytes(*values):
     return torch.tensor(values, dtype=torch.uint8).view(torch.bool)
