@@ -47,6 +47,12 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "-k", "--filter", default="", metavar="TEXT", help="only cases with TEXT in their name"
     )
+    command.add_argument(
+        "--interface",
+        choices=["plugin", "arrays"],
+        default="plugin",
+        help="time the PyTorch plug-in (default), or the functions on NumPy arrays",
+    )
     command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
     command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     command.set_defaults(action=_bench, reject=command.error)
@@ -71,14 +77,16 @@ def _bench(options: argparse.Namespace) -> int:
         options.reject("--threads must be at least 1")
     # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
     os.environ.setdefault("KMP_BLOCKTIME", "5")
+    os.environ["OPSIFT_NUM_THREADS"] = str(options.threads)
+    on_arrays = options.interface == "arrays"
     _pytorch.installation()
     from ._bench import catalog, command
 
     try:
-        selection = catalog.select(options.operators, options.filter)
+        selection = catalog.select(options.operators, options.filter, on_arrays)
     except ValueError as error:
         options.reject(str(error))
-    return command.bench(selection, options.threads, options.json)
+    return command.bench(selection, options.threads, options.json, on_arrays)
 
 
 def _build(_: argparse.Namespace) -> int:

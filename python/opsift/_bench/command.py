@@ -15,13 +15,13 @@ from .catalog import Entry
 from .measure import Result, measure
 
 
-def bench(selection: Sequence[Entry], threads: int, as_json: bool) -> int:
+def bench(selection: Sequence[Entry], threads: int, as_json: bool, on_arrays: bool) -> int:
     """Return the exit status, which is 1 if any result was wrong."""
     torch.set_num_threads(threads)
     results: list[Result] = []
     for number, entry in enumerate(selection, start=1):
         _show_progress(f"[{number}/{len(selection)}] {entry.name}")
-        results += measure(entry)
+        results += measure(entry, on_arrays)
     _show_progress("")
     print((output.as_json if as_json else output.as_tables)(_machine(), results))
     return int(not all(result.correct for result in results))

@@ -1,7 +1,7 @@
 """Checks and times one case."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import _plugin
 from . import floor
@@ -13,8 +13,10 @@ from .trial import Trial
 
 # Below this size an output costs nothing to allocate, and `out=` would only repeat the case.
 _OUT_WORTH_TIMING_BYTES = 1 << 20
-# PyTorch's threads spin for some milliseconds after a call. NumPy is timed once they sleep.
-_NUMPY_WARM_UP_SECONDS = 0.01
+# PyTorch's threads spin for some milliseconds after a call. Others are timed once they sleep.
+_WARM_UP_AFTER_PYTORCH = 0.01
+# A tiny call on arrays is to cost no more than NumPy's.
+_TINY_ARRAYS_TARGET = 1
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class Result:
     output: str  # "fresh", "out=" or "in place"
     correct: bool
     not_served: str | None  # the reason
-    seconds: dict[str, float]  # by contender: "opsift", "torch", and any of "numpy" and "floor"
+    seconds: dict[str, float]  # by contender: "opsift", and any of "torch", "numpy" and "floor"
 
     @property
     def peer(self) -> str:
+        if "torch" not in self.seconds:
+            return "numpy"
         if self.group == TINY_CALLS or "numpy" not in self.seconds:
             return "torch"
         return min("torch", "numpy", key=self.seconds.__getitem__)
@@ -58,25 +62,41 @@ class Result:
         return "floor" in self.seconds and self.seconds["floor"] > 3 * min(self.seconds.values())
 
 
-def measure(entry: Entry) -> Iterator[Result]:
+def measure(entry: Entry, on_arrays: bool = False) -> Iterator[Result]:
     """The case with a fresh output, and again with `out=` where that tells something."""
     trial = Trial(entry.case)
-    yield _measure(entry, trial, with_out=False)
+    if on_arrays and not trial.fits_numpy:
+        return
+    measure_once = _measure_arrays if on_arrays else _measure_plugin
+    yield measure_once(entry, trial, with_out=False)
     has_out = entry.case.form.numpy_out is not None
     if has_out and byte_count(trial.expected) >= _OUT_WORTH_TIMING_BYTES:
-        yield _measure(entry, trial, with_out=True)
+        yield measure_once(entry, trial, with_out=True)
 
 
-def _measure(entry: Entry, trial: Trial, with_out: bool) -> Result:
-    form = entry.case.form
+def _measure_plugin(entry: Entry, trial: Trial, with_out: bool) -> Result:
     call = trial.torch_call(trial.new_out() if with_out else None)
     before = _calls_by_outcome(entry.operator)
     correct = trial.is_right(call, _plugin.enable)
     not_served = _why_not_served(before, _calls_by_outcome(entry.operator))
+    contenders = {"opsift": Contender(call, _plugin.enable), "torch": Contender(call)}
+    return replace(_result(entry, trial, with_out, correct, contenders), not_served=not_served)
 
-    contenders = {"opsift": Contender(call, uses_plugin=True), "torch": Contender(call)}
+
+def _measure_arrays(entry: Entry, trial: Trial, with_out: bool) -> Result:
+    call = trial.arrays_call(with_out)
+    contenders = {"opsift": Contender(call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)}
+    result = _result(entry, trial, with_out, trial.is_right(call), contenders)
+    return replace(result, target=_TINY_ARRAYS_TARGET) if result.group == TINY_CALLS else result
+
+
+def _result(
+    entry: Entry, trial: Trial, with_out: bool, correct: bool, contenders: dict[str, Contender]
+) -> Result:
+    """Times `contenders` beside NumPy and the floor."""
+    form = entry.case.form
     if (numpy_call := trial.numpy_call(with_out)) is not None:
-        contenders["numpy"] = Contender(numpy_call, warm_up_seconds=_NUMPY_WARM_UP_SECONDS)
+        contenders["numpy"] = Contender(numpy_call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)
     if entry.group.name != TINY_CALLS:
         traffic = floor.traffic(form, trial.arguments, trial.expected)
         contenders["floor"] = Contender(floor.probe(*traffic))
@@ -87,7 +107,7 @@ def _measure(entry: Entry, trial: Trial, with_out: bool) -> Result:
         case=entry.case.name,
         output="out=" if with_out else "in place" if form.in_place else "fresh",
         correct=correct,
-        not_served=not_served,
+        not_served=None,
         seconds=medians(contenders) if correct else {},
     )
 

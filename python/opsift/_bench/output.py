@@ -12,6 +12,7 @@ from .summary import Summary, summarise
 
 _LEGEND = """\
 The peer is the faster of stock PyTorch and NumPy; for tiny calls it is stock PyTorch.
+With --interface arrays it is NumPy, and cases in bfloat16 are left out.
 The floor is one read of the inputs and one write of the outputs. Means are geometric."""
 
 

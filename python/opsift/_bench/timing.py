@@ -5,10 +5,9 @@ import gc
 import math
 import statistics
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
-
-from .. import _plugin
 
 _BUDGET_SECONDS = 0.2
 _FEWEST_ROUNDS = 3
@@ -26,7 +25,8 @@ _sbrk = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_ssize_t)(("sbrk", ctypes.CDLL
 @dataclass(frozen=True)
 class Contender:
     call: Callable[[], object]
-    uses_plugin: bool = False
+    # What holds while it is timed.
+    context: Callable[[], AbstractContextManager[None]] = nullcontext
     # Long enough to refill the caches and wake the thread pool.
     warm_up_seconds: float = 0.002
 
@@ -42,7 +42,7 @@ def medians(contenders: Mapping[str, Contender]) -> dict[str, float]:
                 break
             # Reversed every other round, so that nobody always follows the same neighbour.
             for name, contender in list(contenders.items())[:: -1 if finished % 2 else 1]:
-                with _plugin.enable(only=None if contender.uses_plugin else ()):
+                with contender.context():
                     samples[name].append(_settled_sample(contender))
     finally:
         gc.enable()

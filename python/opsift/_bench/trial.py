@@ -9,11 +9,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+import opsift
+
 from .case import Case, Function
 from .data import realise
 from .tensors import agree, as_numpy, flatten
 
 Call = Callable[[], Any]
+
+_BRACKETS = {"getitem": "index", "setitem": "index_put_"}
 
 
 class Trial:
@@ -23,6 +27,7 @@ class Trial:
         self._case = case
         torch.manual_seed(0)
         self.arguments = realise(case.arguments)
+        self.fits_numpy = all(tensor.dtype != torch.bfloat16 for tensor in flatten(self.arguments))
         self.expected = self._outputs(self.torch_call(None), nullcontext)
         self._reference = self._comparable(self.expected)
 
@@ -32,6 +37,13 @@ class Trial:
 
     def torch_call(self, out: object) -> "partial[Any]":
         return self._bind(self._case.form.torch, self._own_arguments(), out)
+
+    def arrays_call(self, with_out: bool) -> "partial[Any]":
+        """opsift's function of the same name as PyTorch's, on NumPy arrays."""
+        name = self._case.form.torch.__name__
+        function = getattr(opsift, _BRACKETS.get(name, name))
+        out = as_numpy(self.new_out()) if with_out else None
+        return self._bind(function, as_numpy(self._own_arguments()), out)
 
     def is_right(
         self,
@@ -43,7 +55,7 @@ class Trial:
 
     def numpy_call(self, with_out: bool) -> Call | None:
         """NumPy's fastest idiom for these inputs, if it has their dtype."""
-        if any(tensor.dtype == torch.bfloat16 for tensor in flatten(self.arguments)):
+        if not self.fits_numpy:
             return None
         form = self._case.form
         idioms: list[tuple[Function, object]] = [(idiom, None) for idiom in form.numpy]

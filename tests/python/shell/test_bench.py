@@ -109,3 +109,17 @@ def test_a_floor_far_above_a_contender_is_marked():
 def test_the_floor_of_a_write_in_place_counts_only_what_changes():
     trial = Trial(fill_("case", data.normal(100, 64), 0, data.distinct(10, below=100), 0.0))
     assert floor.traffic(fill_, trial.arguments, trial.expected) == (10 * 8, 10 * 64 * 4)
+
+
+@pytest.mark.parametrize("operator", catalog.operators_with_cases())
+def test_the_array_functions_do_the_same_job_on_tiny_cases(operator):
+    for entry in catalog.select([operator], " tiny ", on_arrays=True):
+        trial = Trial(entry.case)
+        assert trial.is_right(trial.arrays_call(with_out=False))
+
+
+def test_the_peer_of_the_array_interface_is_numpy(command):
+    run = command("bench", "--interface", "arrays", "take", "-k", "tiny", "--json")
+    (case,) = json.loads(run.stdout)["cases"]
+    assert (case["correct"], case["peer"], case["target"]) == (True, "numpy", 1)
+    assert set(case["seconds"]) == {"opsift", "numpy"}
