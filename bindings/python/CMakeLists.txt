@@ -8,9 +8,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c functions/*.c)
 Python_add_library(opsift_arrays MODULE WITH_SOABI ${sources})
 target_include_directories(opsift_arrays PRIVATE .)
 target_link_libraries(opsift_arrays PRIVATE opsift Python::NumPy)
-# A tiny call crosses most of these files and many libraries, so each crossing counts.
-target_compile_options(opsift_arrays PRIVATE -fno-plt)
-set_target_properties(opsift_arrays PROPERTIES
-  OUTPUT_NAME _arrays INSTALL_RPATH "$ORIGIN/_native" INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+set_target_properties(opsift_arrays PROPERTIES OUTPUT_NAME _arrays INSTALL_RPATH "$ORIGIN/_native")
 
 install(TARGETS opsift_arrays LIBRARY DESTINATION opsift COMPONENT python)
