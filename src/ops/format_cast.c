@@ -20,9 +20,8 @@ static bool is_blocked(opsift_format format) {
 }
 
 static void move_dim(struct view *view, int from, int to) {
-    const int64_t size = view->shape[from], stride = view->strides[from];
-    view_remove(view, from);
-    view_insert(view, to, size, stride);
+    for (const int step = from < to ? 1 : -1; from != to; from += step)
+        view_transpose(view, from, from + step);
 }
 
 static opsift_status check_ndim(const struct call *call, opsift_format format, int ndim) {
