@@ -43,9 +43,9 @@ def test_what_cannot_be_read(cause):
     "target", [FROZEN, Producer(FROZEN), LegacyProducer(X), np.float64(1)], ids=type
 )
 def test_what_cannot_be_written(target):
-    with pytest.raises((TypeError, ValueError), match=r"input .*read-only"):
+    with pytest.raises((TypeError, ValueError), match=r"input .*read-?only"):
         opsift.fill_(target, 9)
-    with pytest.raises((TypeError, ValueError), match=r"out .*read-only"):
+    with pytest.raises((TypeError, ValueError), match=r"out .*read-?only"):
         opsift.cat([X + 1], out=target)
     assert X.ravel().tolist() == [0, 1, 2, 3, 4, 5]
 
