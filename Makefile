@@ -39,9 +39,10 @@ lint-python: $(VENV)/installed-dev
 	$(RUN) ruff check
 	$(RUN) mypy
 
-lint-c: $(VENV)/created
+lint-c: $(VENV)/installed-dev
 	clang-format --dry-run --Werror $(C_SOURCES)
 	$(TOOLS) cmake -B build/lint -G Ninja -DOPSIFT_TESTS=ON -DOPSIFT_WERROR=ON \
+		-DOPSIFT_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" \
 		-DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 	$(TOOLS) cmake --build build/lint
 	run-clang-tidy -quiet -p build/lint
