@@ -1,5 +1,6 @@
 # Suites that reach the kernels run once per instruction set, the others once.
-set(kernel_suites copy format gather index join mask masked order races sequence subscript sieve)
+set(kernel_suites copy format gather index join mask masked order order_adversaries order_limits
+                  races select sequence sieve sort subscript unique)
 set(other_suites concurrency interface overlap)
 
 # Everything but main(), so that another driver can feed the same cases.

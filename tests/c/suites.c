@@ -2,12 +2,30 @@
 #include "support/suite.h"
 
 extern const suite concurrency_suite, copy_suite, format_suite, gather_suite, index_suite,
-    interface_suite, join_suite, mask_suite, masked_suite, order_suite, overlap_suite, races_suite,
-    sequence_suite, subscript_suite, sieve_suite;
+    interface_suite, join_suite, mask_suite, masked_suite, order_suite, order_adversaries_suite,
+    order_limits_suite, overlap_suite, races_suite, select_suite, sequence_suite, sieve_suite,
+    sort_suite, subscript_suite, unique_suite;
 
 const suite *const SUITES[] = {
-    &concurrency_suite, &copy_suite,      &format_suite,  &gather_suite,
-    &index_suite,       &interface_suite, &join_suite,    &mask_suite,
-    &masked_suite,      &order_suite,     &overlap_suite, &races_suite,
-    &sequence_suite,    &subscript_suite, &sieve_suite,   NULL,
+    &concurrency_suite,
+    &copy_suite,
+    &format_suite,
+    &gather_suite,
+    &index_suite,
+    &interface_suite,
+    &join_suite,
+    &mask_suite,
+    &masked_suite,
+    &order_suite,
+    &order_adversaries_suite,
+    &order_limits_suite,
+    &overlap_suite,
+    &races_suite,
+    &select_suite,
+    &sequence_suite,
+    &sieve_suite,
+    &sort_suite,
+    &subscript_suite,
+    &unique_suite,
+    NULL,
 };

@@ -1,58 +1,18 @@
 /* kthvalue */
+#include "ordering.h"
 #include "support/patterns.h"
-#include "support/suite.h"
 
 #include <math.h>
 
-typedef struct ranked {
-    long double value;
-    int64_t index;
-} ranked;
-
-/* A merge sort, which unlike qsort() is stable. Returns whichever buffer ends up sorted. */
-static ranked *stable_sort(ranked *from, ranked *to, int64_t count) {
-    for (int64_t run = 1; run < count; run *= 2) {
-        for (int64_t start = 0; start < count; start += 2 * run) {
-            int64_t middle = start + run < count ? start + run : count;
-            int64_t end = middle + run < count ? middle + run : count;
-            for (int64_t i = start, left = start, right = middle; i < end; i++) {
-                bool takes_right = left == middle || (right < end && ranks_below(from[right].value,
-                                                                                 from[left].value));
-                to[i] = from[takes_right ? right++ : left++];
-            }
-        }
-        ranked *merged = to;
-        to = from;
-        from = merged;
-    }
-    return from;
-}
-
-/* `buffers` has room for two rows. */
-static const ranked *sort_row(const array *input, split rows, int64_t row, ranked *buffers) {
-    for (int64_t i = 0; i < rows.size; i++) {
-        const uint8_t *element = element_at(input, position_in_row(rows, row, i));
-        buffers[i] = (ranked){load_number(input->dtype, element).real, i};
-    }
-    return stable_sort(buffers, buffers + rows.size, rows.size);
-}
-
-static shape reduced_shape(shape of, int dim, bool keepdim) {
-    if (of.ndim == 0)
-        return of;
-    of.sizes[dim] = 1;
-    return keepdim ? of : with_dim_removed(of, dim);
-}
-
-static void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, bool keepdim) {
+void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, bool keepdim) {
     const array *elements = input->contents;
     split rows = split_at(elements->shape, dim);
     shape result = reduced_shape(elements->shape, dim, keepdim);
     array *kth_values = new_array(&t->memory, elements->dtype, result);
     array *kth_indices = new_array(&t->memory, OPSIFT_INT64, result);
-    ranked *buffers = arena_allocate(&t->memory, 2 * (size_t)rows.size * sizeof(ranked));
+    const int64_t *order = int64s(stable_argsort(&t->memory, elements, dim, false));
     for (int64_t row = 0; row < kth_values->count; row++) {
-        int64_t index = sort_row(elements, rows, row, buffers)[k - 1].index;
+        int64_t index = order[position_in_row(rows, row, k - 1)];
         int64s(kth_indices)[row] = index;
         assign(kth_values, row, elements, position_in_row(rows, row, index));
     }
@@ -63,14 +23,6 @@ static void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, b
     dim = spell_dim(t, dim, elements->shape.ndim);
     RUN(t,
         opsift_kthvalue(t->context, &input->view, k, dim, keepdim, &values->view, &indices->view));
-}
-
-static int64_t draw_k(trial *t, int64_t size) {
-    switch (choose_below(t->choices, 4)) {
-    case 0: return choose_near_power_of_two(t->choices, size);
-    case 1: return size + 1 - choose_near_power_of_two(t->choices, size);
-    default: return choose_between(t->choices, 1, size);
-    }
 }
 
 static void kthvalue_case(trial *t) {
