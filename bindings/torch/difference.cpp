@@ -69,12 +69,23 @@ bool close_values(const Tensor &a, const Tensor &b) {
     return a.allclose(b, 1e-4, 1e-5 * largest.item<double>(), true);
 }
 
+// It missorts slices that have a NaN, and takes a median along an expanded dimension from the
+// memory that follows.
+bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
+    if (schema.name() == "aten::unique_dim")
+        return arguments[0].toTensor().isnan().any().item<bool>();
+    if ((schema.name() != "aten::median" && schema.name() != "aten::nanmedian") ||
+        arguments.size() == 1)
+        return false;
+    const Tensor &input = arguments[0].toTensor();
+    return input.dim() > 0 && input.stride(arguments[1].toInt()) == 0;
+}
+
 } // namespace
 
 std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
                             const Stack &arguments, const Stack &ours, const Stack &theirs) {
-    // Stock's own answer is wrong here.
-    if (schema.name() == "aten::unique_dim" && arguments[0].toTensor().isnan().any().item<bool>())
+    if (stock_is_wrong(schema, arguments))
         return {};
     for (size_t i = 0; i < ours.size(); i++) {
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();

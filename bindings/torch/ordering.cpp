@@ -88,12 +88,12 @@ Triple unique_consecutive(Call &call, const Tensor &self, bool wants_inverse, bo
 constexpr unsigned SELECTS = DOUBTS | COMPARES_VALUES, SORTS = DOUBTS_RARE | COMPARES_VALUES;
 
 template <auto Median>
-void offer_median(const char *family) {
+void offer_median(const char *family, unsigned ties) {
     using T = const Tensor &;
     const std::string name = std::string("aten::") + family;
     offer<median_of_all<Median>>(family, name, SELECTS);
-    offer<fresh_pair<Median, T, int64_t, bool>>(family, name + ".dim", SELECTS);
-    offer<Into<Median, T, int64_t, bool>::two>(family, name + ".dim_values", SELECTS);
+    offer<fresh_pair<Median, T, int64_t, bool>>(family, name + ".dim", SELECTS | ties);
+    offer<Into<Median, T, int64_t, bool>::two>(family, name + ".dim_values", SELECTS | ties);
 }
 
 template <auto Quantile>
@@ -119,8 +119,8 @@ void offer_ordering_operators() {
                                                                     SELECTS | TIES);
     offer<Into<opsift_topk, T, int64_t, int64_t, bool, bool>::two>("topk", "aten::topk.values",
                                                                    SELECTS | TIES);
-    offer_median<opsift_median>("median");
-    offer_median<opsift_nanmedian>("nanmedian");
+    offer_median<opsift_median>("median", 0);
+    offer_median<opsift_nanmedian>("nanmedian", TIES); // in a row of only NaNs
     offer_quantile<opsift_quantile>("quantile");
     offer_quantile<opsift_nanquantile>("nanquantile");
 
