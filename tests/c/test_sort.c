@@ -101,9 +101,9 @@ static void sort_at_each_size(trial *t) {
         check_on_lines(t, sizes[i], any_sort);
 }
 
-/* Each eighth of the range holds clusters within clusters. Words keep too few bits to tell their
+/* Each eighth of the range holds a cluster of close values. Words keep too few bits to tell its
  * members apart, and the runs that tie are longer than a thread's share. */
-static void sort_of_nested_clusters(trial *t, operand *input, int dim) {
+static void sort_of_clusters(trial *t, operand *input, int dim) {
     array *elements = new_array(&t->memory, input->view.dtype, input->contents->shape);
     const int bits = 8 * (int)elements->width;
     choices source = choices_for_bulk(t->choices);
@@ -121,7 +121,7 @@ static void sort_mends_runs_of_ties(trial *t) {
                                {OPSIFT_INT64, 1, 20000},
                                {OPSIFT_FLOAT64, 1, 20000}};
     for (int64_t i = 0; i < COUNT_OF(sizes); i++)
-        check_on_lines(t, sizes[i], sort_of_nested_clusters);
+        check_on_lines(t, sizes[i], sort_of_clusters);
 }
 
 static void topk_at_each_size(trial *t) {
@@ -142,11 +142,10 @@ static void topk_at_each_size(trial *t) {
 /* Known answers, which vouch for the reference's order as well. */
 static void descending_keeps_ties_in_order(trial *t) {
     const operand *input = VECTOR(t, OPSIFT_FLOAT32, -NAN, 0.0, INFINITY, -0.0, NAN, -1, 0.0);
-    const array *order = array_of(&t->memory, OPSIFT_INT64, SHAPE(7), VALUES(0, 4, 2, 1, 3, 6, 5));
+    array *order = array_of(&t->memory, OPSIFT_INT64, SHAPE(7), VALUES(0, 4, 2, 1, 3, 6, 5));
     check_arrays_match("the reference", stable_argsort(&t->memory, input->contents, 0, true),
                        order);
-    operand *indices =
-        expect_output(t, "indices", reshaped(&t->memory, order, SHAPE(7)), ROW_MAJOR);
+    operand *indices = expect_output(t, "indices", order, ROW_MAJOR);
     RUN(t, opsift_argsort(t->context, &input->view, 0, true, &indices->view));
 }
 

@@ -35,7 +35,8 @@ typedef struct line_size {
     int64_t count, length;
 } line_size;
 
-/* Runs `check` on 1, 2 and 7 threads, each time on other lines of that size. */
+/* Runs `check` on 1, 2 and 7 threads, each time on other lines of that size, and once with
+ * failing allocations. */
 void check_on_lines(trial *parent, line_size size, void (*check)(trial *, operand *input, int dim));
 
 #endif
