@@ -1,6 +1,8 @@
-# make demo   prune a model under `opsift run --compare`; CHECKPOINT= names a file or a hub model
-# make test   the C tests under sanitizers, then the Python tests
-# make lint   formatting, warnings and static checks; needs clang-format and clang-tidy
+# make demo      prune a model under `opsift run --compare`; CHECKPOINT= names a file or a hub model
+# make test      the C tests under sanitizers, then the Python tests
+# make lint      formatting, warnings and static checks; needs clang-format, clang-tidy and, for the
+#                NEON kernels, Arm's libc headers (libc6-dev-arm64-cross). ONLY=REGEX narrows tidy-c.
+# make packages  the installed C library and the wheel, as users get them; needs clang and pkg-config
 #
 # Each first sets up .venv, with the PyTorch that PYTHON has or else one from pip.
 
@@ -8,69 +10,91 @@ PYTHON ?= python3
 VENV := .venv
 TOOLS := PATH="$$PATH:$(CURDIR)/$(VENV)/bin"
 RUN := $(VENV)/bin/python -m
-
-PACKAGE_SOURCES := pyproject.toml CMakeLists.txt \
-	$(shell find cmake include src bindings python -name _native -prune -o -type f ! -name '*.pyc' -print)
-C_SOURCES := $(shell find include src bindings tests examples -name '*.[ch]' -o -name '*.cpp')
-ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 JOBS := $(shell nproc)
 
-.PHONY: demo test test-c test-python lint lint-python lint-c lint-adapter clean
+export CMAKE_C_COMPILER_LAUNCHER ?= $(shell command -v ccache)
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-demo: $(VENV)/installed-examples
+# The package with an extra of pyproject.toml. EXTRA=dev makes one installation serve every target.
+installed = $(VENV)/installed-$(or $(EXTRA),$(1))
+
+PACKAGE_SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake include src bindings python \
+	-name _native -prune -o -type f ! -name '*.pyc' ! -name '*.so' -print)
+C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch]' -o -name '*.cpp')
+ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
+
+.PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
+	packages package-c package-python environment clean
+
+demo: $(call installed,examples)
 	$(RUN) opsift run --compare examples/prune.py $(if $(CHECKPOINT),"$(CHECKPOINT)")
 
 test: test-c test-python
 
 test-c: $(VENV)/created
-	$(TOOLS) cmake -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo -DOPSIFT_TESTS=ON \
-		-DOPSIFT_SANITIZE=address,undefined
-	$(TOOLS) cmake --build build/sanitized
-	cd build/sanitized && $(TOOLS) ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+	$(TOOLS) cmake -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DOPSIFT_TESTS=ON \
+		-DOPSIFT_SANITIZE=address,undefined $(CMAKE_OPTIONS)
+	$(TOOLS) cmake --build build/sanitized --parallel $(JOBS)
+	$(TOOLS) ctest --test-dir build/sanitized --output-on-failure --no-tests=error --parallel $(JOBS)
 
-test-python: $(VENV)/installed-test
+test-python: $(call installed,test)
 	$(RUN) opsift build
 	$(RUN) pytest tests/python
 
-lint: lint-python lint-c lint-adapter
+lint: lint-python lint-format lint-adapter tidy-c tidy-adapter
 
-lint-python: $(VENV)/installed-dev
+lint-python: $(call installed,dev)
 	$(RUN) ruff format --check
 	$(RUN) ruff check
 	$(RUN) mypy
 
-lint-c: $(VENV)/installed-dev
-	clang-format --dry-run --Werror $(C_SOURCES)
-	$(TOOLS) cmake -B build/lint -G Ninja -DOPSIFT_TESTS=ON -DOPSIFT_WERROR=ON \
-		-DOPSIFT_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" \
-		-DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-	$(TOOLS) cmake --build build/lint
-	run-clang-tidy -quiet -p build/lint
+lint-format:
+	@clang-format --dry-run --Werror $(C_SOURCES)
+
+tidy-c: $(call installed,dev)
+	$(TOOLS) cmake -B build/lint -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_BUILD_TYPE=Debug \
+		-DOPSIFT_TESTS=ON -DOPSIFT_EXAMPLES=ON -DOPSIFT_PYTHON=ON -DOPSIFT_WERROR=ON \
+		-DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python
+	$(VENV)/bin/python tools/tidy.py build/lint $(if $(ONLY),'$(ONLY)')
 
 # CMake never sees the adapter, which users compile against their own PyTorch.
 ADAPTER_FLAGS = -std=c++20 -Wall -Wextra -Werror -Iinclude -isystem "$(shell $(VENV)/bin/python -c \
 	'from opsift._pytorch import installation; print(installation().headers)')"
 
-lint-adapter: $(VENV)/installed-dev
+# The files are grouped by the number of CPUs on a user's machine, so each must stand alone.
+lint-adapter: $(call installed,dev)
 	printf '%s\n' $(ADAPTER_SOURCES) | xargs -P $(JOBS) -n 1 $(CXX) $(ADAPTER_FLAGS) -fsyntax-only
-	printf '%s\n' $(ADAPTER_SOURCES) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(ADAPTER_FLAGS)
+
+# One unit reads PyTorch's headers once. Its name has Clang's analyser enter the included files.
+tidy-adapter: $(call installed,dev)
+	mkdir -p build
+	printf '#include "../%s" // NOLINT\n' $(ADAPTER_SOURCES) > build/UnifiedSource.cpp
+	clang-tidy --quiet build/UnifiedSource.cpp -- $(ADAPTER_FLAGS)
+
+packages: package-c package-python
+
+package-c: $(VENV)/created
+	$(TOOLS) tests/install/library.sh
+
+# `build` makes the wheel from the sdist, which checks both.
+package-python: $(call installed,dev)
+	rm -rf build/dist
+	$(RUN) build --outdir build/dist
+	tests/install/package.sh $(VENV)/bin/python build/dist/*.whl
+
+environment: $(call installed,dev)
 
 clean:
 	rm -rf build $(VENV)
 
-FIND_PYTORCH := import importlib.util, pathlib; torch = importlib.util.find_spec("torch"); \
-	print(pathlib.Path(torch.origin).parents[1] if torch else "")
-
-# A .pth file lends PYTHON's PyTorch to the environment. --system-site-packages would miss one that
-# is itself in a virtual environment.
 $(VENV)/created:
 	rm -rf $(VENV)
-	packages=$$($(PYTHON) -c '$(FIND_PYTORCH)') && $(PYTHON) -m venv $(VENV) && \
-	cd $(VENV)/lib/python*/site-packages && echo "$$packages" > lent-pytorch.pth
+	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) tools/find_pytorch.py > "$$(echo $(VENV)/lib/python*/site-packages)/lent-pytorch.pth"
 	command -v cmake || $(RUN) pip install --ignore-installed cmake
 	command -v ninja || $(RUN) pip install --ignore-installed ninja
 	touch $@
 
 $(VENV)/installed-%: $(VENV)/created $(PACKAGE_SOURCES)
-	SKBUILD_BUILD_DIR=build/wheel $(RUN) pip install '.[$*]'
+	SKBUILD_BUILD_DIR=build/wheel $(RUN) pip install --no-compile '.[$*]'
 	touch $@
