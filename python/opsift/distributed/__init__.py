@@ -2,41 +2,35 @@
 
 Every rank of the group makes the same call, each with its own `shards`: a CPU tensor, a sequence of
 them, or None. Together they stand for one vector, ordered by rank, then by place in the sequence,
-then by row-major position. Results are those of a stable sort of that vector, with NaN last.
+then by row-major position. Results are those of a stable sort of that vector, with NaN last, and
+indices are positions in it.
 
 A bad argument on any rank, or one that differs between ranks, raises the same error on all.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch.distributed import ProcessGroup
 
+from .._results import ValuesAndIndices
 from . import _operators, _search
 from ._arguments import Shards
 from ._search import Entry, Tally
 from ._vector import Vector
 
-__all__ = ["Selection", "kthvalue", "quantile", "topk", "topk_share"]
+__all__ = ["kthvalue", "quantile", "topk", "topk_share"]
 
 _INTERPOLATED_DTYPES = (torch.float32, torch.float64)
 
 
-class Selection(NamedTuple):
-    """Elements of the whole vector and their int64 indices in it; the same on every rank."""
-
-    values: torch.Tensor
-    indices: torch.Tensor
-
-
-def kthvalue(shards: Shards, k: int, *, group: ProcessGroup | None = None) -> Selection:
+def kthvalue(shards: Shards, k: int, *, group: ProcessGroup | None = None) -> ValuesAndIndices:
     """The k-th smallest element of all shards, counting from 1, and its index: both 0-d."""
     vector, options = Vector.open(shards, group, "kthvalue", k=k)
     k = _within(vector, options["k"], 1)
     vector = vector.in_chunks(_search.CHUNK_LENGTH)
     (entry,) = _search.find(vector, [k - 1])
-    return Selection(*_fetch(vector, entry, k - 1))
+    return ValuesAndIndices(*_fetch(vector, entry, k - 1))
 
 
 def quantile(
@@ -67,7 +61,7 @@ def quantile(
 
 def topk(
     shards: Shards, k: int, *, largest: bool = True, group: ProcessGroup | None = None
-) -> Selection:
+) -> ValuesAndIndices:
     """The k largest or smallest elements of all shards, sorted, and their indices.
 
     All k are sent to every rank. Where k is a good part of the data, use topk_share().
@@ -87,7 +81,7 @@ def topk(
     # Ties arrive in the vector's order, which a stable sort keeps.
     indices, values = vector.peers.gather(own_entries, [torch.int64, vector.dtype], sizes)
     values, order = _operators.sort(values, descending=largest)
-    return Selection(values, _operators.take(indices, order))
+    return ValuesAndIndices(values, _operators.take(indices, order))
 
 
 def topk_share(
@@ -111,9 +105,9 @@ def _within(vector: Vector, k: int, least: int) -> int:
     return k
 
 
-def _pick(vector: Vector, chosen: Tally, largest: bool) -> list[Selection]:
+def _pick(vector: Vector, chosen: Tally, largest: bool) -> list[ValuesAndIndices]:
     return [
-        Selection(*_operators.topk(piece, quota, largest))
+        ValuesAndIndices(*_operators.topk(piece, quota, largest))
         for piece, quota in zip(vector.pieces, chosen.by_piece.tolist(), strict=True)
     ]
 

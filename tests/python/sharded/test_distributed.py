@@ -225,6 +225,18 @@ def test_subgroup(ranks):
         assert_selects(selection, torch.cat(shards[1:]), torch.tensor(2 * len(members) - 1))
 
 
+class Wrapper(torch.Tensor):
+    """Like a DTensor, whose elements are not where data_ptr() says."""
+
+    @classmethod
+    def __torch_dispatch__(cls, *arguments):
+        raise NotImplementedError
+
+
+def make_wrapper():
+    return torch.Tensor._make_wrapper_subclass(Wrapper, [4])
+
+
 X = torch.arange(4.0)
 KTH, MEDIAN, TOP = partial(kthvalue, X, 2), partial(quantile, X, 0.5), partial(topk, X, 2)
 
@@ -255,6 +267,12 @@ def assert_all_raise(ranks, calls, kind, words):
             partial(on_rank.with_shards_from, X.to_sparse, partial(kthvalue, k=2)),
             TypeError,
             "dense",
+        ),
+        (
+            KTH,
+            partial(on_rank.with_shards_from, make_wrapper, partial(kthvalue, k=2)),
+            TypeError,
+            "Wrapper",
         ),
         (KTH, TOP, ValueError, "the operator is 'kthvalue' on rank 0, but 'topk'"),
         (KTH, partial(on_rank.out_of_memory, KTH), MemoryError, "no memory"),
