@@ -4,7 +4,8 @@
 #                NEON kernels, Arm's libc headers (libc6-dev-arm64-cross). ONLY=REGEX narrows tidy-c.
 # make packages  the installed C library and the wheel, as users get them; needs clang and pkg-config
 #
-# Each first sets up .venv, with the PyTorch that PYTHON has or else one from pip.
+# Each first sets up .venv, with the PyTorch that PYTHON has or else one from pip. CMAKE_ARGS
+# reaches the builds of the tests and of the package.
 
 PYTHON ?= python3
 VENV := .venv
@@ -12,7 +13,10 @@ TOOLS := PATH="$$PATH:$(CURDIR)/$(VENV)/bin"
 RUN := $(VENV)/bin/python -m
 JOBS := $(shell nproc)
 
+# Every release build is in build/NAME of its sources, so with relative paths they share objects.
 export CMAKE_C_COMPILER_LAUNCHER ?= $(shell command -v ccache)
+export CCACHE_BASEDIR := $(CURDIR)
+export SKBUILD_BUILD_DIR := build/wheel
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 # The package with an extra of pyproject.toml. EXTRA=dev makes one installation serve every target.
@@ -33,7 +37,7 @@ test: test-c test-python
 
 test-c: $(VENV)/created
 	$(TOOLS) cmake -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DOPSIFT_TESTS=ON \
-		-DOPSIFT_SANITIZE=address,undefined $(CMAKE_OPTIONS)
+		-DOPSIFT_SANITIZE=address,undefined $(CMAKE_ARGS)
 	$(TOOLS) cmake --build build/sanitized --parallel $(JOBS)
 	$(TOOLS) ctest --test-dir build/sanitized --output-on-failure --no-tests=error --parallel $(JOBS)
 
@@ -78,8 +82,8 @@ package-c: $(VENV)/created
 
 # `build` makes the wheel from the sdist, which checks both.
 package-python: $(call installed,dev)
-	rm -rf build/dist
-	$(RUN) build --outdir build/dist
+	rm -rf build/dist && mkdir -p build/dist
+	TMPDIR="$(CURDIR)/build/dist" $(RUN) build --outdir build/dist
 	tests/install/package.sh $(VENV)/bin/python build/dist/*.whl
 
 environment: $(call installed,dev)
@@ -96,5 +100,5 @@ $(VENV)/created:
 	touch $@
 
 $(VENV)/installed-%: $(VENV)/created $(PACKAGE_SOURCES)
-	SKBUILD_BUILD_DIR=build/wheel $(RUN) pip install --no-compile '.[$*]'
+	$(RUN) pip install --no-compile '.[$*]'
 	touch $@
