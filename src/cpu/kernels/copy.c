@@ -52,7 +52,7 @@ static void copy_long_rows(struct plane to, struct plane from, int64_t rows, int
     }
 }
 
-static void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
+void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
     if (rows == 1) {
         copy_run(to.data, from.data, bytes);
     } else if (is_element_width(bytes)) {
@@ -65,11 +65,7 @@ static void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t 
         case 4: copy_short_rows(to, from, rows, bytes, 8); break;
         case 5: copy_short_rows(to, from, rows, bytes, 16); break;
         case 6: copy_short_rows(to, from, rows, bytes, 32); break;
-        default:
-            if (bytes == CACHE_LINE)
-                copy_short_rows(to, from, rows, CACHE_LINE, CACHE_LINE);
-            else
-                copy_long_rows(to, from, rows, bytes);
+        default: copy_long_rows(to, from, rows, bytes); break;
         }
     }
 }

@@ -14,6 +14,9 @@ void copy_plane(const struct plane *to, const struct plane *from, int64_t rows, 
 void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
     PER_ISA(cast_plane);
 
+/* Rows of `bytes` that are contiguous in both. */
+void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) PER_ISA(copy_rows);
+
 /* One element at a time, for any strides. */
 void copy_strided(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
                   int64_t width) PER_ISA(copy_strided);
@@ -71,7 +74,11 @@ INLINE bool copy_as_string(char *to, const char *from,
 
 /* A contiguous run of any length. */
 INLINE void copy_run(char *to, const char *from, int64_t bytes) {
-    if (bytes <= VEC_BYTES) {
+    if (bytes == VEC_BYTES) {
+        vec_store(to, vec_load(from));
+        return;
+    }
+    if (bytes < VEC_BYTES) {
         copy_part(to, from, bytes);
         return;
     }

@@ -5,8 +5,15 @@
 enum {
     BLOCK_BYTES = 16,
     PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
-    PANEL_COLS = 256
+    PANEL_COLS = 256,
+    STAGED_ROW_BYTES = 256,
+    STAGED_BYTES = 16 << 10
 };
+
+/* Lines at such a stride fall into a few sets of the cache, and evict each other. */
+INLINE bool crowds_cache(int64_t stride) {
+    return stride != 0 && stride % KIB == 0;
+}
 
 /* `columns` has a whole vector's worth of entries; only `bytes` of each row are stored. */
 INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
@@ -52,8 +59,9 @@ INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t
             padded[col] = columns[min64(col, cols - 1)];
         columns = padded;
     }
-    for (int64_t top = 0; top < rows; top += PANEL_ROW_BYTES / width) {
-        const int64_t bottom = min64(top + PANEL_ROW_BYTES / width, rows);
+    const int64_t height = crowds_cache(to.row_stride) ? size : PANEL_ROW_BYTES / width;
+    for (int64_t top = 0; top < rows; top += height) {
+        const int64_t bottom = min64(top + height, rows);
         for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
             const int64_t col = max64(min64(next_col, cols - lanes), 0);
             for (int64_t next_row = top; next_row < bottom; next_row += size) {
@@ -128,6 +136,37 @@ INLINE void split_channels(const struct plane *to, const char *from, int64_t cha
         deinterleave(to->data, to->row_stride, from, cols, 4, width);
 }
 
+static void transpose_panels(const struct plane *to, const struct plane *from, int64_t rows,
+                             int64_t cols, int width) {
+    const char *columns[PANEL_COLS];
+    for (int64_t first = 0; first < cols; first += PANEL_COLS) {
+        const int64_t count = min64(PANEL_COLS, cols - first);
+        for (int64_t col = 0; col < count; col++)
+            columns[col] = from->data + (first + col) * from->col_stride;
+        const struct plane panel = plane_at(*to, 0, first);
+        gather_columns(&panel, columns, rows, count, width);
+    }
+}
+
+/* Copies whole cache lines of the columns to a buffer first, so that each is fetched just once. */
+static void transpose_staged(const struct plane *to, const struct plane *from, int64_t rows,
+                             int64_t cols, int width) {
+    _Alignas(CACHE_LINE) char buffer[STAGED_BYTES];
+    const int64_t most_cols = STAGED_ROW_BYTES / width, most_rows = STAGED_BYTES / STAGED_ROW_BYTES;
+    const struct plane staged = dense_plane(buffer, most_rows, from->dtype);
+    const struct plane staged_columns = plane_transposed(staged);
+    for (int64_t row = 0; row < rows; row += most_rows) {
+        for (int64_t col = 0; col < cols; col += most_cols) {
+            const int64_t height = min64(most_rows, rows - row),
+                          count = min64(most_cols, cols - col);
+            const struct plane source = plane_transposed(plane_at(*from, row, col));
+            const struct plane target = plane_at(*to, row, col);
+            copy_rows(staged, source, count, height * width);
+            transpose_panels(&target, &staged_columns, height, count, width);
+        }
+    }
+}
+
 void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
                      int width) {
     if (rows <= MOST_CHANNELS && from->col_stride == rows * width && width < MAX_WIDTH) {
@@ -139,12 +178,8 @@ void transpose_plane(const struct plane *to, const struct plane *from, int64_t r
         }
         return;
     }
-    const char *columns[PANEL_COLS];
-    for (int64_t first = 0; first < cols; first += PANEL_COLS) {
-        const int64_t count = min64(PANEL_COLS, cols - first);
-        for (int64_t col = 0; col < count; col++)
-            columns[col] = from->data + (first + col) * from->col_stride;
-        const struct plane panel = plane_at(*to, 0, first);
-        gather_columns(&panel, columns, rows, count, width);
-    }
+    if (crowds_cache(from->col_stride) && rows * width >= CACHE_LINE && cols > 8)
+        transpose_staged(to, from, rows, cols, width);
+    else
+        transpose_panels(to, from, rows, cols, width);
 }

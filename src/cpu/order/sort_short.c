@@ -10,8 +10,8 @@ struct job {
 
 bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting) {
     /* What the other ways cost for each line: a fixed part, a read, and any transposition. */
-    const int64_t reading = lines->length * KEY_BYTES / (lines_are_contiguous(lines) ? 32 : 8);
-    return suits_lanes(lines, sorting->k, (sorting->k < lines->length ? 200 : 100) + reading);
+    const int64_t reading = lines->length * KEY_BYTES / (lines_are_contiguous(lines) ? 128 : 12);
+    return suits_lanes(lines, sorting->k, (sorting->k < lines->length ? 130 : 100) + reading);
 }
 
 static void store_entries(const struct job *job, const struct group *group,
