@@ -17,7 +17,7 @@ static struct pool {
     void *argument;
     pthread_mutex_t mutex;
     pthread_cond_t has_work;
-    atomic_int sleepers;
+    atomic_int sleepers, callers_cpu;
     /* The job stays as it is while a task is claimed and unfinished. */
     _Alignas(CACHE_LINE) atomic_int unclaimed;
     _Alignas(CACHE_LINE) atomic_int unfinished;
@@ -30,6 +30,31 @@ static void relax(void) {
     __asm__ volatile("isb");
 #endif
 }
+
+#ifdef __linux__
+static int current_cpu(void) {
+    return sched_getcpu();
+}
+
+/* Linux may wake a thread on its waker's CPU while another is idle, and one that runs only in short
+ * bursts is never moved. Excluding that CPU for a moment moves it. */
+static void leave_callers_cpu(void) {
+    const int cpu = atomic_load_explicit(&pool.callers_cpu, memory_order_relaxed);
+    cpu_set_t allowed;
+    if (cpu < 0 || cpu != current_cpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+static int current_cpu(void) {
+    return -1;
+}
+
+static void leave_callers_cpu(void) {}
+#endif
 
 static void run_unclaimed_tasks(void) {
     int index = atomic_load(&pool.unclaimed);
@@ -58,7 +83,8 @@ static void wait_for_work(void) {
 
 static void *work(void *unused) {
     for (;;) {
-        run_unclaimed_tasks();
+ leave_callers_cpu();
+ run_unclaimed_tasks();
         wait_for_work();
     }
     return unused;
@@ -98,7 +124,8 @@ void pool_run(int tasks, opsift_task *task, void *argument) {
             task(argument, index);
         return;
     }
-    if (pool.threads < tasks - 1)
+    atomic_store_explicit(&pool.callers_cpu, current_cpu(), memory_order_relaxed);
+ if (pool.threads < tasks - 1)
         start_threads(tasks - 1);
     pool.task = task;
     pool.argument = argument;
