@@ -14,8 +14,8 @@ typedef struct request {
     opsift_dtype dtype;
     int64_t lines, length;
     int dim;
-    int64_t amount; /* k, or the number of fractions */
-    bool option;    /* skip NaNs, leave topk unsorted, sort in descending order, give the inverse */
+    int amount;  /* k, or the number of fractions */
+    bool option; /* skip NaNs, leave topk unsorted, sort in descending order, give the inverse */
 } request;
 
 /* One for each algorithm. unique takes a single line as elements, and several as slices. */
