@@ -1,6 +1,7 @@
 #include "autograd.h"
 
 #include <ATen/ops/_pack_padded_sequence.h>
+#include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/csrc/autograd/graph_task.h>
@@ -15,6 +16,15 @@ struct Computed {
     const at::Tensor &tensor;
 };
 
+// PyTorch's packing takes neither an empty tensor nor a forward-mode tangent. A mask takes both.
+static at::Tensor repacked(const at::Tensor &padded, const at::Tensor &lengths, bool batch_first) {
+    if (padded.numel() > 0 && !padded._fw_grad(0).defined())
+        return std::get<0>(at::_pack_padded_sequence(padded, lengths, batch_first));
+    const at::Tensor by_step = batch_first ? padded.transpose(0, 1) : padded;
+    const at::Tensor steps = at::arange(by_step.size(0), lengths.options()).unsqueeze(1);
+    return by_step.index(c10::List<std::optional<at::Tensor>>{steps.lt(lengths)});
+}
+
 struct PadPackedSequence : torch::autograd::Function<PadPackedSequence> {
     static at::Tensor forward(AutogradContext *context, const at::Tensor &data, Computed padded,
                               Computed lengths, bool batch_first) {
@@ -28,10 +38,7 @@ struct PadPackedSequence : torch::autograd::Function<PadPackedSequence> {
         auto &saved = context->saved_data;
         std::vector<int64_t> shape = grads[0].sizes().slice(1).vec();
         at::Tensor grad =
-            grads[0].numel() == 0
-                ? grads[0].flatten(0, 1).narrow(0, 0, 0)
-                : std::get<0>(at::_pack_padded_sequence(grads[0], saved["lengths"].toTensor(),
-                                                        saved["batch_first"].toBool()));
+            repacked(grads[0], saved["lengths"].toTensor(), saved["batch_first"].toBool());
         // Rows that the batch sizes do not reach took no part.
         shape[0] = saved["rows"].toInt() - grad.size(0);
         if (shape[0] > 0)
@@ -52,7 +59,7 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
         return padded.tensor;
     }
 
-    // The engine itself undoes any cast and broadcast.
+    // The engine itself undoes any cast and broadcast. It would keep a view as a leaf's gradient.
     static variable_list backward(AutogradContext *context, variable_list grads) {
         auto &saved = context->saved_data;
         const std::vector<int64_t> lengths = saved["lengths"].toIntVector();
@@ -60,7 +67,8 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
         variable_list results = grads[0].unbind(saved["batch_first"].toBool() ? 0 : 1);
         for (size_t i = 0; i < lengths.size(); i++) {
             const int64_t first = pads_left ? results[i].size(0) - lengths[i] : 0;
-            results[i] = results[i].narrow(0, first, lengths[i]).contiguous();
+            results[i] =
+                results[i].narrow(0, first, lengths[i]).clone(at::MemoryFormat::Contiguous);
         }
         results.resize(results.size() + 3);
         return results;

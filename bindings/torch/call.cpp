@@ -7,6 +7,8 @@
 #include <c10/core/GradMode.h>
 #include <torch/csrc/stable/c/shim.h>
 
+#include <pthread.h>
+
 namespace opsift {
 namespace {
 
@@ -58,6 +60,12 @@ void run_in_torch_pool(void * /*user*/, int tasks, opsift_task *task, void *argu
     torch_parallel_for(0, tasks, 1, run_range, &job);
 }
 
+// After fork, GNU OpenMP waits for ever for threads that the child does not have. Stock runs many
+// of our operators on one thread, so the child must not start to need them: it gets opsift's pool.
+decltype(opsift_threads::run) run_tasks = run_in_torch_pool;
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { run_tasks = nullptr; });
+
 bool denormals_are_flushed() {
     const volatile float smallest = std::numeric_limits<float>::denorm_min();
     return smallest == 0;
@@ -90,8 +98,7 @@ unsigned doubt_about(ScalarType type) {
 Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
     : traits_(overload.traits), doubts_(doubts) {
     context_.outputs = {create_output, nullptr, this};
-    context_.threads = {run_in_torch_pool, nullptr,
-                        at::in_parallel_region() ? 1 : at::get_num_threads()};
+    context_.threads = {run_tasks, nullptr, at::in_parallel_region() ? 1 : at::get_num_threads()};
     if (traits_ & COMPOSITE) {
         tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
         if (!is_plain_cpu(keys))
@@ -191,7 +198,8 @@ opsift_tensor *Call::describe(Out out) {
     if (out.tensor.defined()) {
         describe(Target{out.tensor});
         // Nothing above a composite operator's kernel does this for it.
-        if (served() && tracks_derivatives_)
+        if (served() && (traits_ & COMPOSITE) &&
+            !c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::ADInplaceOrView))
             out.tensor.unsafeGetTensorImpl()->bump_version();
     } else {
         views_.at(used_++) = {};
@@ -219,6 +227,9 @@ bool Call::create_output(void *user, opsift_tensor *view) noexcept {
                 at::detail::empty_strided_cpu(shape, strides, dtype_tables.theirs[view->dtype]);
         } else if (call.shares_storage_with_input(tensor)) {
             call.decline("out= must be resized, and shares its storage");
+            return false;
+        } else if (at::has_internal_overlap(tensor) == at::MemOverlap::Yes) {
+            call.decline("out= must be resized, and is expanded"); // some operators refuse it
             return false;
         } else {
             at::native::resize_output(tensor, shape);

@@ -69,6 +69,8 @@ bool close_values(const Tensor &a, const Tensor &b) {
     return a.allclose(b, 1e-4, 1e-5 * largest.item<double>(), true);
 }
 
+} // namespace
+
 // It missorts slices that have a NaN, and takes a median along an expanded dimension from the
 // memory that follows.
 bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
@@ -81,12 +83,8 @@ bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
     return input.dim() > 0 && input.stride(arguments[1].toInt()) == 0;
 }
 
-} // namespace
-
 std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
                             const Stack &arguments, const Stack &ours, const Stack &theirs) {
-    if (stock_is_wrong(schema, arguments))
-        return {};
     for (size_t i = 0; i < ours.size(); i++) {
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
         std::string difference = layout_difference(result, expected, !schema.is_mutable());

@@ -80,6 +80,11 @@ Pair pad_packed(Call &call, const Tensor &data, const Tensor &batch_sizes, bool 
 Tensor pad_sequence(Call &call, at::TensorList sequences, bool batch_first, double padding,
                     std::string_view side) {
     call.decline_if(side != "right" && side != "left", "padding side");
+    // The engine cannot make a complex gradient real.
+    for (const Tensor &sequence : sequences)
+        call.decline_if(sequence.requires_grad() && sequences[0].is_complex() &&
+                            !sequence.is_complex(),
+                        "a real sequence among complex ones");
     Tensor padded =
         call.make(opsift_pad_sequence, call.list(sequences), sequences.size(), batch_first,
                   Scalar(padding), side == "left" ? OPSIFT_LEFT : OPSIFT_RIGHT);

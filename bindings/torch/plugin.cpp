@@ -13,9 +13,16 @@ namespace {
 
 using c10::DispatchKey;
 
+// Destroying them restores stock. With only a backend kernel a composite operator has no
+// derivative, and other threads may be calling it: so autograd's come first and go last.
+struct Libraries {
+    torch::Library autograd{torch::Library::IMPL, "aten", std::nullopt, __FILE__, __LINE__};
+    torch::Library backend{torch::Library::IMPL, "aten", std::nullopt, __FILE__, __LINE__};
+};
+
 struct Registrations {
     std::mutex mutex;
-    std::unique_ptr<torch::Library> library; // destroying it restores stock
+    std::unique_ptr<Libraries> library;
 };
 
 Registrations &registrations() {
@@ -36,7 +43,7 @@ bool is_listed(std::string_view name, const char *list) {
     return (',' + std::string(list) + ',').find(',' + std::string(name) + ',') != std::string::npos;
 }
 
-void take_over(torch::Library &library, Overload &overload) {
+void take_over(Libraries &library, Overload &overload) {
     const auto handle =
         c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
     if (!handle)
@@ -49,12 +56,11 @@ void take_over(torch::Library &library, Overload &overload) {
         overload.stock = std::move(stock);
     }
     try {
-        // The order matters: with only a CPU kernel, a composite operator has no derivative.
         if (overload.traits & COMPOSITE)
-            library.impl(overload.name.c_str(),
-                         torch::dispatch(DispatchKey::AutogradCPU, overload.make_kernel()));
-        library.impl(overload.name.c_str(),
-                     torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
+            library.autograd.impl(overload.name.c_str(), torch::dispatch(DispatchKey::AutogradCPU,
+                                                                         overload.make_kernel()));
+        library.backend.impl(overload.name.c_str(),
+                             torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
@@ -128,8 +134,7 @@ const char *opsift_torch_enable(const char *operators, const char *devices, bool
         library.reset();
         plugin().strict = strict;
         plugin().compare = compare;
-        library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt,
-                                                   __FILE__, __LINE__);
+        library = std::make_unique<Libraries>();
         for (Overload *overload : plugin().overloads)
             if (is_listed(overload->family, operators) && is_listed("cpu", devices))
                 take_over(*library, *overload);

@@ -1,5 +1,7 @@
 #include "stock.h"
 
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <c10/core/impl/PythonDispatcherTLS.h>
 #include <torch/csrc/stable/c/shim.h>
 
 namespace opsift {
@@ -22,9 +24,16 @@ void count_fallback(Overload &overload, std::string_view reason) {
         fallbacks.emplace(reason, 1);
 }
 
+// While one lives, stock's work leaves no trace in autograd's graph and hooks, or in a profile.
+class Unobserved {
+    Bypass bypass_;
+    at::AutoDispatchBelowADInplaceOrView below_autograd_;
+    at::DisableRecordFunctionGuard unrecorded_;
+};
+
 // The arguments, with copies in place of all that the operator may write to.
 Stack with_copies(const Stock &stock, const Stack &arguments) {
-    const Bypass bypass;
+    const Unobserved unobserved;
     const auto &parameters = stock.handle.schema().arguments();
     Stack copies = arguments;
     for (size_t written = 0; written < arguments.size(); written++) {
@@ -70,6 +79,17 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     count_fallback(overload, std::string("irregular ") + opsift_status_name(status));
 }
 
+// While PyTorch traces with symbolic sizes, it prefers its Python version of a composite operator,
+// but only under a key that has no kernel. So we ask for a device on which we register none.
+bool decompose_in_python(const Stock &stock, c10::DispatchKeySet keys, Stack &stack) {
+    const c10::impl::PyInterpreter *const python = c10::impl::PythonDispatcherTLS::get_state();
+    if (!python || !keys.has_any(c10::autograd_dispatch_keyset))
+        return false;
+    (*python)->python_dispatcher(stock.handle, c10::DispatchKeySet(c10::DispatchKey::AutogradMeta),
+                                 &stack);
+    return true;
+}
+
 double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -99,7 +119,8 @@ void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &cal
     }
     if (call.reason())
         count_fallback(overload, call.reason());
-    stock->call(keys, stack);
+    if (!decompose_in_python(*stock, keys, stack))
+        stock->call(keys, stack);
 }
 
 void settle_doubts(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments) {
@@ -123,7 +144,9 @@ void Comparison::finish(const Stack &results) {
     const double opsift_seconds = seconds_since(start_);
     double stock_seconds = 0;
     const std::shared_ptr<const Stock> stock = stock_of(overload_);
-    const Bypass bypass;
+    const Unobserved unobserved;
+    if (stock_is_wrong(stock->handle.schema(), arguments_))
+        return;
     std::string difference;
     const auto compare = [&] {
         try {

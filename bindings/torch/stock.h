@@ -27,6 +27,9 @@ private:
     std::chrono::steady_clock::time_point start_;
 };
 
+// Whether stock must not be shown these arguments, as it may read outside them.
+bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments);
+
 // Why `ours` is not a right answer given stock's, or empty if it is.
 std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
                             const Stack &arguments, const Stack &ours, const Stack &theirs);
