@@ -3,9 +3,11 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 from . import _library, _pytorch
 from ._adapter import ensure_built
+from ._bench.chart import chart
 from ._errors import SetupError
 from ._info import info
 from ._run import run
@@ -53,6 +55,15 @@ def _parser() -> argparse.ArgumentParser:
         default="plugin",
         help="time the PyTorch plug-in (default), or the functions on NumPy arrays",
     )
+    command.add_argument(
+        "--sweep", type=int, metavar="SEED", help="time random cases, and list the worst"
+    )
+    command.add_argument(
+        "--cases", type=int, default=500, metavar="N", help="how many a sweep draws (default: 500)"
+    )
+    command.add_argument(
+        "--chart", type=Path, metavar="JSON", help="time nothing, and print JSON's results as SVG"
+    )
     command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
     command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     command.set_defaults(action=_bench, reject=command.error)
@@ -73,6 +84,8 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _bench(options: argparse.Namespace) -> int:
+    if options.chart is not None:
+        return _chart(options)
     if options.threads < 1:
         options.reject("--threads must be at least 1")
     # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
@@ -80,13 +93,29 @@ def _bench(options: argparse.Namespace) -> int:
     os.environ["OPSIFT_NUM_THREADS"] = str(options.threads)
     on_arrays = options.interface == "arrays"
     _pytorch.installation()
-    from ._bench import catalog, command
+    from ._bench import catalog, command, sweep
 
     try:
-        selection = catalog.select(options.operators, options.filter, on_arrays)
+        if options.sweep is None:
+            selection = catalog.select(options.operators, options.filter, on_arrays)
+        else:
+            drawn = sweep.draw_cases(
+                options.sweep, options.cases, options.operators, options.threads
+            )
     except ValueError as error:
         options.reject(str(error))
-    return command.bench(selection, options.threads, options.json, on_arrays)
+    if options.sweep is None:
+        return command.bench(selection, options.threads, options.json, on_arrays)
+    matching = [case for case in drawn if options.filter in case.name]
+    return command.sweep(matching, options.threads, options.json)
+
+
+def _chart(options: argparse.Namespace) -> int:
+    try:
+        print(chart(options.chart))
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        options.reject(f"{options.chart} holds no results of `opsift bench --json`: {error!r}")
+    return 0
 
 
 def _build(_: argparse.Namespace) -> int:

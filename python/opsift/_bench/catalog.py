@@ -32,10 +32,8 @@ def entries(operator: str) -> list[Entry]:
 
 
 def select(operators: Sequence[str], text: str, on_arrays: bool = False) -> list[Entry]:
-    """The cases of `operators`, or of all that are served, with `text` in their name."""
-    offered = sorted(
-        name for name in operators_with_cases() if on_arrays or name in _plugin.operators()
-    )
+    """The cases of `operators`, or of all, with `text` in their name."""
+    offered = sorted(name for name in operators_with_cases() if not on_arrays or name != "steps")
     chosen = _plugin.known_names(operators, offered, "operator") or offered
     selection = [entry for name in chosen for entry in entries(name) if text in entry.name]
     if not selection:

@@ -3,8 +3,9 @@
 import platform
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -13,17 +14,35 @@ from .. import _library
 from . import output
 from .catalog import Entry
 from .measure import Result, measure
+from .sweep import Drawn, measure_drawn
+
+Item = TypeVar("Item", Entry, Drawn)
 
 
 def bench(selection: Sequence[Entry], threads: int, as_json: bool, on_arrays: bool) -> int:
     """Return the exit status, which is 1 if any result was wrong."""
+    show = output.as_json if as_json else output.as_tables
+    return _run(selection, lambda entry: measure(entry, on_arrays), threads, show)
+
+
+def sweep(cases: Sequence[Drawn], threads: int, as_json: bool) -> int:
+    return _run(cases, measure_drawn, threads, output.as_json if as_json else output.as_worst_cases)
+
+
+def _run(
+    items: Sequence[Item],
+    measure_item: Callable[[Item], Iterable[Result]],
+    threads: int,
+    show: Callable[[dict[str, object], list[Result]], str],
+) -> int:
     torch.set_num_threads(threads)
+    machine = _machine()
     results: list[Result] = []
-    for number, entry in enumerate(selection, start=1):
-        _show_progress(f"[{number}/{len(selection)}] {entry.name}")
-        results += measure(entry, on_arrays)
+    for number, item in enumerate(items, start=1):
+        _show_progress(f"[{number}/{len(items)}] {item.name}")
+        results += measure_item(item)
     _show_progress("")
-    print((output.as_json if as_json else output.as_tables)(_machine(), results))
+    print(show(machine, results))
     return int(not all(result.correct for result in results))
 
 

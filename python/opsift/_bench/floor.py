@@ -39,4 +39,5 @@ def _changed_bytes(before: Tensor, after: Tensor) -> int:
     """Memory is written by the cache line, however little of the line changes."""
     per_line = _CACHE_LINE // before.element_size()
     changed = (before != after).flatten()
+    per_line = min(per_line, len(changed))
     return _CACHE_LINE * int(changed.unfold(0, per_line, per_line).any(1).sum())

@@ -1,14 +1,15 @@
 """Checks and times one case."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .. import _plugin
 from . import floor
 from .case import TINY_CALLS
 from .catalog import Entry
 from .tensors import byte_count
-from .timing import Contender, medians
+from .timing import CAREFUL, Contender, Effort, medians
 from .trial import Trial
 
 # Below this size an output costs nothing to allocate, and `out=` would only repeat the case.
@@ -62,64 +63,59 @@ class Result:
         return "floor" in self.seconds and self.seconds["floor"] > 3 * min(self.seconds.values())
 
 
-def measure(entry: Entry, on_arrays: bool = False) -> Iterator[Result]:
+def measure(entry: Entry, on_arrays: bool) -> Iterator[Result]:
     """The case with a fresh output, and again with `out=` where that tells something."""
     trial = Trial(entry.case)
     if on_arrays and not trial.fits_numpy:
         return
-    measure_once = _measure_arrays if on_arrays else _measure_plugin
-    yield measure_once(entry, trial, with_out=False)
+    yield measure_once(entry, trial, on_arrays)
     has_out = entry.case.form.numpy_out is not None
     if has_out and byte_count(trial.expected) >= _OUT_WORTH_TIMING_BYTES:
-        yield measure_once(entry, trial, with_out=True)
+        yield measure_once(entry, trial, on_arrays, with_out=True)
 
 
-def _measure_plugin(entry: Entry, trial: Trial, with_out: bool) -> Result:
-    call = trial.torch_call(trial.new_out() if with_out else None)
-    before = _calls_by_outcome(entry.operator)
-    correct = trial.is_right(call, _plugin.enable)
-    not_served = _why_not_served(before, _calls_by_outcome(entry.operator))
-    contenders = {"opsift": Contender(call, _plugin.enable), "torch": Contender(call)}
-    return replace(_result(entry, trial, with_out, correct, contenders), not_served=not_served)
-
-
-def _measure_arrays(entry: Entry, trial: Trial, with_out: bool) -> Result:
-    call = trial.arrays_call(with_out)
-    contenders = {"opsift": Contender(call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)}
-    result = _result(entry, trial, with_out, trial.is_right(call), contenders)
-    return replace(result, target=_TINY_ARRAYS_TARGET) if result.group == TINY_CALLS else result
-
-
-def _result(
-    entry: Entry, trial: Trial, with_out: bool, correct: bool, contenders: dict[str, Contender]
+def measure_once(
+    entry: Entry, trial: Trial, on_arrays: bool, effort: Effort = CAREFUL, with_out: bool = False
 ) -> Result:
-    """Times `contenders` beside NumPy and the floor."""
+    is_tiny, not_served = entry.group.name == TINY_CALLS, None
+    if on_arrays:
+        call = trial.arrays_call(with_out)
+        correct = trial.is_right(call)
+        contenders = {"opsift": Contender(call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)}
+    else:
+        call = trial.torch_call(trial.new_out() if with_out else None)
+        before = _calls_by_outcome()
+        correct = trial.is_right(call, _plugin.enable)
+        not_served = _why_not_served(before, _calls_by_outcome())
+        contenders = {"opsift": Contender(call, _plugin.enable), "torch": Contender(call)}
     form = entry.case.form
     if (numpy_call := trial.numpy_call(with_out)) is not None:
         contenders["numpy"] = Contender(numpy_call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)
-    if entry.group.name != TINY_CALLS:
+    if not is_tiny:
         traffic = floor.traffic(form, trial.arguments, trial.expected)
         contenders["floor"] = Contender(floor.probe(*traffic))
     return Result(
         operator=entry.operator,
         group=entry.group.name,
-        target=entry.group.target,
+        target=_TINY_ARRAYS_TARGET if on_arrays and is_tiny else entry.group.target,
         case=entry.case.name,
         output="out=" if with_out else "in place" if form.in_place else "fresh",
         correct=correct,
-        not_served=None,
-        seconds=medians(contenders) if correct else {},
+        not_served=not_served,
+        seconds=medians(contenders, effort) if correct else {},
     )
 
 
-def _calls_by_outcome(operator: str) -> dict[str | None, int]:
+def _calls_by_outcome() -> Counter[str | None]:
     """Counts by the reason for falling back, with served calls under None."""
-    entry = _plugin.stats().get(operator)
-    return {} if entry is None else dict([(None, entry["served"]), *entry["fallbacks"].items()])
+    counts = Counter[str | None]()
+    for entry in _plugin.stats().values():
+        counts.update(dict([(None, entry["served"]), *entry["fallbacks"].items()]))
+    return counts
 
 
-def _why_not_served(before: dict[str | None, int], after: dict[str | None, int]) -> str | None:
-    outcomes = [outcome for outcome, count in after.items() if count > before.get(outcome, 0)]
+def _why_not_served(before: Counter[str | None], after: Counter[str | None]) -> str | None:
+    outcomes = after - before
     if not outcomes:
         return "did not reach opsift"
     return ", ".join(reason for reason in outcomes if reason is not None) or None

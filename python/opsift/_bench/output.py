@@ -2,14 +2,17 @@
 
 import itertools
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 
 from .._text import duration, ratio, table
 from .case import TINY_CALLS
 from .measure import Result
-from .summary import Summary, summarise
+from .summary import Summary, geometric_mean, summarise
 
+_WORST_SHOWN = 15
+# A floor below this is mostly the overhead of measuring it.
+_LARGE_SECONDS = 20e-6
 _LEGEND = """\
 The peer is the faster of stock PyTorch and NumPy; for tiny calls it is stock PyTorch.
 With --interface arrays it is NumPy, and cases in bfloat16 are left out.
@@ -33,13 +36,36 @@ def as_json(machine: Mapping[str, object], results: Sequence[Result]) -> str:
 
 
 def as_tables(machine: Mapping[str, object], results: Sequence[Result]) -> str:
-    sections = [", ".join(f"{name} {value}" for name, value in machine.items())]
-    for operator, members in itertools.groupby(results, key=lambda result: result.operator):
-        heading = [operator, "opsift", "PyTorch", "NumPy", "floor", "over peer", "of floor", ""]
-        sections.append(table([heading, *map(_case_row, members)], "<>>>>>><"))
+    by_operator = itertools.groupby(results, key=lambda result: result.operator)
+    sections = [_case_table(operator, members) for operator, members in by_operator]
+    return _report(machine, sections, results)
+
+
+def as_worst_cases(machine: Mapping[str, object], results: Sequence[Result]) -> str:
+    named = [replace(result, case=f"{result.operator} {result.case}") for result in results]
+    by_peer = sorted(named, key=lambda result: result.over_peer or 0)
+    large = [result for result in named if result.seconds.get("floor", 0) > _LARGE_SECONDS]
+    by_floor = sorted(large, key=lambda result: -(result.times_floor or 0))
+    ratios = [result.over_peer for result in results if result.over_peer is not None]
+    sections = [
+        _case_table("worst against the peer", by_peer[:_WORST_SHOWN]),
+        _case_table("worst against the floor", by_floor[:_WORST_SHOWN]),
+        f"{len(results)} cases: {ratio(geometric_mean(ratios))} over the peer, "
+        f"and {sum(over_peer < 0.9 for over_peer in ratios)} below 0.9x",
+    ]
+    return _report(machine, sections, results)
+
+
+def _report(machine: Mapping[str, object], sections: list[str], results: Sequence[Result]) -> str:
     heading = ["", "target", "over peer", "with out=", "over PyTorch", "over NumPy", ""]
-    sections.append(table([heading, *map(_summary_row, summarise(results))], "<>>>>><"))
-    return "\n\n".join([*sections, _LEGEND])
+    summary = table([heading, *map(_summary_row, summarise(results))], "<>>>>><")
+    title = ", ".join(f"{name} {value}" for name, value in machine.items())
+    return "\n\n".join([title, *sections, summary, _LEGEND])
+
+
+def _case_table(title: str, results: Iterable[Result]) -> str:
+    heading = [title, "opsift", "PyTorch", "NumPy", "floor", "over peer", "of floor", ""]
+    return table([heading, *map(_case_row, results)], "<>>>>>><")
 
 
 def _case_row(result: Result) -> list[str]:

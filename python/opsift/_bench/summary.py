@@ -35,16 +35,18 @@ def _summary(results: list[Result]) -> Summary:
     return Summary(
         group=results[0].group,
         target=results[0].target,
-        over_peer=_mean(result.over_peer for result in plain),
-        over_peer_with_out=_mean(result.over_peer for result in results if result not in plain),
-        over_torch=_mean(result.speed_up("torch") for result in plain),
-        over_numpy=_mean(result.speed_up("numpy") for result in plain),
+        over_peer=geometric_mean(result.over_peer for result in plain),
+        over_peer_with_out=geometric_mean(
+            result.over_peer for result in results if result not in plain
+        ),
+        over_torch=geometric_mean(result.speed_up("torch") for result in plain),
+        over_numpy=geometric_mean(result.speed_up("numpy") for result in plain),
         slower_than_peer=sum(result.slower_than_peer for result in results),
         not_served=sum(result.not_served is not None for result in results),
         wrong=sum(not result.correct for result in results),
     )
 
 
-def _mean(ratios: Iterable[float | None]) -> float | None:
+def geometric_mean(ratios: Iterable[float | None]) -> float | None:
     known = [ratio for ratio in ratios if ratio is not None]
     return statistics.geometric_mean(known) if known else None

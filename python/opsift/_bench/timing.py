@@ -9,9 +9,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 
-_BUDGET_SECONDS = 0.2
-_FEWEST_ROUNDS = 3
-_MOST_ROUNDS = 11
 _SAMPLE_SECONDS = 0.001
 # A call this long warms itself up.
 _LONG_CALL_SECONDS = 0.02
@@ -23,6 +20,19 @@ _sbrk = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_ssize_t)(("sbrk", ctypes.CDLL
 
 
 @dataclass(frozen=True)
+class Effort:
+    """Rounds go on past the fewest while there is time left."""
+
+    fewest_rounds: int
+    most_rounds: int
+    seconds: float
+
+
+CAREFUL = Effort(3, 11, 0.2)
+GLANCE = Effort(1, 3, 0.03)
+
+
+@dataclass(frozen=True)
 class Contender:
     call: Callable[[], object]
     # What holds while it is timed.
@@ -31,14 +41,14 @@ class Contender:
     warm_up_seconds: float = 0.002
 
 
-def medians(contenders: Mapping[str, Contender]) -> dict[str, float]:
+def medians(contenders: Mapping[str, Contender], effort: Effort) -> dict[str, float]:
     """The median seconds per call of each contender, which must have been called once before."""
     samples: dict[str, list[float]] = {name: [] for name in contenders}
-    deadline = perf_counter() + _BUDGET_SECONDS
+    deadline = perf_counter() + effort.seconds
     gc.disable()
     try:
-        for finished in range(_MOST_ROUNDS):
-            if finished >= _FEWEST_ROUNDS and perf_counter() > deadline:
+        for finished in range(effort.most_rounds):
+            if finished >= effort.fewest_rounds and perf_counter() > deadline:
                 break
             # Reversed every other round, so that nobody always follows the same neighbour.
             for name, contender in list(contenders.items())[:: -1 if finished % 2 else 1]:

@@ -55,9 +55,9 @@ class Trial:
 
     def numpy_call(self, with_out: bool) -> Call | None:
         """NumPy's fastest idiom for these inputs, if it has their dtype."""
-        if not self.fits_numpy:
-            return None
         form = self._case.form
+        if not self.fits_numpy or not form.numpy:
+            return None
         idioms: list[tuple[Function, object]] = [(idiom, None) for idiom in form.numpy]
         if with_out:
             idioms += [(idiom, as_numpy(self.new_out())) for idiom in form.numpy_out or ()]
