@@ -3,6 +3,9 @@
 #include <ATen/ops/_pack_padded_sequence.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/nanquantile_native.h>
+#include <ATen/ops/quantile_native.h>
+#include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/csrc/autograd/graph_task.h>
 
@@ -74,6 +77,44 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
         return results;
     }
 };
+
+// Thresholds are often taken of parameters and never differentiated, so PyTorch's own parts are
+// run only if a backward pass comes. They get a copy, since stock lets the input change meanwhile.
+struct Quantile : torch::autograd::Function<Quantile> {
+    static at::Tensor forward(AutogradContext *context, const at::Tensor &input, Computed q,
+                              Computed result, QuantileOptions options) {
+        context->save_for_backward({input.clone(), q.tensor.clone()});
+        context->saved_data["skips_nans"] = options.skips_nans;
+        context->saved_data["dim"] = options.dim;
+        context->saved_data["keepdim"] = options.keepdim;
+        context->saved_data["interpolation"] = std::string(options.interpolation);
+        return result.tensor;
+    }
+
+    static variable_list backward(AutogradContext *context, variable_list grads) {
+        auto &saved = context->saved_data;
+        const variable_list tensors = context->get_saved_variables();
+        const bool creates_graph = c10::GradMode::is_enabled();
+        const c10::AutoGradMode recording(true);
+        const at::Tensor input = tensors[0].detach().requires_grad_();
+        const std::optional<int64_t> dim = saved["dim"].toOptional<int64_t>();
+        const bool keepdim = saved["keepdim"].toBool();
+        const std::string_view interpolation = saved["interpolation"].toStringView();
+        const at::Tensor result =
+            saved["skips_nans"].toBool()
+                ? at::native::nanquantile(input, tensors[1], dim, keepdim, interpolation)
+                : at::native::quantile(input, tensors[1], dim, keepdim, interpolation);
+        return {torch::autograd::grad({result}, {input}, grads, creates_graph, creates_graph)[0],
+                {},
+                {},
+                {}};
+    }
+};
+
+at::Tensor with_quantile_backward(const at::Tensor &result, const at::Tensor &input,
+                                  const at::Tensor &q, const QuantileOptions &options) {
+    return Quantile::apply(input, Computed{q}, Computed{result}, options);
+}
 
 at::Tensor with_unpacking_backward(const at::Tensor &padded, const at::Tensor &data,
                                    const at::Tensor &lengths, bool batch_first) {

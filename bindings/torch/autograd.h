@@ -11,6 +11,16 @@ at::Tensor with_unpacking_backward(const at::Tensor &padded, const at::Tensor &d
 at::Tensor with_padding_backward(const at::Tensor &padded, at::TensorList sequences,
                                  bool batch_first, bool pads_left);
 
+struct QuantileOptions {
+    bool skips_nans;
+    std::optional<int64_t> dim;
+    bool keepdim;
+    std::string_view interpolation;
+};
+
+at::Tensor with_quantile_backward(const at::Tensor &result, const at::Tensor &input,
+                                  const at::Tensor &q, const QuantileOptions &options);
+
 bool is_in_backward_pass();
 
 } // namespace opsift

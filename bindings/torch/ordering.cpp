@@ -1,4 +1,5 @@
 // The overloads that order data, each mapped to its function in the C library.
+#include "autograd.h"
 #include "kernel.h"
 
 #include <ATen/EmptyTensor.h>
@@ -35,8 +36,17 @@ template <auto Quantile, class Q>
 Tensor quantile(Call &call, const Tensor &self, Q q, std::optional<int64_t> dim, bool keepdim,
                 std::string_view interpolation) {
     Tensor result;
+    if constexpr (!std::is_same_v<Q, double>)
+        if (q.requires_grad() && c10::GradMode::is_enabled())
+            call.decline("its parts supply the derivative", Call::Outcome::PASSED_ON);
     quantile_out<Quantile, Q>(call, self, q, dim, keepdim, interpolation, result);
-    return result;
+    if (!call.needs_backward())
+        return result;
+    const QuantileOptions options{Quantile == opsift_nanquantile, dim, keepdim, interpolation};
+    if constexpr (std::is_same_v<Q, double>)
+        return with_quantile_backward(result, self, self.new_full({}, q), options);
+    else
+        return with_quantile_backward(result, self, q, options);
 }
 
 Pair sort_stable(Call &call, const Tensor &self, std::optional<bool> /*stable*/, int64_t dim,
@@ -100,8 +110,8 @@ template <auto Quantile>
 void offer_quantile(const char *family) {
     constexpr unsigned TRAITS = COMPOSITE | COMPARES_VALUES | ROUNDS;
     const std::string name = std::string("aten::") + family;
-    offer<quantile<Quantile, const Tensor &>>(family, name, TRAITS);
-    offer<quantile<Quantile, double>>(family, name + ".scalar", TRAITS);
+    offer<quantile<Quantile, const Tensor &>>(family, name, TRAITS | HAS_BACKWARD);
+    offer<quantile<Quantile, double>>(family, name + ".scalar", TRAITS | HAS_BACKWARD);
     offer<quantile_out<Quantile, const Tensor &>>(family, name + ".out", TRAITS);
     offer<quantile_out<Quantile, double>>(family, name + ".scalar_out", TRAITS);
 }

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 /* Handing out work and waiting for it takes about as long as moving this much through the cache. */
-#define BYTES_PER_WORKER (128 * KIB)
+#define BYTES_PER_WORKER (320 * KIB)
 
 #define BYTES_PER_SHARE (8 * MIB)
 
@@ -64,6 +64,27 @@ struct teams form_teams(const struct call *call, int64_t items, int64_t item_byt
     return (struct teams){across, 1};
 }
 
+/* Kernels take two dimensions at a time. Where those hold few elements, a stretch of a long outer
+ * dimension becomes the second, and stays in the cache while the rest go round. */
+static void run_in_large_planes(const struct loop *loop, loop_task *task, void *job) {
+    enum { SMALL_PLANE = 128, STRETCH = 256 };
+    int longest = 1;
+    for (int dim = 2; dim < loop->ndim; dim++)
+        if (loop->dims[dim].size > 2 * loop->dims[longest].size)
+            longest = dim;
+    if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE) {
+        task(loop, job);
+        return;
+    }
+    const int64_t size = loop->dims[longest].size;
+    for (int64_t begin = 0; begin < size; begin += STRETCH) {
+        struct loop part;
+        loop_slice(&part, loop, longest, (struct range){begin, min64(begin + STRETCH, size)});
+        loop_move_dim(&part, longest, 1);
+        task(&part, job);
+    }
+}
+
 struct slicing {
     const struct loop *loop;
     int dim, workers;
@@ -105,11 +126,22 @@ static int best_dim_to_cut(const struct loop *loop, int workers) {
     return largest;
 }
 
+struct unordered {
+    loop_task *task;
+    void *job;
+};
+
+static void run_unordered(const struct loop *part, void *argument) {
+    const struct unordered *const unordered = argument;
+    run_in_large_planes(part, unordered->task, unordered->job);
+}
+
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) {
     const int workers = loop->is_serial ? 1 : shares_for(call, loop->count * position_bytes);
     if (workers == 1)
-        task(loop, job);
+        run_in_large_planes(loop, task, job);
     else
-        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, task, job);
+        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, run_unordered,
+                      &(struct unordered){task, job});
 }

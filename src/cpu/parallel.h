@@ -50,7 +50,7 @@ typedef void loop_task(const struct loop *part, void *job);
 void run_on_slices(const struct call *call, const struct loop *loop, int dim, int workers,
                    loop_task *task, void *job) PRIVATE(run_on_slices);
 
-/* The same along the best dimension, where each position costs `position_bytes` of streaming. */
+/* Runs `task` on parts of `loop` in any order. A position costs `position_bytes` of streaming. */
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) PRIVATE(run_on_loop);
 

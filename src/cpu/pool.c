@@ -83,8 +83,8 @@ static void wait_for_work(void) {
 
 static void *work(void *unused) {
     for (;;) {
- leave_callers_cpu();
- run_unclaimed_tasks();
+        leave_callers_cpu();
+        run_unclaimed_tasks();
         wait_for_work();
     }
     return unused;
@@ -125,7 +125,7 @@ void pool_run(int tasks, opsift_task *task, void *argument) {
         return;
     }
     atomic_store_explicit(&pool.callers_cpu, current_cpu(), memory_order_relaxed);
- if (pool.threads < tasks - 1)
+    if (pool.threads < tasks - 1)
         start_threads(tasks - 1);
     pool.task = task;
     pool.argument = argument;

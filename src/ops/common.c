@@ -100,3 +100,19 @@ opsift_status where_view(struct call *call, const struct view *out, const struct
     LOOP_OVER(&loop, MEMORY_ORDER, out, condition, a, b);
     return loop.count > 0 ? kernels_for(call)->where(call, &loop) : OPSIFT_OK;
 }
+
+opsift_status copy_truth_values(struct call *call, const struct view *to, const struct view *from) {
+    struct value yes, no;
+    value_zero(&yes, OPSIFT_BOOL);
+    value_zero(&no, OPSIFT_BOOL);
+    yes.bytes[0] = 1;
+    return where_view(call, to, from, &yes.view, &no.view);
+}
+
+const struct view *as_if_cast(const struct view *view, opsift_dtype dtype, struct view *dense) {
+    if (view->dtype == dtype)
+        return view;
+    view_start_like(dense, view->name, dtype, view);
+    layout_like(dense, view);
+    return dense;
+}

@@ -55,4 +55,16 @@ opsift_status copy_view(struct call *call, const struct view *to, const struct v
 opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
                          const struct view *a, const struct view *b) PRIVATE(where_view);
 
+/* Copies bools as 0 and 1, as PyTorch does wherever it looks at them; `to` may be `from`. */
+opsift_status copy_truth_values(struct call *call, const struct view *to, const struct view *from)
+    PRIVATE(copy_truth_values);
+
+INLINE opsift_status tidy_bools(struct call *call, const struct view *view) {
+    return view->dtype == OPSIFT_BOOL ? copy_truth_values(call, view, view) : OPSIFT_OK;
+}
+
+/* PyTorch casts an operand into a dense copy first, whose layout the result then follows. */
+const struct view *as_if_cast(const struct view *view, opsift_dtype dtype, struct view *dense)
+    PRIVATE(as_if_cast);
+
 #endif

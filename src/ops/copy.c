@@ -35,6 +35,8 @@ static opsift_status copy_out(struct call *call, const struct view *input, opsif
     else
         return FAIL(call, VALUE, "channels last needs 4 or 5 dimensions, not %d", input->ndim);
     TRY(call_output(call, out_tensor, &out));
+    if (dtype == OPSIFT_BOOL && input->dtype == OPSIFT_BOOL)
+        return copy_truth_values(call, &out, input);
     return copy_view(call, &out, input);
 }
 

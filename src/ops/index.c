@@ -89,6 +89,16 @@ static void reshape_index(struct view *index, struct range own, const struct vie
     }
 }
 
+/* PyTorch casts an int32 index after it has broadcast it over its `own` dimensions. */
+static void make_dense(struct view *index, struct range own) {
+    struct view broadcast, dense;
+    view_copy(&broadcast, index);
+    broadcast.ndim = 0;
+    view_append_dims(&broadcast, index, (int)own.begin, (int)own.end);
+    as_if_cast(&broadcast, OPSIFT_INT64, &dense);
+    memcpy(index->strides + own.begin, dense.strides, (size_t)dense.ndim * sizeof *dense.strides);
+}
+
 static opsift_status take_result(struct call *call, opsift_tensor *tensor,
                                  const struct subscript *subscript, const struct view *picked,
                                  struct view *out) {
@@ -99,9 +109,12 @@ static opsift_status take_result(struct call *call, opsift_tensor *tensor,
     const struct view *leaders[1 + MAX_INDICES] = {picked};
     for (int i = 0; i < subscript->count; i++) {
         view_expand(&indices[i], &subscript->indices[i], picked);
-        if (subscript->is_mask) /* it stands for a vector of coordinates */
+        if (subscript->is_mask) { /* it stands for a vector of coordinates */
             for (int dim = 0; dim < picked->ndim; dim++)
                 indices[i].strides[dim] = dim == subscript->dim;
+        } else if (indices[i].dtype != OPSIFT_INT64) {
+            make_dense(&indices[i], own);
+        }
         reshape_index(&indices[i], own, picked);
         leaders[1 + i] = &indices[i];
     }

@@ -42,7 +42,8 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     TRY(scan_over(call, &masked, &base, &operands.mask));
     start_result(&out, "out", base.dtype, 1, &masked.scan.count);
     TRY(call_output(call, out_tensor, &out));
-    return read_masked(call, &masked, &out);
+    TRY(read_masked(call, &masked, &out));
+    return tidy_bools(call, &out);
 }
 
 opsift_status opsift_masked_select(const opsift_context *context, const opsift_tensor *input,

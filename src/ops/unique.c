@@ -106,6 +106,8 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     if (uniqueness.count == 0)
         return OPSIFT_OK;
     TRY(kernels_for(call)->store_unique(call, &uniqueness, &outputs));
+    if (is_flat)
+        TRY(tidy_bools(call, &values.dense));
     TRY(deliver(call, &values));
     TRY(deliver(call, &inverse));
     return deliver(call, &counts);

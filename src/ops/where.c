@@ -13,16 +13,6 @@ static opsift_status settle_choice(const struct call *call, const struct view **
     return value_cast(call, view, dtype, value);
 }
 
-/* PyTorch casts an operand into a dense copy first, whose layout the result then follows. */
-static const struct view *as_if_cast(const struct view *view, opsift_dtype dtype,
-                                     struct view *dense) {
-    if (view->dtype == dtype)
-        return view;
-    view_start_like(dense, view->name, dtype, view);
-    layout_like(dense, view);
-    return dense;
-}
-
 static opsift_status where(struct call *call, const opsift_tensor *condition_tensor,
                            const opsift_tensor *a_tensor, const opsift_tensor *b_tensor,
                            opsift_tensor *out_tensor) {

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import torch
 
 from .. import _plugin
+from . import floor
 from .case import TINY_CALLS, Group
 from .catalog import Entry
 from .draw import Draw
@@ -14,8 +15,8 @@ from .sweep_cases import DRAWERS
 from .timing import GLANCE
 from .trial import Trial
 
-# Up to this size a call is mostly PyTorch's own overhead, so through the plug-in stock is the peer.
-_TINY_COUNT = 1000
+# A call that moves no more is mostly PyTorch's own overhead, so the plug-in's peer is stock.
+_TINY_BYTES = 8 << 10
 # A case that seems no faster than this is timed again, with care.
 _CLEAR_LEAD = 1.3
 
@@ -44,18 +45,21 @@ def draw_cases(seed: int, count: int, operators: Sequence[str], most_threads: in
         on_arrays = draw.random() < 0.5 and "bfloat16" not in case.name
         # The threads of the array interface are fixed for the life of a process.
         threads = most_threads if on_arrays else draw.randint(1, most_threads)
-        is_tiny = draw.count <= _TINY_COUNT and not on_arrays
         place = "arrays" if on_arrays else f"plug-in, threads {threads}"
         case = replace(case, label=f"#{number} ({place}) {case.label}")
-        group = Group(TINY_CALLS if is_tiny else operator, None, [case])
-        cases.append(Drawn(Entry(operator, group, case), on_arrays, threads))
+        cases.append(
+            Drawn(Entry(operator, Group(operator, None, [case]), case), on_arrays, threads)
+        )
     return cases
 
 
 def measure_drawn(drawn: Drawn) -> list[Result]:
     torch.set_num_threads(drawn.threads)
-    trial = Trial(drawn.entry.case)
-    result = measure_once(drawn.entry, trial, drawn.on_arrays, GLANCE)
+    entry, trial = drawn.entry, Trial(drawn.entry.case)
+    moved = sum(floor.traffic(entry.case.form, trial.arguments, trial.expected))
+    if moved <= _TINY_BYTES and not drawn.on_arrays:
+        entry = replace(entry, group=replace(entry.group, name=TINY_CALLS))
+    result = measure_once(entry, trial, drawn.on_arrays, GLANCE)
     if result.over_peer is not None and result.over_peer < _CLEAR_LEAD:
-        result = measure_once(drawn.entry, trial, drawn.on_arrays)
-    return [replace(result, target=None)]
+        result = measure_once(entry, trial, drawn.on_arrays)
+    return [result]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 
@@ -23,6 +24,12 @@ def as_numpy(value: object) -> Any:
     if isinstance(value, list):
         return list(map(as_numpy, value))
     return value.numpy() if isinstance(value, Tensor) else value
+
+
+def row_major(joined: NDArray[Any]) -> NDArray[Any]:
+    """NumPy joins permuted arrays in their own order, which is less than PyTorch's job."""
+    is_channels_last = joined.ndim >= 4 and joined.strides[1] == joined.itemsize
+    return joined if is_channels_last else np.ascontiguousarray(joined)
 
 
 def byte_count(value: object) -> int:

@@ -1,6 +1,8 @@
 /* Strided copies. */
 #include "cpu/kernels/plane.h"
 
+enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128 };
+
 INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int64_t cols,
                           int64_t width) {
     for (int64_t row = 0; row < rows; row++) {
@@ -76,6 +78,15 @@ static void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t 
                  vec_repeat(from.data + row * from.row_stride, width), cols * width);
 }
 
+static void copy_by_columns(struct plane to, struct plane from, int64_t rows, int64_t cols,
+                            int width) {
+    for (int64_t row = 0; row < rows; row += ROWS_BY_COLUMN) {
+        const struct plane out = plane_transposed(plane_at(to, row, 0));
+        const struct plane in = plane_transposed(plane_at(from, row, 0));
+        copy_strided(&out, &in, cols, min64(ROWS_BY_COLUMN, rows - row), width);
+    }
+}
+
 void copy_plane(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
                 int64_t cols) {
     struct plane to = *to_plane, from = *from_plane;
@@ -101,6 +112,8 @@ void copy_plane(const struct plane *to_plane, const struct plane *from_plane, in
         fill_rows(to, from, rows, cols, width);
     else if (transposes)
         transpose_plane(&to, &from, rows, cols, width);
+    else if (cols < SHORTEST_STRIDED_ROW && rows > cols)
+        copy_by_columns(to, from, rows, cols, width);
     else
         copy_strided(&to, &from, rows, cols, width);
 }
@@ -134,10 +147,25 @@ static void copy_part_of_loop(const struct loop *loop, void *unused) {
     }
 }
 
+/* A short run that is contiguous on both sides moves as one wider element. */
+static void widen_elements(struct loop *loop) {
+    static const opsift_dtype dtypes[MAX_WIDTH + 1] = {
+        [2] = OPSIFT_UINT16, [4] = OPSIFT_UINT32, [8] = OPSIFT_UINT64, [16] = OPSIFT_COMPLEX128};
+    const struct loop_dim run = loop->dims[0];
+    const int width = dtype_width(loop->dtypes[COPY_TO]);
+    if (loop->dtypes[COPY_TO] != loop->dtypes[COPY_FROM] || run.strides[COPY_TO] != width ||
+        run.strides[COPY_FROM] != width || !is_element_width(run.size * width))
+        return;
+    loop->dtypes[COPY_TO] = loop->dtypes[COPY_FROM] = dtypes[run.size * width];
+    loop->count /= run.size;
+    memmove(loop->dims, loop->dims + 1, (size_t)--loop->ndim * sizeof *loop->dims);
+}
+
 opsift_status cpu_copy(struct call *call, const struct loop *loop) {
     struct loop paired;
     if (loop->ndim > 2) {
         loop_copy(&paired, loop);
+        widen_elements(&paired);
         expose_transposition(&paired, COPY_FROM);
         loop = &paired;
     }

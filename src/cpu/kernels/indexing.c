@@ -107,7 +107,8 @@ static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t ro
                               .offsets = tiling->offsets,
                               .count = rows * cols,
                               .cols = tiling->items_are_rows ? walk->cols : 1,
-                              .reach = job->reach.end - job->reach.begin};
+                              .reach = job->reach.end - job->reach.begin,
+                              .is_ordered = tiling->loop->is_serial};
     if (!job->scatters) {
         gather_items(&move);
         return;
@@ -135,8 +136,7 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
     const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
     return loop->operands == INDEXING_FIRST_INDEX + 1 && !job->indexing->flattened &&
            loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64 &&
-           across[INDEXING_FIRST_INDEX] == 8 && width < MAX_WIDTH &&
-           job->indexing->axes[0].stride == width && across[INDEXING_BASE] == 0 &&
+           across[INDEXING_FIRST_INDEX] == 8 && width < MAX_WIDTH && across[INDEXING_BASE] == 0 &&
            (across[INDEXING_DENSE] == width || (job->scatters && across[INDEXING_DENSE] == 0));
 }
 

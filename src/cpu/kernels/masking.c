@@ -95,6 +95,7 @@ static void move_block(const struct job *job, const struct loop *rest, int64_t b
         list_offsets(job, block, offsets);
     struct move move = {.offsets = offsets + (first - before[0]),
                         .count = count,
+                        .is_ordered = rest->is_serial,
                         .reach = job->items_are_runs && count * 4 < length * 3
                                      ? job->bitmap->length * item_stride
                                      : 0};

@@ -1,6 +1,7 @@
 #include "cpu/kernels/move.h"
 
 enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512, OWNED_BATCH = 2048 };
+enum { FEWEST_ITEMS_BY_COLUMN = 16, ITEMS_BY_COLUMN = 256 };
 
 INLINE bool owns(struct range owned, int64_t offset) {
     return (uint64_t)offset - (uint64_t)owned.begin < (uint64_t)owned.end - (uint64_t)owned.begin;
@@ -88,47 +89,104 @@ INLINE void move_elements(const struct move *move, bool scatters, struct range o
         gather_elements(move, width);
 }
 
-INLINE void move_runs(const struct move *move, bool scatters, struct range owned, int width) {
-    const int64_t bytes = move->cols * width;
-    const int64_t distance = clamp64(BYTES_AHEAD / bytes, 2, RUNS_AHEAD);
-    const bool is_contiguous = move->base.col_stride == width;
+INLINE void prefetch_run(const char *run, int64_t bytes) {
+    for (int64_t at = 0; at < min64(bytes, LONGEST_PREFETCH); at += CACHE_LINE)
+        __builtin_prefetch(run + at);
+    __builtin_prefetch(run + min64(bytes, LONGEST_PREFETCH) - 1);
+}
+
+/* `end` is as for copy_both_ends(), or 0 for a run of any length, or -1 for a fill. */
+INLINE void move_runs_by(const struct move *move, bool scatters, struct range owned, int width,
+                         int64_t end) {
+    const int64_t bytes = move->cols * width, ahead = clamp64(BYTES_AHEAD / bytes, 2, RUNS_AHEAD);
+    const int64_t prefetched = move->reach > NEAR_BYTES ? move->count - ahead : 0;
     for (int64_t i = 0; i < move->count; i++) {
-        if (move->reach > NEAR_BYTES && is_contiguous && i + distance < move->count &&
-            (!scatters || owns(owned, move->offsets[i + distance]))) {
-            const char *const later = listed_item(move, i + distance);
-            for (int64_t at = 0; at < min64(bytes, LONGEST_PREFETCH); at += CACHE_LINE)
-                __builtin_prefetch(later + at);
-            __builtin_prefetch(later + min64(bytes, LONGEST_PREFETCH) - 1);
-        }
+        if (i < prefetched && (!scatters || owns(owned, move->offsets[i + ahead])))
+            prefetch_run(listed_item(move, i + ahead), bytes);
         if (scatters && !owns(owned, move->offsets[i]))
             continue;
-        struct plane listed = move->base, dense = move->dense;
-        listed.data = listed_item(move, i);
-        dense.data = dense_item(move, i);
-        if (is_contiguous && dense.col_stride == width)
-            copy_run(scatters ? listed.data : dense.data, scatters ? dense.data : listed.data,
-                     bytes);
-        else if (is_contiguous && scatters && dense.col_stride == 0)
-            fill_run(listed.data, vec_repeat(dense.data, width), bytes);
+        char *const to = scatters ? listed_item(move, i) : dense_item(move, i);
+        const char *const from = scatters ? dense_item(move, i) : listed_item(move, i);
+        if (end > 0)
+            copy_both_ends(to, from, bytes, end);
+        else if (end == 0)
+            copy_run(to, from, bytes);
         else
-            copy_strided(scatters ? &listed : &dense, scatters ? &dense : &listed, 1, move->cols,
-                         width);
+            fill_run(to, vec_repeat(from, width), bytes);
+    }
+}
+
+INLINE void move_runs(const struct move *move, bool scatters, struct range owned, int width) {
+    switch (bit_length((uint64_t)(move->cols * width - 1))) {
+    case 2: move_runs_by(move, scatters, owned, width, 2); break;
+    case 3: move_runs_by(move, scatters, owned, width, 4); break;
+    case 4: move_runs_by(move, scatters, owned, width, 8); break;
+    case 5: move_runs_by(move, scatters, owned, width, 16); break;
+    case 6: move_runs_by(move, scatters, owned, width, 32); break;
+    case 7: move_runs_by(move, scatters, owned, width, 64); break;
+    default: move_runs_by(move, scatters, owned, width, 0); break;
+    }
+}
+
+INLINE void move_strided_rows(const struct move *move, bool scatters, struct range owned,
+                              int width) {
+    const int64_t to_step = scatters ? move->base.col_stride : move->dense.col_stride;
+    const int64_t from_step = scatters ? move->dense.col_stride : move->base.col_stride;
+    const int64_t prefetched = move->reach > NEAR_BYTES ? move->count - RUNS_AHEAD / 2 : 0;
+    for (int64_t i = 0; i < move->count; i++) {
+        if (i < prefetched && move->base.col_stride > 0)
+            prefetch_run(listed_item(move, i + RUNS_AHEAD / 2), move->cols * move->base.col_stride);
+        if (scatters && !owns(owned, move->offsets[i]))
+            continue;
+        char *const to = scatters ? listed_item(move, i) : dense_item(move, i);
+        const char *const from = scatters ? dense_item(move, i) : listed_item(move, i);
+#pragma GCC unroll 4
+        for (int64_t col = 0; col < move->cols; col++)
+            copy_bytes(to + col * to_step, from + col * from_step, width);
+    }
+}
+
+/* Rows whose elements share no cache line are moved a column at a time. */
+INLINE void move_scattered(struct move move, bool scatters, struct range owned, int width) {
+    if (move.cols > 1 && (move.is_ordered || abs64(move.base.col_stride) < CACHE_LINE ||
+                          move.count < min64(move.cols, FEWEST_ITEMS_BY_COLUMN))) {
+        move_strided_rows(&move, scatters, owned, width);
+        return;
+    }
+    const int64_t count = move.count, step = move.cols > 1 ? ITEMS_BY_COLUMN : count;
+    const struct plane dense = move.dense, base = move.base;
+    for (int64_t first = 0; first < count; first += step, move.offsets += move.count) {
+        move.count = min64(step, count - first);
+        for (int64_t col = 0; col < move.cols; col++) {
+            move.dense = plane_at(dense, first, col);
+            move.base = plane_at(base, 0, col);
+            move_elements(&move, scatters, owned, width);
+        }
     }
 }
 
 /* The job is taken by value, so that the stores cannot alias it. */
 INLINE void move_items(struct move move, bool scatters, struct range owned) {
-    const int width = dtype_width(move.base.dtype);
-    const bool is_contiguous =
-        move.cols == 1 || (move.base.col_stride == width && move.dense.col_stride == width);
-    switch (is_contiguous ? move.cols * width : 0) {
-    case 1: move_elements(&move, scatters, owned, 1); break;
-    case 2: move_elements(&move, scatters, owned, 2); break;
-    case 4: move_elements(&move, scatters, owned, 4); break;
-    case 8: move_elements(&move, scatters, owned, 8); break;
-    case 12: move_elements(&move, scatters, owned, 12); break; /* points and colours */
-    case 16: move_elements(&move, scatters, owned, 16); break;
-    default: move_runs(&move, scatters, owned, width); break;
+    int64_t width = dtype_width(move.base.dtype);
+    if (move.cols > 1 && move.base.col_stride == width) {
+        const bool is_run = move.dense.col_stride == width;
+        if (is_run && is_element_width(move.cols * width)) {
+            width *= move.cols;
+            move.cols = 1;
+        } else if (is_run) {
+            move_runs(&move, scatters, owned, (int)width);
+            return;
+        } else if (scatters && move.dense.col_stride == 0) {
+            move_runs_by(&move, true, owned, (int)width, -1);
+            return;
+        }
+    }
+    switch (width) {
+    case 1: move_scattered(move, scatters, owned, 1); break;
+    case 2: move_scattered(move, scatters, owned, 2); break;
+    case 4: move_scattered(move, scatters, owned, 4); break;
+    case 8: move_scattered(move, scatters, owned, 8); break;
+    default: move_scattered(move, scatters, owned, 16); break;
     }
 }
 

@@ -13,8 +13,9 @@ struct move {
     struct plane dense, base;
     const int64_t *offsets;
     int64_t count;
-    int64_t cols;  /* elements in an item */
-    int64_t reach; /* the bytes that the offsets range over; 0 if no prefetch would help */
+    int64_t cols;    /* elements in an item */
+    int64_t reach;   /* the bytes that the offsets range over; 0 if no prefetch would help */
+    bool is_ordered; /* different items may share elements, so each is stored whole in its turn */
 };
 
 void gather_items(const struct move *move) PER_ISA(gather_items);

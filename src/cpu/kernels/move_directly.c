@@ -1,22 +1,21 @@
 #include "cpu/kernels/move.h"
 
 /* Each index is read once, so that what is used is what was checked. */
-INLINE int64_t offset_at(const char *indices, int64_t i, struct axis axis, bool *is_in_range,
-                         int width) {
+INLINE int64_t offset_at(const char *indices, int64_t i, struct axis axis, bool *is_in_range) {
     int64_t index = load_signed(indices + i * 8, 8);
     if (UNLIKELY((uint64_t)index >= (uint64_t)axis.size)) {
         const bool wraps = index < 0 && index >= axis.lowest;
         index = wraps ? index + axis.size : 0;
         *is_in_range &= wraps;
     }
-    return index * width;
+    return index * axis.stride;
 }
 
 /* A prefetch cannot fault, so its index needs no check. */
-INLINE const void *element_ahead(const char *base, const char *indices, int64_t i, int width) {
+INLINE const void *element_ahead(const char *base, const char *indices, int64_t i, int64_t stride) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, it might not be valid
     return (const void *)((uintptr_t)base +
-                          load_unsigned(indices + (i + ELEMENTS_AHEAD) * 8, 8) * (uint64_t)width);
+                          load_unsigned(indices + (i + ELEMENTS_AHEAD) * 8, 8) * (uint64_t)stride);
 }
 
 INLINE bool gather_rows(struct direct_move move, bool prefetches, int width) {
@@ -31,21 +30,22 @@ INLINE bool gather_rows(struct direct_move move, bool prefetches, int width) {
 #pragma GCC unroll 4
             for (int next = 0; next < 4; next++) {
                 if (prefetches && i + 4 + ELEMENTS_AHEAD <= move.cols)
-                    __builtin_prefetch(element_ahead(base, indices, i + next, width));
-                offsets[next] = offset_at(indices, i + next, move.axis, &is_in_range, width);
+                    __builtin_prefetch(element_ahead(base, indices, i + next, move.axis.stride));
+                offsets[next] = offset_at(indices, i + next, move.axis, &is_in_range);
             }
             gather_four(to + i * width, base, offsets, width);
         }
         for (; i < move.cols; i++)
-            copy_bytes(to + i * width, base + offset_at(indices, i, move.axis, &is_in_range, width),
+            copy_bytes(to + i * width, base + offset_at(indices, i, move.axis, &is_in_range),
                        width);
     }
     return is_in_range;
 }
 
 INLINE bool gather_of_width(const struct direct_move *move, int width) {
-    return move->axis.size * width > CACHED_BYTES ? gather_rows(*move, true, width)
-                                                  : gather_rows(*move, false, width);
+    return abs64(move->axis.size * move->axis.stride) > CACHED_BYTES
+               ? gather_rows(*move, true, width)
+               : gather_rows(*move, false, width);
 }
 
 bool gather_directly(const struct direct_move *move) {
@@ -78,7 +78,7 @@ INLINE void store_element(char *to, const char *from, int64_t i, int64_t value, 
 
 INLINE bool scatter_rows(struct direct_move move, bool fills, bool is_shared, int width) {
     const int64_t prefetched =
-        move.axis.size * width > 2 * NEAR_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
+        abs64(move.axis.size * move.axis.stride) > 2 * NEAR_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
     bool is_in_range = true;
     for (int64_t row = 0; row < move.rows; row++) {
         const char *const from = plane_at(move.dense, row, 0).data;
@@ -88,14 +88,14 @@ INLINE bool scatter_rows(struct direct_move move, bool fills, bool is_shared, in
         int64_t i = 0;
 #pragma GCC unroll 4
         for (; i < prefetched; i++) {
-            __builtin_prefetch(element_ahead(base, indices, i, width), 1);
-            store_element(base + offset_at(indices, i, move.axis, &is_in_range, width), from, i,
-                          value, fills, is_shared, width);
+            __builtin_prefetch(element_ahead(base, indices, i, move.axis.stride), 1);
+            store_element(base + offset_at(indices, i, move.axis, &is_in_range), from, i, value,
+                          fills, is_shared, width);
         }
 #pragma GCC unroll 4
         for (; i < move.cols; i++)
-            store_element(base + offset_at(indices, i, move.axis, &is_in_range, width), from, i,
-                          value, fills, is_shared, width);
+            store_element(base + offset_at(indices, i, move.axis, &is_in_range), from, i, value,
+                          fills, is_shared, width);
     }
     return is_in_range;
 }

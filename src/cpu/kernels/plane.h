@@ -82,7 +82,7 @@ INLINE void copy_run(char *to, const char *from, int64_t bytes) {
         copy_part(to, from, bytes);
         return;
     }
-    if (bytes >= 8 * KIB && copy_as_string(to, from, bytes))
+    if (bytes >= 4 * KIB && copy_as_string(to, from, bytes))
         return;
     /* The first and last vectors overlap the aligned ones between them. */
     vec_store(to, vec_load(from));

@@ -16,7 +16,8 @@ bool suits_histogram(const struct uniqueness *uniqueness, struct survey survey) 
     const bool has_nan =
         has_nans(codec_for(uniqueness->dtype, false)) && survey.range.high == KEY_MAX;
     return !has_nan && uniqueness->rows <= UINT32_MAX && survey.bits < 32 &&
-           (int64_t)last_digit(survey) < 2 * uniqueness->rows;
+           (int64_t)last_digit(survey) <
+               max64(2 * uniqueness->rows, min64(8 * uniqueness->rows, 1 << 16));
 }
 
 /* The bound matters only if another thread has changed an element since the survey. */
@@ -95,8 +96,21 @@ static void look_up_share(void *argument, int worker) {
     }
 }
 
-/* Each count gives way to the place of its digit among the values. An absent digit is stored too,
- * and overwritten by the next, which saves a branch. */
+/* Lists the digits within a block of the table that occur.  */
+static int64_t list_digits(const uint32_t *table, struct range block, uint32_t *digits) {
+    enum { TABLE_LANES = VEC_BYTES / 4 };
+    vec digit = vec_add(vec_iota(4), vec_splat(block.begin, 4), 4);
+    int64_t count = 0;
+    for (int64_t i = block.begin; i < block.end; i += TABLE_LANES) {
+        const uint64_t absent = mask_bits(vec_equal(vec_load(table + i), (vec){0}, 4), 4);
+        count += vec_store_bits(digits + count, digit,
+                                ~absent & low_bits(min64(TABLE_LANES, block.end - i)), 4);
+        digit = vec_add(digit, vec_splat(TABLE_LANES, 4), 4);
+    }
+    return count;
+}
+
+/* Each count gives way to the place of its digit among the values. */
 void store_histogram(const struct call *call, struct histogram *histogram,
                      const struct unique_outputs *given) {
     const struct unique_outputs outputs = *given;
@@ -104,19 +118,24 @@ void store_histogram(const struct call *call, struct histogram *histogram,
     const struct survey survey = histogram->survey;
     const struct codec codec = codec_of(histogram);
     uint32_t *const table = histogram->counts;
-    const int64_t distinct = uniqueness->count;
-    for (int64_t digit = 0, place = 0; place < distinct; digit++) {
-        const key value = key_of_digit((uint64_t)digit, survey.range.low, survey.shift);
-        const union lanes element = {elements_of(codec, splat(value))};
-        const uint32_t count = table[digit];
-        store_integer(outputs.values + place * KEY_BYTES, element.each[0], KEY_BYTES);
-        if (UNLIKELY(value == 0) && has_nans(codec) && count > 0)
-            copy_elements_with_key(outputs.values + place * KEY_BYTES, 1, codec, uniqueness->data,
-                                   uniqueness->rows, 0);
-        if (outputs.counts)
-            store_integer(outputs.counts + place * 8, count, 8);
-        table[digit] = (uint32_t)place;
-        place += count != 0;
+    for (int64_t begin = 0, place = 0; begin < histogram->size; begin += BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[BLOCK + VEC_BYTES];
+        _Alignas(CACHE_LINE) key keys[BLOCK];
+        const int64_t count = list_digits(
+            table, (struct range){begin, min64(begin + BLOCK, histogram->size)}, digits);
+        for (int64_t i = 0; i < count; i++)
+            keys[i] = key_of_digit(digits[i], survey.range.low, survey.shift);
+        store_elements(codec, outputs.values + place * KEY_BYTES, keys, count);
+        for (int64_t i = 0; has_nans(codec) && i < count; i++)
+            if (keys[i] == 0)
+                copy_elements_with_key(outputs.values + (place + i) * KEY_BYTES, 1, codec,
+                                       uniqueness->data, uniqueness->rows, 0);
+        for (int64_t i = 0; (outputs.counts || outputs.inverse) && i < count; i++) {
+            if (outputs.counts)
+                store_integer(outputs.counts + (place + i) * 8, table[digits[i]], 8);
+            table[digits[i]] = (uint32_t)(place + i);
+        }
+        place += count;
     }
     histogram->inverse = outputs.inverse;
     histogram->workers = workers_for(call, uniqueness->rows * ELEMENT_COST_BYTES);

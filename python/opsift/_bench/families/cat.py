@@ -9,10 +9,11 @@ from torch import Tensor, bfloat16
 
 from ..case import Form, group, tiny_calls
 from ..data import Data, integers, normal, ragged
+from ..tensors import row_major
 
 
 def _numpy(arrays: list[NDArray[Any]], dim: int, out: Any = None) -> Any:
-    return np.concatenate(arrays, dim, out)
+    return row_major(np.concatenate(arrays, dim, out))
 
 
 def _cache_and_token() -> list[Tensor]:

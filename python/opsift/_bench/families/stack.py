@@ -9,10 +9,11 @@ from torch import bfloat16, uint8
 
 from ..case import Form, group, tiny_calls
 from ..data import integers, normal
+from ..tensors import row_major
 
 
 def _numpy(arrays: list[NDArray[Any]], dim: int, out: NDArray[Any] | None = None) -> Any:
-    return np.stack(arrays, dim, out)
+    return row_major(np.stack(arrays, dim, out))
 
 
 stack = Form(torch.stack, numpy=[_numpy], numpy_out=[_numpy])
