@@ -61,6 +61,8 @@ struct indexing {
     const struct loop *flattened;
 };
 
+#define MOST_FLATTENED ((int64_t)1 << 50)
+
 /* The items of the base that a scanned mask picks pair with consecutive items of the dense operand.
  * An item is all of `rest`, whose operands are those of an indexing. */
 struct masking {

@@ -35,6 +35,10 @@ struct range {
     int64_t begin, end;
 };
 
+INLINE int64_t length_of(struct range range) {
+    return range.end - range.begin;
+}
+
 INLINE int64_t min64(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

@@ -102,6 +102,12 @@ static void make_dense(struct view *index, struct range own) {
 static opsift_status take_result(struct call *call, opsift_tensor *tensor,
                                  const struct subscript *subscript, const struct view *picked,
                                  struct view *out) {
+    view_start_like(out, "out", picked->dtype, picked);
+    if (subscript->count == 1 && is_row_major(&subscript->tensor) &&
+        is_row_major(subscript->indices)) {
+        layout_row_major(out);
+        return call_output(call, tensor, out);
+    }
     const int covered = subscript->is_mask ? subscript->indices[0].ndim : subscript->count;
     const struct range own = {subscript->dim,
                               subscript->dim + covered + picked->ndim - subscript->tensor.ndim};
@@ -118,7 +124,6 @@ static opsift_status take_result(struct call *call, opsift_tensor *tensor,
         reshape_index(&indices[i], own, picked);
         leaders[1 + i] = &indices[i];
     }
-    view_start_like(out, "out", picked->dtype, picked);
     layout_following(out, leaders, 1 + subscript->count);
     return call_output(call, tensor, out);
 }

@@ -51,6 +51,8 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
     selection_add(&selection, &index, &line, 0, NEGATIVE_WRAPS);
     selection.base.ndim = 0;
     if (positions.dims[1].size > 1) {
+        if (positions.count > MOST_FLATTENED)
+            return FAIL(call, UNSUPPORTED, "input is strided, and has more than 2^50 elements");
         selection.flattened = &positions;
         selection.axes[0].stride = 1;
     }

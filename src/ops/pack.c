@@ -1,47 +1,9 @@
 /* pack_padded_sequence and its inverse. */
 #include "ops/pieces.h"
+#include "ops/staircase.h"
 
 /* A piece per step costs too much where steps are many and narrow. */
 enum { FEWEST_STEPS_IN_BULK = 16 };
-
-/* Lengths and batch sizes are each other's transpose: both are a staircase that never rises. */
-struct staircase {
-    int64_t *heights;
-    int64_t count;
-    int64_t area;
-};
-
-/* The kernels rely on what is checked here, so it is copied out of reach of other threads. */
-static opsift_status read_staircase(struct call *call, const struct view *view,
-                                    struct staircase *stairs) {
-    TRY(check_dtype(call, view, OPSIFT_INT64));
-    if (view->ndim != 1 || view->shape[0] == 0)
-        return FAIL(call, VALUE, "%s must be 1-D and not empty, but has shape %s", view->name,
-                    SHAPE_OF(view));
-    *stairs = (struct staircase){.count = view->shape[0]};
-    stairs->heights = call_host_scratch(call, stairs->count, sizeof *stairs->heights);
-    if (!stairs->heights)
-        return OPSIFT_ERROR_MEMORY;
-    int64_t previous = INT64_MAX;
-    for (int64_t i = 0; i < stairs->count; i++) {
-        const int64_t height = load_signed(view->data + i * view_byte_stride(view, 0), 8);
-        if (height < 1 || height > previous)
-            return FAIL(call, VALUE,
-                        "%s must be positive and must not rise, but entry %" PRId64 " is %" PRId64,
-                        view->name, i, height);
-        if (__builtin_add_overflow(stairs->area, height, &stairs->area))
-            return FAIL(call, VALUE, "the sum of %s overflows", view->name);
-        stairs->heights[i] = previous = height;
-    }
-    return OPSIFT_OK;
-}
-
-static void store_transposed(const struct staircase *stairs, char *to, int64_t stride) {
-    int64_t level = 0;
-    for (int64_t reaching = stairs->count; reaching > 0; reaching--)
-        for (const int64_t top = stairs->heights[reaching - 1]; level < top; level++)
-            store_integer(to + level * stride, reaching, 8);
-}
 
 /* Consecutive time steps that have the same batch size. */
 struct run {
@@ -99,9 +61,9 @@ static bool moves_in_bulk(const struct packing *packing, int64_t steps) {
     return !packing->has_planes || (steps >= FEWEST_STEPS_IN_BULK && row_bytes < CACHE_LINE);
 }
 
-/* Moves the rows, given the length of each sequence; steps past the longest are all padding. */
+/* Steps past the last batch size are all padding. */
 static opsift_status move_rows(struct call *call, struct packing *packing,
-                               const struct staircase *lengths) {
+                               const struct staircase *batch_sizes) {
     if (view_count(packing->padded) == 0)
         return OPSIFT_OK;
     struct view step;
@@ -109,17 +71,21 @@ static opsift_status move_rows(struct call *call, struct packing *packing,
     view_remove(&step, 0);
     packing->has_planes = view_as_plane(&step, 1, &packing->step_plane) &&
                           view_as_plane(packing->packed, 1, &packing->packed_plane);
-    const int64_t steps = packing->padding ? packing->padded->shape[0] : lengths->heights[0];
+    const int64_t steps = packing->padding ? packing->padded->shape[0] : batch_sizes->width;
     const int64_t single_steps = moves_in_bulk(packing, FEWEST_STEPS_IN_BULK)
-                                     ? min64(steps, FEWEST_STEPS_IN_BULK * (lengths->count + 1))
+                                     ? min64(steps, FEWEST_STEPS_IN_BULK * (batch_sizes->count + 1))
                                      : steps;
     TRY(join_start(call, &packing->join, single_steps * (packing->padding ? 2 : 1)));
     packing->join.to = packing->padding ? packing->step_plane : packing->packed_plane;
     packing->join.padding = packing->padding ? packing->padding->bytes : NULL;
 
-    for (struct run run = {.batch = lengths->count}; run.first_step < steps; run.batch--) {
-        run.steps = (run.batch > 0 ? lengths->heights[run.batch - 1] : steps) - run.first_step;
-        if (run.steps > 0 && moves_in_bulk(packing, run.steps))
+    struct run run = {0};
+    for (int64_t i = 0; run.first_step < steps; i++) {
+        const struct stair stair =
+            i < batch_sizes->count ? batch_sizes->stairs[i] : (struct stair){0, steps};
+        run.batch = stair.height;
+        run.steps = stair.end - run.first_step;
+        if (moves_in_bulk(packing, run.steps))
             TRY(copy_run(call, packing, run));
         else
             add_run(packing, run);
@@ -132,10 +98,10 @@ static opsift_status move_rows(struct call *call, struct packing *packing,
 static opsift_status pack(struct call *call, const opsift_tensor *input_tensor,
                           const opsift_tensor *lengths_tensor, bool batch_first,
                           opsift_tensor *data_tensor, opsift_tensor *batch_sizes_tensor) {
-    struct view input, lengths_view, data, batch_sizes;
-    struct staircase lengths;
+    struct view input, lengths, data, batch_sizes;
+    struct staircase stairs;
     TRY(call_input(call, "input", input_tensor, &input));
-    TRY(call_host_input(call, "lengths", lengths_tensor, &lengths_view));
+    TRY(call_host_input(call, "lengths", lengths_tensor, &lengths));
     if (view_count(&input) == 0)
         return FAIL(call, VALUE, "input is empty: its shape is %s", SHAPE_OF(&input));
     if (input.ndim < 2)
@@ -143,23 +109,24 @@ static opsift_status pack(struct call *call, const opsift_tensor *input_tensor,
                     SHAPE_OF(&input));
     if (batch_first)
         view_transpose(&input, 0, 1);
-    TRY(read_staircase(call, &lengths_view, &lengths));
-    if (lengths.count != input.shape[1])
+    TRY(read_staircase(call, &lengths, &stairs));
+    if (stairs.width != input.shape[1])
         return FAIL(call, VALUE, "there are %" PRId64 " lengths for %" PRId64 " sequences",
-                    lengths.count, input.shape[1]);
-    if (lengths.heights[0] > input.shape[0])
+                    stairs.width, input.shape[1]);
+    if (stairs.height > input.shape[0])
         return FAIL(call, VALUE, "lengths holds %" PRId64 ", but input has %" PRId64 " time steps",
-                    lengths.heights[0], input.shape[0]);
+                    stairs.height, input.shape[0]);
 
     view_start(&data, "data", NULL, input.dtype);
-    view_append(&data, lengths.area, 0);
+    view_append(&data, stairs.area, 0);
     view_append_dims(&data, &input, 2, input.ndim);
     layout_row_major(&data);
-    start_result(&batch_sizes, "batch_sizes", OPSIFT_INT64, 1, &lengths.heights[0]);
+    start_result(&batch_sizes, "batch_sizes", OPSIFT_INT64, 1, &stairs.height);
     TRY(call_output(call, data_tensor, &data));
     TRY(call_host_output(call, batch_sizes_tensor, &batch_sizes));
-    TRY(move_rows(call, &(struct packing){.padded = &input, .packed = &data}, &lengths));
-    store_transposed(&lengths, batch_sizes.data, view_byte_stride(&batch_sizes, 0));
+    transpose_staircase(&stairs);
+    TRY(move_rows(call, &(struct packing){.padded = &input, .packed = &data}, &stairs));
+    store_staircase(&stairs, &batch_sizes);
     return OPSIFT_OK;
 }
 
@@ -179,9 +146,9 @@ static opsift_status check_unpackable(const struct call *call, const struct view
         return FAIL(call, VALUE,
                     "batch_sizes adds up to %" PRId64 ", but data has %" PRId64 " rows",
                     batch_sizes->area, data->shape[0]);
-    if (total_length > 0 && total_length < batch_sizes->count)
+    if (total_length > 0 && total_length < batch_sizes->width)
         return FAIL(call, VALUE, "total_length is %" PRId64 ", but there are %" PRId64 " steps",
-                    total_length, batch_sizes->count);
+                    total_length, batch_sizes->width);
     return OPSIFT_OK;
 }
 
@@ -189,38 +156,33 @@ static opsift_status unpack(struct call *call, const opsift_tensor *data_tensor,
                             const opsift_tensor *batch_sizes_tensor, bool batch_first,
                             const opsift_tensor *padding_tensor, int64_t total_length,
                             opsift_tensor *out_tensor, opsift_tensor *lengths_tensor) {
-    struct view data, batch_sizes_view, out, lengths_view;
-    struct staircase batch_sizes;
+    struct view data, batch_sizes, out, lengths;
+    struct staircase stairs;
     struct value padding;
     TRY(call_input(call, "data", data_tensor, &data));
-    TRY(call_host_input(call, "batch_sizes", batch_sizes_tensor, &batch_sizes_view));
-    TRY(read_staircase(call, &batch_sizes_view, &batch_sizes));
-    TRY(check_unpackable(call, &data, &batch_sizes, total_length));
+    TRY(call_host_input(call, "batch_sizes", batch_sizes_tensor, &batch_sizes));
+    TRY(read_staircase(call, &batch_sizes, &stairs));
+    TRY(check_unpackable(call, &data, &stairs, total_length));
     value_zero(&padding, data.dtype);
     if (padding_tensor)
         TRY(call_value(call, "padding", padding_tensor, data.dtype, &padding));
 
-    struct staircase lengths = {.count = batch_sizes.heights[0]};
-    lengths.heights = call_host_scratch(call, lengths.count, sizeof *lengths.heights);
-    if (!lengths.heights)
-        return OPSIFT_ERROR_MEMORY;
-    store_transposed(&batch_sizes, (char *)lengths.heights, sizeof *lengths.heights);
-
     view_start(&out, "out", NULL, data.dtype);
-    view_append(&out, max64(total_length, batch_sizes.count), 0);
-    view_append(&out, lengths.count, 0);
+    view_append(&out, max64(total_length, stairs.width), 0);
+    view_append(&out, stairs.height, 0);
     view_append_dims(&out, &data, 1, data.ndim);
     layout_row_major(&out);
     view_transpose(&out, 0, batch_first);
     TRY(call_output(call, out_tensor, &out));
     view_transpose(&out, 0, batch_first);
-    start_result(&lengths_view, "lengths", OPSIFT_INT64, 1, &lengths.count);
+    start_result(&lengths, "lengths", OPSIFT_INT64, 1, &stairs.height);
     if (lengths_tensor)
-        TRY(call_host_output(call, lengths_tensor, &lengths_view));
+        TRY(call_host_output(call, lengths_tensor, &lengths));
     TRY(move_rows(call, &(struct packing){.padded = &out, .packed = &data, .padding = &padding},
-                  &lengths));
+                  &stairs));
+    transpose_staircase(&stairs);
     if (lengths_tensor)
-        store_transposed(&batch_sizes, lengths_view.data, view_byte_stride(&lengths_view, 0));
+        store_staircase(&stairs, &lengths);
     return OPSIFT_OK;
 }
 

@@ -103,6 +103,8 @@ static opsift_status fill_output(struct call *call, const struct padding *paddin
         join.shared_rows = out->shape[0];
     const struct span avoided = span_to_avoid(call, out);
     const int64_t cols = count_in_dims(out, 2, out->ndim), width = view_width(out);
+    /* Narrow columns of padding are slow to store, and all of it at once is not. */
+    const bool pads_first = join.shared_rows > 0 && cols * width < CACHE_LINE;
     bool has_leftovers = false;
     for (int64_t i = 0; i < padding->count; i++) {
         struct rows rows = rows_of(padding, i, cols);
@@ -117,10 +119,13 @@ static opsift_status fill_output(struct call *call, const struct padding *paddin
         }
         if (is_piece) {
             join_add(&join, rows.data);
-            join_add(&join, rows.rest);
+            if (!pads_first)
+                join_add(&join, rows.rest);
         }
         has_leftovers |= !is_piece;
     }
+    if (pads_first)
+        TRY(copy_view(call, out, &padding->value.view));
     TRY(join_run(call, &join));
     return has_leftovers ? copy_leftovers(call, padding, out_is_plane) : OPSIFT_OK;
 }

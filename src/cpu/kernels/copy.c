@@ -9,10 +9,11 @@ INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int6
         char *restrict const out = to.data + row * to.row_stride;
         const char *restrict const in = from.data + row * from.row_stride;
         /* With these strides constant, the compiler turns the loops into shuffles. */
-        if (to.col_stride == width && from.col_stride == 2 * width) {
+        const bool shuffles = to.col_stride == width && cols * width >= 2L * VEC_BYTES;
+        if (shuffles && from.col_stride == 2 * width) {
             for (int64_t col = 0; col < cols; col++)
                 copy_bytes(out + col * width, in + col * 2 * width, width);
-        } else if (to.col_stride == width && from.col_stride == -width) {
+        } else if (shuffles && from.col_stride == -width) {
             for (int64_t col = 0; col < cols; col++)
                 copy_bytes(out + col * width, in - col * width, width);
         } else {

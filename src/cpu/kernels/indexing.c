@@ -40,15 +40,21 @@ static void note_bad_index(struct job *job) {
     atomic_store_explicit(&job->met_bad_index, true, memory_order_relaxed);
 }
 
-static void unflatten(int64_t *offsets, int64_t count, const struct loop *positions) {
-    const int last = positions->ndim - 1;
+/* Dividing by a reciprocal is exact here: the half keeps the dividend off a whole quotient. */
+static void unflatten(int64_t *restrict offsets, int64_t count, const struct loop *positions) {
+    _Alignas(CACHE_LINE) double remaining[OFFSET_BLOCK];
     for (int64_t i = 0; i < count; i++) {
-        int64_t position = offsets[i], offset = 0;
-        for (int dim = 0; dim < last; dim++) {
-            offset += position % positions->dims[dim].size * positions->dims[dim].strides[0];
-            position /= positions->dims[dim].size;
+        remaining[i] = (double)offsets[i];
+        offsets[i] = 0;
+    }
+    for (int dim = 0; dim < positions->ndim; dim++) {
+        const double size = (double)positions->dims[dim].size, reciprocal = 1 / size;
+        const int64_t stride = positions->dims[dim].strides[0];
+        for (int64_t i = 0; i < count; i++) {
+            const double quotient = __builtin_floor((remaining[i] + 0.5) * reciprocal);
+            offsets[i] += (int64_t)(remaining[i] - quotient * size) * stride;
+            remaining[i] = quotient;
         }
-        offsets[i] = offset + position * positions->dims[last].strides[0];
     }
 }
 
@@ -102,13 +108,14 @@ static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t ro
     const int64_t cols = min64(tiling->cols, walk->cols - col);
     resolve_tile(tiling, walk, row, col, rows, cols);
     const struct plane dense = plane_at(walk_plane(walk, INDEXING_DENSE), row, col);
-    const struct move move = {.dense = tiling->items_are_rows ? dense : plane_transposed(dense),
-                              .base = plane_at(walk_plane(walk, INDEXING_BASE), row, col),
-                              .offsets = tiling->offsets,
-                              .count = rows * cols,
-                              .cols = tiling->items_are_rows ? walk->cols : 1,
-                              .reach = job->reach.end - job->reach.begin,
-                              .is_ordered = tiling->loop->is_serial};
+    const struct move move = {
+        .dense = tiling->items_are_rows ? dense : plane_transposed(dense),
+        .base = plane_at(walk_plane(walk, INDEXING_BASE), row, col),
+        .offsets = tiling->offsets,
+        .count = rows * cols,
+        .cols = tiling->items_are_rows ? walk->cols : 1,
+        .reach = length_of(tiling->rows > 1 && tiling->has_steps ? job->extent : job->reach),
+        .is_ordered = tiling->loop->is_serial};
     if (!job->scatters) {
         gather_items(&move);
         return;
@@ -142,7 +149,11 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
 
 static void move_part(const struct loop *loop, void *argument) {
     struct job *const job = argument;
-    if (!can_move_directly(job, loop)) {
+    /* Offsets pay where they serve many rows, or where rows are too short for a loop each. */
+    const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
+    const bool offsets_pay = !job->shares_elements && rows >= 8 &&
+                             (cols < 8 || (cols <= OFFSET_BLOCK && !indices_vary(loop, 1)));
+    if (offsets_pay || !can_move_directly(job, loop)) {
         move_by_offsets(job, loop, ALL_OFFSETS);
         return;
     }
@@ -215,7 +226,7 @@ static bool fills_aligned_elements(const struct job *job, const struct loop *loo
 /* Every worker reads all the indices, and stores only within its own stretch of the target. */
 static void scatter_owned(void *argument, int worker) {
     struct job *const job = argument;
-    const struct range share = share_of(job->extent.end - job->extent.begin, worker, job->workers);
+    const struct range share = share_of(length_of(job->extent), worker, job->workers);
     move_by_offsets(job, &job->indexing->loop,
                     (struct range){job->extent.begin + share.begin, job->extent.begin + share.end});
 }
@@ -226,7 +237,7 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
     start_job(&job, indexing, true);
     job.workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
     const int dim = job.workers > 1 ? independent_dim(loop, job.workers) : -1;
-    const bool is_far = job.workers > 1 && job.extent.end - job.extent.begin > NEAR_BYTES;
+    const bool is_far = job.workers > 1 && length_of(job.extent) > NEAR_BYTES;
     if (dim >= 0) {
         run_on_slices(call, loop, dim, job.workers, move_part, &job);
     } else if (is_far && fills_aligned_elements(&job, loop)) {

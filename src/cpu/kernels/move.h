@@ -26,7 +26,7 @@ void scatter_items(const struct move *move, struct range owned) PER_ISA(scatter_
 #define ALL_OFFSETS ((struct range){INT64_MIN, INT64_MAX})
 
 /* The commonest case needs no offsets: in each row, contiguous int64 indices choose among
- * contiguous elements, for a dense row that is contiguous or a single value. */
+ * elements, for a dense row that is contiguous or a single value. */
 struct direct_move {
     struct plane dense, base, index;
     int64_t rows, cols;

@@ -14,8 +14,25 @@ static const struct order_kernels *order_kernels_for(opsift_dtype dtype) {
     }
 }
 
+/* Short lines are taken with their neighbours along the first dimension, which must have enough. */
+static const struct lines *with_neighbours(const struct lines *lines, struct lines *reordered) {
+    const struct loop *const starts = &lines->starts;
+    if (starts->dims[0].size >= 8 || lines->length > 64)
+        return lines;
+    for (int dim = 1; dim < starts->ndim; dim++) {
+        if (starts->dims[dim].size >= 16) {
+            *reordered = *lines;
+            loop_move_dim(&reordered->starts, dim, 0);
+            return reordered;
+        }
+    }
+    return lines;
+}
+
 static opsift_status cpu_select(struct call *call, const struct lines *lines,
                                 const struct rank_rule *rule) {
+    struct lines reordered;
+    lines = with_neighbours(lines, &reordered);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
 }
 
@@ -26,6 +43,8 @@ static opsift_status cpu_bracket(struct call *call, const struct lines *line,
 
 static opsift_status cpu_sort(struct call *call, const struct lines *lines,
                               const struct sorting *sorting) {
+    struct lines reordered;
+    lines = with_neighbours(lines, &reordered);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
 }
 

@@ -138,11 +138,19 @@ INLINE void split_channels(const struct plane *to, const char *from, int64_t cha
 
 static void transpose_panels(const struct plane *to, const struct plane *from, int64_t rows,
                              int64_t cols, int width) {
+    /* The processor does not foresee short columns that lie far apart. */
+    const bool prefetches = cols > 2L * PANEL_COLS && rows * width <= 2L * CACHE_LINE &&
+                            abs64(from->col_stride) > 4L * CACHE_LINE;
     const char *columns[PANEL_COLS];
     for (int64_t first = 0; first < cols; first += PANEL_COLS) {
         const int64_t count = min64(PANEL_COLS, cols - first);
         for (int64_t col = 0; col < count; col++)
             columns[col] = from->data + (first + col) * from->col_stride;
+        for (int64_t col = 0; prefetches && col < count; col++) {
+            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride, 0, 2);
+            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride + rows * width - 1, 0,
+                               2);
+        }
         const struct plane panel = plane_at(*to, 0, first);
         gather_columns(&panel, columns, rows, count, width);
     }

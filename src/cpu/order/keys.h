@@ -8,15 +8,19 @@
 #if KEY_BITS == 8
 typedef int8_t key;
 typedef uint8_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT8
 #elif KEY_BITS == 16
 typedef int16_t key;
 typedef uint16_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT16
 #elif KEY_BITS == 32
 typedef int32_t key;
 typedef uint32_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT32
 #else
 typedef int64_t key;
 typedef uint64_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT64
 #endif
 
 /* Follows a declaration, like PER_ISA: each key width's copy gets its own symbol. */

@@ -20,7 +20,7 @@ struct job {
     char *words;
     int word_bytes, position_bits, shift;
     key lowest;
-    bool is_exact;
+    bool is_exact, is_reversed;
     int64_t bounds[MAX_WORKERS + 1]; /* of the shares, which do not cut a run of ties */
 };
 
@@ -154,15 +154,21 @@ static void unpack_share(void *argument, int worker) {
         unpack_truncated(job, share, 8);
 }
 
-static void keep_order_share(void *argument, int worker) {
+/* For a line that is in order already, or in exactly the opposite one. */
+static void follow_trend_share(void *argument, int worker) {
     const struct job *const job = argument;
     const struct range share = share_of(job->count, worker, job->sorter->workers);
-    int64_t *const order = job->order;
-    for (int64_t i = share.begin; i < share.end; i++)
-        order[i] = i;
-    if (job->values)
-        copy_run(job->values + share.begin * KEY_BYTES, job->elements + share.begin * KEY_BYTES,
-                 (share.end - share.begin) * KEY_BYTES);
+    const int64_t step = job->is_reversed ? -1 : 1;
+    const int64_t first = job->is_reversed ? job->count - 1 - share.begin : share.begin;
+    int64_t *const order = job->order + share.begin;
+    for (int64_t i = 0, position = first; i < length_of(share); i++, position += step)
+        order[i] = position;
+    if (!job->values)
+        return;
+    const struct plane to = {job->values + share.begin * KEY_BYTES, 0, KEY_BYTES, KEY_DTYPE};
+    const struct plane from = {(char *)job->elements + first * KEY_BYTES, 0, step * KEY_BYTES,
+                               KEY_DTYPE};
+    copy_plane(&to, &from, 1, length_of(share));
 }
 
 static void choose_words(struct job *job, struct survey survey) {
@@ -221,8 +227,9 @@ void sort_line(const struct sorter *sorter, const char *elements, int64_t count,
     job.count = count;
     job.values = values;
     job.order = order;
-    if (is_in_order(sorter->codec, elements, count)) {
-        run_workers(call, workers, keep_order_share, &job);
+    job.is_reversed = has_trend(ALWAYS_FALLS, sorter->codec, elements, count);
+    if (job.is_reversed || has_trend(NEVER_FALLS, sorter->codec, elements, count)) {
+        run_workers(call, workers, follow_trend_share, &job);
         return;
     }
     choose_words(&job, survey_line(call, workers, sorter->codec, elements, count));

@@ -53,13 +53,16 @@ struct survey survey_line(const struct call *call, int workers, struct codec cod
     return survey_of((struct bracket){all.low, all.high}, (unsigned_key)all.varying);
 }
 
-bool is_in_order(struct codec codec, const char *elements, int64_t count) {
+bool has_trend(enum trend trend, struct codec codec, const char *elements, int64_t count) {
+    const uint64_t expected = trend == ALWAYS_FALLS ? ALL_LANES : 0;
     int64_t i = 1;
     for (; i + LANES <= count; i += LANES)
-        if (bits_less(load_keys_at(codec, elements, i), load_keys_at(codec, elements, i - 1)))
+        if (bits_less(load_keys_at(codec, elements, i), load_keys_at(codec, elements, i - 1)) !=
+            expected)
             return false;
-    return !bits_less(load_keys_part(codec, elements + i * KEY_BYTES, count - i),
-                      load_keys_part(codec, elements + (i - 1) * KEY_BYTES, count - i));
+    return bits_less(load_keys_part(codec, elements + i * KEY_BYTES, count - i),
+                     load_keys_part(codec, elements + (i - 1) * KEY_BYTES, count - i)) ==
+           (expected & low_bits(count - i));
 }
 
 int64_t copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,

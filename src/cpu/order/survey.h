@@ -28,8 +28,11 @@ INLINE key key_of_digit(uint64_t digit, key lowest, int shift) {
 struct survey survey_line(const struct call *call, int workers, struct codec codec,
                           const char *elements, int64_t count) PER_KEY(survey_line);
 
-/* It stops at the first descent, which in most lines is at once. */
-bool is_in_order(struct codec codec, const char *elements, int64_t count) PER_KEY(is_in_order);
+enum trend { NEVER_FALLS, ALWAYS_FALLS };
+
+/* It stops at the first exception, which in most lines is at once. */
+bool has_trend(enum trend trend, struct codec codec, const char *elements, int64_t count)
+    PER_KEY(has_trend);
 
 /* Copies the first `most` elements that have a key, and returns how many there were. */
 int64_t copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,

@@ -130,7 +130,8 @@ opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) {
     state->has_histogram = false;
     if (!uniqueness->is_consecutive && uniqueness->cols > 1) {
         TRY(sort_slices(call, runs));
-    } else if (!uniqueness->is_consecutive && !is_in_order(runs->codec, runs->rows, count)) {
+    } else if (!uniqueness->is_consecutive &&
+               !has_trend(NEVER_FALLS, runs->codec, runs->rows, count)) {
         const struct survey survey =
             survey_line(call, runs->workers, runs->codec, runs->rows, count);
         state->has_histogram = suits_histogram(uniqueness, survey);
