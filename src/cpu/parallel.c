@@ -2,8 +2,8 @@
 
 #include <stdatomic.h>
 
-/* Handing out work and waiting for it takes about as long as moving this much through the cache. */
-#define BYTES_PER_WORKER (320 * KIB)
+/* Handing out work and waiting for it takes about as long as copying this much within the cache. */
+#define BYTES_PER_WORKER (192 * KIB)
 
 #define BYTES_PER_SHARE (8 * MIB)
 
@@ -57,7 +57,7 @@ void run_workers(const struct call *call, int workers, opsift_task *task, void *
 
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
     const int across = (int)min64(workers_for(call, items * item_bytes), items);
-    const int within = workers_for(call, item_bytes / 2);
+    const int within = workers_for(call, item_bytes);
     /* A team has serial steps between its parallel ones, so it must promise a clear gain. */
     if (5 * items < 4 * ceil_div(items, across) * within)
         return (struct teams){1, within};

@@ -6,7 +6,7 @@
 #include "core/loop.h"
 #include "cpu/pool.h"
 
-/* How many workers pay for themselves on a job that takes as long as streaming `bytes`. */
+/* How many workers pay for themselves on a job that takes as long as copying `bytes`. */
 int workers_for(const struct call *call, int64_t bytes) PRIVATE(workers_for);
 
 /* The same for a job that keeps no state for each worker. A very large one is cut into more shares
@@ -50,7 +50,8 @@ typedef void loop_task(const struct loop *part, void *job);
 void run_on_slices(const struct call *call, const struct loop *loop, int dim, int workers,
                    loop_task *task, void *job) PRIVATE(run_on_slices);
 
-/* Runs `task` on parts of `loop` in any order. A position costs `position_bytes` of streaming. */
+/* Runs `task` on parts of `loop` in any order. A position costs as much as copying
+ * `position_bytes`. */
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) PRIVATE(run_on_loop);
 

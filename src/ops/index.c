@@ -99,12 +99,20 @@ static void make_dense(struct view *index, struct range own) {
     memcpy(index->strides + own.begin, dense.strides, (size_t)dense.ndim * sizeof *dense.strides);
 }
 
+/* Even a dimension of size 1 may have a stride that reorders two others. */
+static bool is_plainly_row_major(const struct subscript *subscript, const struct view *picked) {
+    for (int dim = 0; picked->ndim > 2 && dim < picked->ndim; dim++)
+        if (picked->shape[dim] == 1)
+            return false;
+    return subscript->count == 1 && is_row_major(&subscript->tensor) &&
+           is_row_major(subscript->indices);
+}
+
 static opsift_status take_result(struct call *call, opsift_tensor *tensor,
                                  const struct subscript *subscript, const struct view *picked,
                                  struct view *out) {
     view_start_like(out, "out", picked->dtype, picked);
-    if (subscript->count == 1 && is_row_major(&subscript->tensor) &&
-        is_row_major(subscript->indices)) {
+    if (is_plainly_row_major(subscript, picked)) {
         layout_row_major(out);
         return call_output(call, tensor, out);
     }

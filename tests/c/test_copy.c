@@ -39,7 +39,8 @@ static void check_clone(trial *t, const operand *input, opsift_memory_format for
                                    [OPSIFT_CONTIGUOUS_FORMAT] = ROW_MAJOR,
                                    [OPSIFT_CHANNELS_LAST] = SECOND_DIM_FASTEST};
     note("format %d", format);
-    operand *out = expect_allocated_output(t, "out", input->contents, orders[format]);
+    operand *out = expect_allocated_output(t, "out", with_tidy_bools(&t->memory, input->contents),
+                                           orders[format]);
     RUN(t, opsift_clone(t->context, &input->view, format, &out->view));
 }
 

@@ -40,7 +40,8 @@ static operand *expect_result(trial *t, form kind, operand *input, array *expect
 }
 
 static void check_masked_select(trial *t, masking m) {
-    operand *out = expect_output(t, "out", read_picks(t, m.elements, m.picks), ROW_MAJOR);
+    operand *out = expect_output(
+        t, "out", with_tidy_bools(&t->memory, read_picks(t, m.elements, m.picks)), ROW_MAJOR);
     RUN(t, opsift_masked_select(t->context, &m.input->view, &m.mask->view, &out->view));
 }
 

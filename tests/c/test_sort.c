@@ -25,6 +25,7 @@ static bool can_be_written(const operand *input) {
 
 /* Now and then it is the input itself. */
 static operand *expect_values(trial *t, operand *input, array *expected, memory_order order) {
+    expected = with_tidy_bools(&t->memory, expected);
     if (same_shape(input->contents->shape, expected->shape) && one_in(t->choices, 4) &&
         can_be_written(input))
         return expect_in_place(input, expected);

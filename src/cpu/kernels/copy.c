@@ -170,8 +170,9 @@ opsift_status cpu_copy(struct call *call, const struct loop *loop) {
         expose_transposition(&paired, COPY_FROM);
         loop = &paired;
     }
-    run_on_loop(call, loop,
-                dtype_width(loop->dtypes[COPY_TO]) + dtype_width(loop->dtypes[COPY_FROM]),
-                copy_part_of_loop, NULL);
+    const int64_t width = dtype_width(loop->dtypes[COPY_TO]);
+    const bool is_plain = loop->dtypes[COPY_FROM] == loop->dtypes[COPY_TO] &&
+                          loop->dims[0].strides[COPY_FROM] == width;
+    run_on_loop(call, loop, is_plain ? width : 2 * width + 2, copy_part_of_loop, NULL);
     return OPSIFT_OK;
 }

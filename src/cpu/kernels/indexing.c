@@ -186,10 +186,10 @@ static void start_job(struct job *job, const struct indexing *indexing, bool sca
         widen_by(&job->extent, loop->dims[dim].size, loop->dims[dim].strides[INDEXING_BASE]);
 }
 
-/* In bytes of streaming; an element with an index of its own costs far more than its width. */
+/* In bytes copied; an element with an index of its own costs far more than its width. */
 static int64_t position_cost(const struct loop *loop) {
     const int64_t width = dtype_width(loop->dtypes[INDEXING_BASE]);
-    return 2 * width + (indices_vary(loop, 0) ? 16 : 16 / loop->dims[0].size);
+    return width + (indices_vary(loop, 0) ? 16 : 16 / loop->dims[0].size);
 }
 
 opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {

@@ -108,7 +108,8 @@ static int64_t column_width(const struct join *join) {
 }
 
 opsift_status cpu_join(struct call *call, const struct join *join) {
-    const int64_t bytes = 2 * join->count * dtype_width(join->to.dtype);
+    const int64_t bytes =
+        join->count * dtype_width(join->to.dtype) * (join->shared_rows > 1 ? 2 : 1);
     struct job job = {join, shares_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
                       column_width(join)};
     if (job.column_width)

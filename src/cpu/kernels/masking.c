@@ -150,8 +150,8 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
         rest->count > 1 && abs64(rest->dims[0].strides[INDEXING_BASE]) < abs64(item_stride);
     job.compresses = !scatters && !job.items_are_runs && items->dims[1].size == 1 &&
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
-    const int64_t cost = job.items_are_runs ? 2 * width * count
-                                            : (width + 8) * count + min64(width, 2) * items->count;
+    const int64_t cost =
+        job.items_are_runs ? width * count : (width + 8) * count + min64(width, 2) * items->count;
     job.workers = rest->is_serial ? 1 : shares_for(call, cost * rest->count + items->count);
     const bool items_divide =
         job.items_are_runs ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;

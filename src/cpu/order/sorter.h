@@ -12,7 +12,7 @@ struct sorter {
     int32_t *narrow_words; /* scratch for narrow_words_for() of them */
 };
 
-/* Sorting costs about as much as streaming this many bytes for each element. */
+/* Sorting costs about as much as copying this many bytes for each element. */
 enum { SORT_COST_BYTES = 96 };
 
 /* Beyond this length, few keys leave room for a position in 32 bits. */

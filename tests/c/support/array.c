@@ -62,6 +62,15 @@ void scatter(const array *from, void *data, const int64_t *strides) {
     }
 }
 
+array *with_tidy_bools(arena *memory, const array *from) {
+    array *tidy = new_array(memory, from->dtype, from->shape);
+    memcpy(tidy->bytes, from->bytes, (size_t)from->count * from->width);
+    for (int64_t i = 0; from->dtype == OPSIFT_BOOL && i < from->count; i++)
+        tidy->bytes[i] = from->bytes[i] != 0;
+    tidy->bits_unspecified = from->bits_unspecified && from->dtype != OPSIFT_BOOL;
+    return tidy;
+}
+
 void check_arrays_match(const char *name, const array *actual, const array *expected) {
     size_t width = expected->width;
     if (memcmp(actual->bytes, expected->bytes, (size_t)expected->count * width) == 0)

@@ -49,6 +49,9 @@ array *broadcast_array(arena *memory, const array *source, shape to);
 void gather(array *to, const void *data, const int64_t *strides);
 void scatter(const array *from, void *data, const int64_t *strides);
 
+/* A copy in which bools are 0 or 1. */
+array *with_tidy_bools(arena *memory, const array *from);
+
 void check_arrays_match(const char *name, const array *actual, const array *expected);
 
 #endif
