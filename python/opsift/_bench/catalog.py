@@ -9,6 +9,9 @@ from .. import _plugin
 from . import families
 from .case import TINY_CALLS, Case, Group
 
+# Whole programs, which only the plug-in can run.
+STEPS = "steps"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -33,7 +36,7 @@ def entries(operator: str) -> list[Entry]:
 
 def select(operators: Sequence[str], text: str, on_arrays: bool = False) -> list[Entry]:
     """The cases of `operators`, or of all, with `text` in their name."""
-    offered = sorted(name for name in operators_with_cases() if not on_arrays or name != "steps")
+    offered = sorted(name for name in operators_with_cases() if not on_arrays or name != STEPS)
     chosen = _plugin.known_names(operators, offered, "operator") or offered
     selection = [entry for name in chosen for entry in entries(name) if text in entry.name]
     if not selection:

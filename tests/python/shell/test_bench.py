@@ -14,9 +14,11 @@ from opsift._bench.families.kthvalue import kthvalue
 from opsift._bench.measure import Result, measure
 from opsift._bench.trial import Trial
 
+OPERATORS = [name for name in catalog.operators_with_cases() if name != catalog.STEPS]
+
 
 def measured(operator, case):
-    return list(measure(catalog.Entry(operator, group("group", 2, case), case)))
+    return list(measure(catalog.Entry(operator, group("group", 2, case), case), on_arrays=False))
 
 
 def result(group, output="fresh", **seconds):
@@ -51,7 +53,7 @@ def test_every_served_operator_has_cases():
     assert set(_plugin.operators()) <= set(catalog.operators_with_cases())
 
 
-@pytest.mark.parametrize("operator", catalog.operators_with_cases())
+@pytest.mark.parametrize("operator", OPERATORS)
 def test_numpy_does_the_same_job_on_tiny_cases(operator):
     entries = catalog.entries(operator)
     assert len({entry.name for entry in entries}) == len(entries)
@@ -111,7 +113,7 @@ def test_the_floor_of_a_write_in_place_counts_only_what_changes():
     assert floor.traffic(fill_, trial.arguments, trial.expected) == (10 * 8, 10 * 64 * 4)
 
 
-@pytest.mark.parametrize("operator", catalog.operators_with_cases())
+@pytest.mark.parametrize("operator", OPERATORS)
 def test_the_array_functions_do_the_same_job_on_tiny_cases(operator):
     for entry in catalog.select([operator], " tiny ", on_arrays=True):
         trial = Trial(entry.case)
