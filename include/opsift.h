@@ -391,7 +391,10 @@ typedef enum opsift_interpolation {
     OPSIFT_LOWER,
     OPSIFT_HIGHER,
     OPSIFT_MIDPOINT,
-    OPSIFT_NEAREST /* a half goes to the even rank */
+    OPSIFT_NEAREST, /* a half goes to the even rank */
+    /* Added to one of those, it rounds the rank to the input's dtype, as PyTorch did before 2.14.
+     * A line of over 2^24 elements keeps its exact ranks. */
+    OPSIFT_ROUNDED_RANK = 8
 } opsift_interpolation;
 
 /* The k-th smallest element along `dim`, counting from 1, and its int64 index: entry k - 1 of a

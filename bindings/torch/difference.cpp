@@ -62,11 +62,10 @@ std::string selection_difference(const c10::FunctionSchema &schema, const Stack 
     return same_values(values, stock_values) ? "" : "the values differ";
 }
 
-// Older releases take a quantile's rank in the input's dtype, which on a long line is a
-// neighbour's.
+// Stock fuses a quantile's multiplication and addition only on some processors.
 bool close_values(const Tensor &a, const Tensor &b) {
     const Tensor largest = b.nan_to_num(0, 0, 0).abs().max();
-    return a.allclose(b, 1e-4, 1e-5 * largest.item<double>(), true);
+    return a.allclose(b, 1e-6, 1e-6 * largest.item<double>(), true);
 }
 
 } // namespace

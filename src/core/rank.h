@@ -17,6 +17,7 @@ struct rank_rule {
     int64_t count;           /* of answers per line */
     const double *fractions; /* one for each answer, in [0, 1]; NULL selects `rank` */
     int64_t rank;
+    bool has_float32_ranks;
 };
 
 /* An answer lies `weight` of the way from one entry to the next, or to the same one. */
@@ -35,7 +36,8 @@ INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, i
         return (struct ranks){rule->rank, rule->rank, 0};
     if (nans > 0 && (rule->nans == NAN_WINS || nans == length))
         return (struct ranks){length - nans, length - nans, 0};
-    const double exact = rule->fractions[answer] * (double)(length - nans - 1);
+    const double product = rule->fractions[answer] * (double)(length - nans - 1);
+    const double exact = rule->has_float32_ranks && length <= 1 << 24 ? (float)product : product;
     const int64_t below = (int64_t)exact;
     const double weight = exact - (double)below;
     const int64_t above = below + (weight > 0);

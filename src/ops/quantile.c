@@ -56,10 +56,15 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
                     opsift_dtype_name(input.dtype));
     if (view_count(&input) == 0)
         return FAIL(call, VALUE, "input is empty: its shape is %s", SHAPE_OF(&input));
+    rule.has_float32_ranks =
+        (rule.interpolation & OPSIFT_ROUNDED_RANK) && input.dtype == OPSIFT_FLOAT32;
+    rule.interpolation &= ~OPSIFT_ROUNDED_RANK;
     if ((unsigned)rule.interpolation > OPSIFT_NEAREST)
         return FAIL(call, PARAMETER, "interpolation is not valid: %d", (int)rule.interpolation);
     TRY(read_fractions(call, &q, input.dtype, &rule));
     TRY(describe_result(call, &input, &q, dim, keepdim, &out));
+    if (out_tensor && out_tensor->dtype) /* PyTorch resizes a given output to be contiguous */
+        layout_row_major(&out);
     TRY(call_output(call, out_tensor, &out));
     if (rule.count == 0)
         return OPSIFT_OK;

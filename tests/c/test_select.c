@@ -239,6 +239,8 @@ static void quantile_known_answers(trial *t) {
     } cases[] = {
         {ramp, 0.7, OPSIFT_LOWER, 6},
         {ramp, 0.3, OPSIFT_HIGHER, 4},
+        {ramp, 0.7, OPSIFT_LOWER | OPSIFT_ROUNDED_RANK, 7},
+        {ramp, 0.3, OPSIFT_HIGHER | OPSIFT_ROUNDED_RANK, 3},
         {ramp, 0.25, OPSIFT_NEAREST, 2},
         {ramp, 0.75, OPSIFT_NEAREST, 8},
         {ramp, 0.125, OPSIFT_MIDPOINT, 1.5F},

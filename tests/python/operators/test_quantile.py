@@ -15,10 +15,10 @@ NAMES = ["quantile", "nanquantile"]
 DTYPES = [torch.float32, torch.float64]
 INTERPOLATIONS = ["linear", "lower", "higher", "midpoint", "nearest"]
 
-# Before 2.14, PyTorch took the rank in the input's dtype. Sixteenths are exact either way.
+# Before 2.14, PyTorch took the rank in the input's dtype, and so do we under those releases.
 RANKS_IN_FLOAT64 = torch.__version__ >= "2.14"
 SIXTEENTHS = st.integers(0, 16).map(lambda count: count / 16)
-FRACTIONS = SIXTEENTHS | st.floats(0, 1) if RANKS_IN_FLOAT64 else SIXTEENTHS
+FRACTIONS = SIXTEENTHS | st.floats(0, 1)
 
 
 def check_quantile(name, *args, **kwargs):
@@ -109,10 +109,12 @@ def test_large(threads, shape, count, dim):
         check_quantile(NAMES[seed % 2], clear_zero_signs(tensor), q, dim, **options)
 
 
-@pytest.mark.skipif(not RANKS_IN_FLOAT64, reason="this PyTorch takes the rank in float32")
-@pytest.mark.parametrize(("q", "interpolation", "answer"), [(0.7, "lower", 6), (0.3, "higher", 4)])
-def test_q_is_rounded_to_the_dtype_but_the_rank_is_not(q, interpolation, answer):
-    assert check_quantile("quantile", torch.arange(11.0), q, interpolation=interpolation) == answer
+@pytest.mark.parametrize(
+    ("q", "interpolation", "exact", "rounded"), [(0.7, "lower", 6, 7), (0.3, "higher", 4, 3)]
+)
+def test_the_rank_is_rounded_as_in_the_installed_release(q, interpolation, exact, rounded):
+    result = check_quantile("quantile", torch.arange(11.0), q, interpolation=interpolation)
+    assert result == (exact if RANKS_IN_FLOAT64 else rounded)
 
 
 def test_nearest_rounds_a_half_to_even():
