@@ -27,7 +27,8 @@ enum Trait : unsigned {
     DOUBTS = DOUBTS_BOOL | DOUBTS_RARE,
 
     COMPARES_VALUES = 1U << 4,
-    // PyTorch composes it of other operators, and gets its derivative from those.
+    // PyTorch composes it of other operators, and gets its derivative from those. Our kernel is
+    // called on every device, and above autograd.
     COMPOSITE = 1U << 5,
     // The stock kernel overlooks some bad values, and may corrupt memory on them.
     STOCK_TRUSTS_VALUES = 1U << 6,
@@ -37,7 +38,7 @@ enum Trait : unsigned {
     THIN = 1U << 8,
     // A composite whose kernel attaches a backward of its own.
     HAS_BACKWARD = 1U << 9,
-    // Its last bit depends on the release of PyTorch and on the processor.
+    // Its last bit depends on the processor.
     ROUNDS = 1U << 10,
 };
 
@@ -48,14 +49,13 @@ struct Counts {
     double opsift_seconds = 0, stock_seconds = 0;
 };
 
-// The kernels that were in place before ours.
+// The kernel that was in place before ours.
 struct Stock {
     c10::OperatorHandle handle;
-    c10::SafeKernelFunction backend, autograd;
+    c10::SafeKernelFunction kernel;
 
     void call(c10::DispatchKeySet keys, Stack &stack) const {
-        (keys.has_any(c10::autograd_dispatch_keyset) ? autograd : backend)
-            .callBoxed(handle, keys, &stack);
+        kernel.callBoxed(handle, keys, &stack);
     }
 };
 

@@ -13,16 +13,9 @@ namespace {
 
 using c10::DispatchKey;
 
-// Destroying them restores stock. With only a backend kernel a composite operator has no
-// derivative, and other threads may be calling it: so autograd's come first and go last.
-struct Libraries {
-    torch::Library autograd{torch::Library::IMPL, "aten", std::nullopt, __FILE__, __LINE__};
-    torch::Library backend{torch::Library::IMPL, "aten", std::nullopt, __FILE__, __LINE__};
-};
-
 struct Registrations {
     std::mutex mutex;
-    std::unique_ptr<Libraries> library;
+    std::unique_ptr<torch::Library> library; // destroying it restores stock
 };
 
 Registrations &registrations() {
@@ -43,24 +36,24 @@ bool is_listed(std::string_view name, const char *list) {
     return (',' + std::string(list) + ',').find(',' + std::string(name) + ',') != std::string::npos;
 }
 
-void take_over(Libraries &library, Overload &overload) {
+void take_over(torch::Library &library, Overload &overload) {
     const auto handle =
         c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
-    if (!handle)
+    // A composite operator stays one. Given a kernel for a device, it would lose its derivative,
+    // and torch.export and torch.compile would stop taking it apart.
+    const bool is_composite = overload.traits & COMPOSITE;
+    const DispatchKey key =
+        is_composite ? DispatchKey::CompositeImplicitAutograd : DispatchKey::CPU;
+    if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
     auto stock = std::make_shared<const Stock>(
-        Stock{*handle, handle->getComputedKernelForDispatchKey(DispatchKey::CPU),
-              handle->getComputedKernelForDispatchKey(DispatchKey::AutogradCPU)});
+        Stock{*handle, handle->getComputedKernelForDispatchKey(DispatchKey::CPU)});
     {
         const std::lock_guard lock(plugin().mutex);
         overload.stock = std::move(stock);
     }
     try {
-        if (overload.traits & COMPOSITE)
-            library.autograd.impl(overload.name.c_str(), torch::dispatch(DispatchKey::AutogradCPU,
-                                                                         overload.make_kernel()));
-        library.backend.impl(overload.name.c_str(),
-                             torch::dispatch(DispatchKey::CPU, overload.make_kernel()));
+        library.impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
@@ -134,7 +127,8 @@ const char *opsift_torch_enable(const char *operators, const char *devices, bool
         library.reset();
         plugin().strict = strict;
         plugin().compare = compare;
-        library = std::make_unique<Libraries>();
+        library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt,
+                                                   __FILE__, __LINE__);
         for (Overload *overload : plugin().overloads)
             if (is_listed(overload->family, operators) && is_listed("cpu", devices))
                 take_over(*library, *overload);

@@ -1,7 +1,6 @@
 #include "stock.h"
 
 #include <ATen/core/LegacyTypeDispatch.h>
-#include <c10/core/impl/PythonDispatcherTLS.h>
 #include <torch/csrc/stable/c/shim.h>
 
 namespace opsift {
@@ -31,7 +30,8 @@ class Unobserved {
     at::DisableRecordFunctionGuard unrecorded_;
 };
 
-// The arguments, with copies in place of all that the operator may write to.
+// The arguments, with copies in place of all that the operator may write to. Hold them during the
+// call: PyTorch 2.10 clears the stack before it reads a pair of results that refer to it.
 Stack with_copies(const Stock &stock, const Stack &arguments) {
     const Unobserved unobserved;
     const auto &parameters = stock.handle.schema().arguments();
@@ -49,9 +49,10 @@ Stack with_copies(const Stock &stock, const Stack &arguments) {
 
 // Throws what stock would, with the user's tensors out of its reach.
 void rehearse(const Stock &stock, c10::DispatchKeySet keys, const Stack &arguments) {
-    Stack copies = with_copies(stock, arguments);
+    const Stack copies = with_copies(stock, arguments);
+    Stack stack = copies;
     const Bypass bypass;
-    stock.call(keys, copies);
+    stock.call(keys, stack);
 }
 
 void refuse_in_strict_mode(const Overload &overload, std::string_view reason) {
@@ -77,17 +78,6 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     }
     refuse_in_strict_mode(overload, message);
     count_fallback(overload, std::string("irregular ") + opsift_status_name(status));
-}
-
-// While PyTorch traces with symbolic sizes, it prefers its Python version of a composite operator,
-// but only under a key that has no kernel. So we ask for a device on which we register none.
-bool decompose_in_python(const Stock &stock, c10::DispatchKeySet keys, Stack &stack) {
-    const c10::impl::PyInterpreter *const python = c10::impl::PythonDispatcherTLS::get_state();
-    if (!python || !keys.has_any(c10::autograd_dispatch_keyset))
-        return false;
-    (*python)->python_dispatcher(stock.handle, c10::DispatchKeySet(c10::DispatchKey::AutogradMeta),
-                                 &stack);
-    return true;
 }
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
@@ -119,8 +109,7 @@ void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &cal
     }
     if (call.reason())
         count_fallback(overload, call.reason());
-    if (!decompose_in_python(*stock, keys, stack))
-        stock->call(keys, stack);
+    stock->call(keys, stack);
 }
 
 void settle_doubts(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments) {
@@ -150,7 +139,8 @@ void Comparison::finish(const Stack &results) {
     std::string difference;
     const auto compare = [&] {
         try {
-            Stack stack = with_copies(*stock, arguments_);
+            const Stack copies = with_copies(*stock, arguments_);
+            Stack stack = copies;
             const auto start = std::chrono::steady_clock::now();
             stock->call(keys_, stack);
             if (stock_seconds == 0)
