@@ -9,9 +9,14 @@ from .support.tensors import COMMON, EVERY_DTYPE, FLOAT8, WIDE_UNSIGNED, bool_by
 
 MASK = torch.tensor([True, False, True])
 
+takes_wide_unsigned = pytest.mark.skipif(torch.__version__ < "2.13", reason="2.10 refuses it")
+
 
 def check_where(*args, **kwargs):
-    return check("where", torch.where, *args, **kwargs)
+    # PyTorch 2.10 rewrites a true byte to 1.
+    is_bool = any(getattr(side, "dtype", None) == torch.bool for side in args[1:])
+    exact = not (is_bool and torch.__version__ < "2.13")
+    return check("where", torch.where, *args, **{"exact": exact, **kwargs})
 
 
 @st.composite
@@ -92,7 +97,7 @@ def test_large(threads, dtype):
         (make((3,), torch.int8), torch.tensor(1000), torch.int8),
         (make((3,), torch.int8), 1.5, torch.float32),
         (make((3,), torch.uint8), -1, torch.uint8),
-        (make((3,), torch.uint16), 1, torch.uint16),
+        pytest.param(make((3,), torch.uint16), 1, torch.uint16, marks=takes_wide_unsigned),
         (make((3,), torch.float16), 1e6, torch.float16),
         (make((3,), torch.float16), 1j, torch.complex32),
         (make((3,), torch.float16), make((3,), torch.bfloat16), torch.float32),

@@ -45,6 +45,25 @@ def test_a_failed_build_shows_the_compilers_words():
         _adapter.ensure_built()
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("empty_cache")
+def test_an_overload_with_another_schema_is_left_to_stock(tmp_path, monkeypatch):
+    """Our side changes here, since PyTorch's cannot."""
+    native = shutil.copytree(_library.NATIVE, tmp_path / "a package")
+    source = native / "torch" / "masks.cpp"
+    source.write_text(source.read_text().replace("IntArrayRef dims)", "IntArrayRef dims, bool)"))
+    monkeypatch.setattr(_compiler, "NATIVE", native)
+    adapter = _adapter.Adapter(_adapter.ensure_built())
+    adapter.enable(adapter.operators, ["cpu"], strict=False, compare=False)
+    try:
+        assert torch.arange(9).count_nonzero() == len(torch.arange(9).nonzero()) == 8
+    finally:
+        adapter.disable()
+    counters = adapter.counters()
+    assert (counters["count_nonzero"]["served"], counters["nonzero"]["served"]) == (0, 1)
+    assert "has another signature" in str(counters["count_nonzero"]["fallbacks"])
+
+
 @pytest.mark.usefixtures("empty_cache")
 def test_no_compiler(monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")

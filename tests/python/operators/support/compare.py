@@ -40,6 +40,32 @@ def check(family, function, *args, reference=None, exact=True, strict=True, **kw
     return ours.result
 
 
+def check_all(function, calls, reference):
+    """As `check`, for many pairs of `args` and `kwargs`. Returns what became of each call."""
+    expected = [_observe(reference, *call) for call in calls]
+    fates = []
+    with opsift.enable(strict=True):
+        actual = []
+        for call in calls:
+            served = _served_in_all()
+            actual.append(_observe(function, *call))
+            fates.append("served" if _served_in_all() > served else "not ours")
+    for i, (call, ours, stock) in enumerate(zip(calls, actual, expected, strict=True)):
+        if isinstance(ours.result, RuntimeError) and "strict mode" in str(ours.result):
+            fates[i] = f"left to stock ({str(ours.result).partition('kernel: ')[2]})"
+            with opsift.enable():
+                ours = _observe(function, *call)
+        try:
+            if isinstance(stock.result, Exception):
+                fates[i] = "refused by both"
+                assert type(ours.result) is type(stock.result)
+            else:
+                _assert_same_outcome(ours, stock, exact=False)
+        except AssertionError as error:
+            raise AssertionError(f"{call} gives\n{ours.result!r}, not\n{stock.result!r}") from error
+    return fates
+
+
 def check_raises(error, family, function, *args, **kwargs):
     """As `check`, for a call that is known to be invalid."""
     assert type(check(family, function, *args, **kwargs)) is error
@@ -170,6 +196,10 @@ def _observe(function, args, kwargs):
 def _counts(family):
     entry = opsift.stats().get(family, {"served": 0, "fallbacks": {}})
     return entry["served"], sum(entry["fallbacks"].values())
+
+
+def _served_in_all():
+    return sum(entry["served"] for entry in opsift.stats().values())
 
 
 def _describe(tensor):

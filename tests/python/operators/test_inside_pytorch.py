@@ -1,0 +1,193 @@
+"""Under each feature of PyTorch, a call does what it does in stock, or fails as it does."""
+
+import warnings
+
+import pytest
+import torch
+from torch.nn.utils import rnn
+from torch.utils._pytree import tree_leaves
+
+import opsift
+from opsift import _plugin
+
+from .support import settings
+
+X = (torch.arange(35.0, dtype=torch.float64) * 11 % 35 - 17).reshape(7, 5)  # no two are equal
+INDEX = torch.tensor([2, 0])
+BATCH_SIZES = torch.tensor([3, 2, 1])
+
+# Our kernels for these run above autograd, so they meet the most of PyTorch.
+COMPOSITE = {
+    "where with a number": lambda x: torch.where(x > 0, x, 2.0),
+    "argsort": lambda x: x.gather(0, x.argsort(0)),
+    "quantile": lambda x: x.quantile(0.5, 1),
+    "pad_sequence": lambda x: rnn.pad_sequence([x, x[:2]], True, 1.0),
+    "pad_packed": lambda x: torch._pad_packed_sequence(x, BATCH_SIZES, True, 1.0, 4)[0],
+}
+CALLS = {
+    **COMPOSITE,
+    "pack": lambda x: torch._pack_padded_sequence(x, torch.tensor([3, 2, 2, 1, 1]), False)[0],
+    "clone": lambda x: x.clone(),
+    "cat": lambda x: torch.cat([x, x]),
+    "stack": lambda x: torch.stack([x, x], 1),
+    "where": lambda x: torch.where(x > 0, x, -x),
+    "nonzero": lambda x: x[x.nonzero(as_tuple=True)],
+    "masked_select": lambda x: x.masked_select(x > 0),
+    "masked_fill": lambda x: x.masked_fill(x > 0, 3),
+    "masked_scatter": lambda x: x.masked_scatter(x > 0, x),
+    "index_fill": lambda x: x.index_fill(1, INDEX, 3),
+    "index_select": lambda x: x.index_select(1, INDEX),
+    "index_put": lambda x: x.index_put((INDEX,), x[1]),
+    "take": lambda x: x.take(INDEX),
+    "scatter": lambda x: x.scatter(0, INDEX[None], x[:1, :2]),
+    "kthvalue": lambda x: x.kthvalue(2).values,
+    "topk": lambda x: x.topk(2).values,
+    "median": lambda x: x.median(0).values,
+    "sort": lambda x: x.sort(0).values,
+    "unique": lambda x: x.unique(),
+}
+
+
+@pytest.fixture(params=[False, True], ids=["plain", "compare"])
+def either_mode(request, monkeypatch):
+    """As under `opsift run`, and as under `opsift run --compare`."""
+    monkeypatch.setattr(_plugin, "_compare", request.param)
+    before = mismatches()
+    yield
+    assert mismatches() == before
+
+
+def mismatches():
+    return {name: e["mismatches"] for name, e in _plugin.counters().items() if e["mismatches"]}
+
+
+def plain(value):
+    if isinstance(value, torch.Tensor):
+        return value.dtype, value.shape, value.requires_grad, value.tolist()
+    return value
+
+
+def observe(setting, call):
+    x = X.clone()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            result = setting(call, x)
+        except Exception as error:
+            return type(error)
+    return [plain(each) for each in tree_leaves([result, x])]
+
+
+def check_setting(setting, calls):
+    expected = {name: observe(setting, call) for name, call in calls.items()}
+    with opsift.enable():
+        actual = {name: observe(setting, call) for name, call in calls.items()}
+    assert any(isinstance(each, list) for each in expected.values()), "stock refuses them all"
+    assert actual == expected
+
+
+@pytest.mark.usefixtures("either_mode")
+@pytest.mark.parametrize("setting", settings.EAGER)
+def test_eager_features(setting):
+    check_setting(settings.EAGER[setting], CALLS)
+
+
+@pytest.mark.parametrize("setting", ["fake_tensors", "symbolic_trace", "inference_trace"])
+def test_tracing_of_composite_operators(setting):
+    check_setting(settings.TRACING[setting], COMPOSITE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", settings.TRACING)
+def test_tracing(setting):
+    check_setting(settings.TRACING[setting], CALLS)
+
+
+def written_in_place(x):
+    outs = [x.new_empty(7) for _ in range(3)]
+    return {
+        x: lambda: x.index_fill_(0, INDEX, 1).masked_fill_(x > 9, 2).index_put_((INDEX,), X[0]),
+        outs[0]: lambda: torch.quantile(X, 0.5, 1, out=outs[0]),
+        outs[1]: lambda: torch.kthvalue(X, 2, out=(outs[1], INDEX.new_empty(7))),
+        outs[2]: lambda: torch.stack(list(X[:, 0]), out=outs[2]),
+    }
+
+
+@pytest.mark.usefixtures("either_mode")
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_writes_raise_version_counters(mode):
+    for target, write in written_in_place(X.clone()).items():
+        with opsift.enable(strict=True), mode():
+            write()
+        assert target._version > 0
+
+
+def test_inference_tensors_cannot_be_written_outside_the_mode():
+    with torch.inference_mode():
+        writes = written_in_place(X.clone())
+    for write in writes.values():
+        with opsift.enable(strict=True), pytest.raises(RuntimeError, match="inference tensor"):
+            write()
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_writes_spare_the_other_owner_of_copy_on_write_memory():
+    for target, write in written_in_place(X.clone()).items():
+        twin, before = target.fill_(20)._lazy_clone(), target.clone()
+        with opsift.enable(strict=True):
+            write()
+        assert torch.equal(twin, before)
+        assert not torch.equal(target, before)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_reads_do_not_copy_copy_on_write_memory(name):
+    lazy = X.clone()._lazy_clone()
+    with opsift.enable(strict=True):
+        CALLS[name](lazy)
+    assert torch._C._is_cow_tensor(lazy)
+
+
+def test_compare_saves_no_tensors_for_a_backward_pass(monkeypatch):
+    def saved_by(call):
+        saved = []
+        hooks = torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None)
+        with opsift.enable(), hooks:
+            call(settings.leaf(X))
+        return len(saved)
+
+    expected = [saved_by(call) for call in CALLS.values()]
+    monkeypatch.setattr(_plugin, "_compare", True)
+    assert [saved_by(call) for call in CALLS.values()] == expected
+
+
+def test_compare_adds_nothing_to_a_profile(monkeypatch):
+    def events():
+        with opsift.enable(), torch.autograd.profiler.profile() as profile:
+            X.kthvalue(2)
+        return [event.name for event in profile.function_events]
+
+    expected = events()
+    monkeypatch.setattr(_plugin, "_compare", True)
+    assert events() == expected
+
+
+def test_a_real_sequence_among_complex_ones_gets_a_real_gradient():
+    real = settings.leaf(X)
+    with opsift.enable():
+        (rnn.pad_sequence([X * 1j, real]) * (2 + 1j)).real.sum().backward()
+    assert torch.equal(real.grad, torch.full_like(X, 2))
+
+
+def test_the_gradient_of_a_sequence_has_its_own_memory():
+    sequence, upstream = settings.leaf(X), torch.ones(1, *X.shape, dtype=X.dtype)
+    with opsift.enable(strict=True):
+        rnn.pad_sequence([sequence], batch_first=True).backward(upstream)
+    sequence.grad.zero_()
+    assert upstream.all()
+
+
+def test_every_overload_has_the_signature_that_we_expect():
+    with opsift.enable():
+        reasons = [reason for entry in opsift.stats().values() for reason in entry["fallbacks"]]
+    assert not [reason for reason in reasons if "another signature" in reason]
