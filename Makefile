@@ -23,7 +23,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 installed = $(VENV)/installed-$(or $(EXTRA),$(1))
 
 PACKAGE_SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake include src bindings python \
-	-name _native -prune -o -type f ! -name '*.pyc' ! -name '*.so' -print)
+	\( -name _native -o -name '*cache*' -type d \) -prune -o -type f ! -name '*.so' -print)
 C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch]' -o -name '*.cpp')
 ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 
