@@ -14,7 +14,7 @@ _SAMPLE_SECONDS = 0.001
 _LONG_CALL_SECONDS = 0.02
 # After other work, malloc takes about this many calls to keep giving an output the same block.
 _WARM_UP_CALLS = 12
-_MOST_RETAKES = 4
+_MOST_RETAKES = _WARM_UP_CALLS
 
 _sbrk = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_ssize_t)(("sbrk", ctypes.CDLL(None)))
 
