@@ -40,6 +40,21 @@ static opsift_status read_strides(const struct call *call, const int64_t *stride
     return OPSIFT_OK;
 }
 
+/* Nothing can overflow while the count, the sizes and the strides are all small and not negative.
+ */
+INLINE bool read_if_small(const opsift_tensor *tensor, struct view *view) {
+    const uint64_t limit = (uint64_t)1 << 27;
+    uint64_t count = 1, bits = 0;
+    for (int dim = 0; dim < tensor->ndim; dim++) {
+        view->shape[dim] = tensor->shape[dim];
+        view->strides[dim] = tensor->strides[dim];
+        count *= (uint64_t)max64(view->shape[dim], 1);
+        bits |= (uint64_t)view->shape[dim] | (uint64_t)view->strides[dim] | count;
+    }
+    view->ndim = bits < limit ? tensor->ndim : 0;
+    return bits < limit;
+}
+
 opsift_status call_view(const struct call *call, const char *name, const opsift_tensor *tensor,
                         struct view *view) {
     if (!tensor)
@@ -57,6 +72,8 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
     view_start(view, name, tensor->data, tensor->dtype);
     view->device = tensor->device;
     view->is_number = tensor->is_number;
+    if (tensor->data && (tensor->strides || tensor->ndim == 0) && read_if_small(tensor, view))
+        return OPSIFT_OK;
     for (int dim = 0; dim < tensor->ndim; dim++) {
         if (tensor->shape[dim] < 0)
             return FAIL(call, PARAMETER, "%s has a negative size: its shape is %s", name,

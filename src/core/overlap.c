@@ -99,7 +99,8 @@ opsift_overlap find_overlap(const struct view *a, const struct view *b) {
 }
 
 bool overlaps_itself(const struct view *view) {
-    if (view_count(view) == 0)
+    int64_t step;
+    if ((view_flat_stride(view, 0, view->ndim, &step) && step != 0) || view_count(view) == 0)
         return false;
     for (int dim = 0; dim < view->ndim; dim++)
         if (view->shape[dim] > 1 && view->strides[dim] == 0)

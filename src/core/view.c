@@ -20,21 +20,6 @@ void view_transpose(struct view *view, int a, int b) {
     view->strides[b] = stride;
 }
 
-bool view_flat_stride(const struct view *view, int begin, int end, int64_t *stride) {
-    int64_t count = 1;
-    *stride = 1;
-    for (int dim = end - 1; dim >= begin; dim--) {
-        if (view->shape[dim] <= 1)
-            continue;
-        if (count == 1)
-            *stride = view->strides[dim];
-        else if (view->strides[dim] != *stride * count)
-            return false;
-        count *= view->shape[dim];
-    }
-    return true;
-}
-
 bool view_broadcast_with(struct view *result, const struct view *other) {
     while (result->ndim < other->ndim)
         view_insert(result, 0, 1, 0);

@@ -95,8 +95,20 @@ void view_remove(struct view *view, int dim) PRIVATE(view_remove);
 void view_transpose(struct view *view, int a, int b) PRIVATE(view_transpose);
 
 /* Whether dimensions [begin, end) can be walked in row-major order with a single stride. */
-bool view_flat_stride(const struct view *view, int begin, int end, int64_t *stride)
-    PRIVATE(view_flat_stride);
+INLINE bool view_flat_stride(const struct view *view, int begin, int end, int64_t *stride) {
+    int64_t count = 1;
+    *stride = 1;
+    for (int dim = end - 1; dim >= begin; dim--) {
+        if (view->shape[dim] <= 1)
+            continue;
+        if (count == 1)
+            *stride = view->strides[dim];
+        else if (view->strides[dim] != *stride * count)
+            return false;
+        count *= view->shape[dim];
+    }
+    return true;
+}
 
 /* Widens the shape of `result` so that `other` broadcasts to it; false if it cannot. */
 bool view_broadcast_with(struct view *result, const struct view *other)

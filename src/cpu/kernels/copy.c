@@ -1,7 +1,7 @@
 /* Strided copies. */
 #include "cpu/kernels/plane.h"
 
-enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128 };
+enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128, SMALL_PLANE = 4096 };
 
 INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int64_t cols,
                           int64_t width) {
@@ -163,6 +163,11 @@ static void widen_elements(struct loop *loop) {
 }
 
 opsift_status cpu_copy(struct call *call, const struct loop *loop) {
+    if (loop->ndim == 2 && loop->count <= SMALL_PLANE) {
+        const struct plane to = loop_plane(loop, COPY_TO), from = loop_plane(loop, COPY_FROM);
+        copy_plane(&to, &from, loop->dims[1].size, loop->dims[0].size);
+        return OPSIFT_OK;
+    }
     struct loop paired;
     if (loop->ndim > 2) {
         loop_copy(&paired, loop);

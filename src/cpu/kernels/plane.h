@@ -47,11 +47,17 @@ INLINE struct plane dense_plane(void *data, int64_t cols, opsift_dtype dtype) {
     return (struct plane){data, cols * dtype_width(dtype), dtype_width(dtype), dtype};
 }
 
-/* An operand within the rectangle that a walk has reached. */
-INLINE struct plane walk_plane(const struct walk *walk, int operand) {
-    const struct loop *const loop = walk->loop;
-    return (struct plane){walk->data[operand], loop->dims[1].strides[operand],
+/* An operand within the two inner dimensions of a loop. */
+INLINE struct plane loop_plane(const struct loop *loop, int operand) {
+    return (struct plane){loop->data[operand], loop->dims[1].strides[operand],
                           loop->dims[0].strides[operand], loop->dtypes[operand]};
+}
+
+/* The same within the rectangle that a walk has reached. */
+INLINE struct plane walk_plane(const struct walk *walk, int operand) {
+    struct plane plane = loop_plane(walk->loop, operand);
+    plane.data = walk->data[operand];
+    return plane;
 }
 
 /* Pairs the inner dimension with one along which `operand` is contiguous, if it is not along the

@@ -90,20 +90,27 @@ struct tiling {
     } staged[OPERANDS];
 };
 
+INLINE opsift_dtype blended_dtype(const struct loop *loop, int operand) {
+    return loop->dtypes[operand == WHERE_CONDITION ? operand : WHERE_OUT];
+}
+
+INLINE bool needs_staging(const struct loop *loop, int operand) {
+    const int64_t across = loop->dims[0].strides[operand];
+    return loop->dtypes[operand] != blended_dtype(loop, operand) ||
+           (across != dtype_width(loop->dtypes[operand]) && (across != 0 || operand == WHERE_OUT));
+}
+
 static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
     const int64_t cols = loop->dims[0].size, width = dtype_width(loop->dtypes[WHERE_OUT]);
     bool any_staged = false, any_transposed = false;
     tiling->is_flat = loop->dims[1].size > 1 && cols * width < VEC_BYTES;
     for (int i = 0; i < OPERANDS; i++) {
         const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
-        tiling->dtypes[i] = loop->dtypes[i == WHERE_CONDITION ? i : WHERE_OUT];
-        const bool is_row =
-            across == dtype_width(loop->dtypes[i]) || (across == 0 && i != WHERE_OUT);
-        tiling->is_staged[i] = !is_row || loop->dtypes[i] != tiling->dtypes[i] ||
-                               (tiling->is_flat && down != cols * across);
+        tiling->dtypes[i] = blended_dtype(loop, i);
+        tiling->is_staged[i] = needs_staging(loop, i) || (tiling->is_flat && down != cols * across);
         tiling->staged[i].source = NULL;
         any_staged |= tiling->is_staged[i];
-        any_transposed |= !is_row && down == dtype_width(loop->dtypes[i]);
+        any_transposed |= across != 0 && down == dtype_width(loop->dtypes[i]);
     }
     tiling->rows = loop->dims[1].size;
     tiling->cols = cols;
@@ -159,7 +166,22 @@ static void where_part(const struct loop *loop, void *unused) {
     }
 }
 
+/* Small calls are mostly one row that needs no staging, and no more planning than this. */
+static bool blend_as_one_row(const struct loop *loop) {
+    struct plane planes[OPERANDS];
+    for (int i = 0; i < OPERANDS; i++) {
+        planes[i] = loop_plane(loop, i);
+        if (needs_staging(loop, i))
+            return false;
+    }
+    blend(planes, 1, loop->count);
+    return true;
+}
+
 opsift_status cpu_where(struct call *call, const struct loop *loop) {
+    if (loop->count == loop->dims[0].size && loop->count <= TILE_BYTES / 4 &&
+        blend_as_one_row(loop))
+        return OPSIFT_OK;
     struct loop paired;
     if (loop->ndim > 2) {
         loop_copy(&paired, loop);
