@@ -5,6 +5,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/nanquantile_native.h>
 #include <ATen/ops/quantile_native.h>
+#include <c10/core/InferenceMode.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/csrc/autograd/graph_task.h>
@@ -95,7 +96,7 @@ struct Quantile : torch::autograd::Function<Quantile> {
         auto &saved = context->saved_data;
         const variable_list tensors = context->get_saved_variables();
         const bool creates_graph = c10::GradMode::is_enabled();
-        const c10::AutoGradMode recording(true);
+        const c10::InferenceMode recording(false); // which also enables gradients
         const at::Tensor input = tensors[0].detach().requires_grad_();
         const std::optional<int64_t> dim = saved["dim"].toOptional<int64_t>();
         const bool keepdim = saved["keepdim"].toBool();

@@ -172,6 +172,21 @@ def test_compare_adds_nothing_to_a_profile(monkeypatch):
     assert events() == expected
 
 
+@pytest.mark.parametrize("name", ["quantile", "pad_sequence", "pad_packed"])
+def test_our_backward_passes_survive_a_change_of_the_input(name):
+    """Some releases of PyTorch raise an error instead, for quantile."""
+
+    def overwriting(x):
+        copy = x.clone()
+        result = CALLS[name](copy)
+        copy.zero_()
+        return result
+
+    with opsift.enable():
+        actual = observe(settings.with_gradient, overwriting)
+    assert actual == observe(settings.with_gradient, CALLS[name])
+
+
 def test_a_real_sequence_among_complex_ones_gets_a_real_gradient():
     real = settings.leaf(X)
     with opsift.enable():

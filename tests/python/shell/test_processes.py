@@ -49,11 +49,11 @@ def test_a_forked_child_needs_no_threads_of_its_parent(python, write):
         data = torch.arange(4e6) + 1
         if os.fork() == 0:
             signal.alarm(240)
-            print(data.kthvalue(7).values.item(), opsift.stats()["kthvalue"]["served"])
+            print(data.topk(1).indices.item(), opsift.stats()["topk"]["served"])
         else:
             os.wait()
     """
-    assert python(write("script.py", script)).stdout == "7.0 1\n"
+    assert python(write("script.py", script)).stdout == "3999999 1\n"
 
 
 @pytest.mark.slow

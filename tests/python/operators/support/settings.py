@@ -125,6 +125,16 @@ def inference_mode(function, x):
 
 
 @listed_in(EAGER)
+def backward_passes_in_other_modes(function, x):
+    x = leaf(x)
+    loss, gradients = loss_of(function)(x), []
+    for mode in (torch.inference_mode(), torch.autocast("cpu"), torch.autograd.detect_anomaly()):
+        with mode:
+            gradients += torch.autograd.grad(loss, x, retain_graph=True)
+    return gradients
+
+
+@listed_in(EAGER)
 def autocast(function, x):
     with torch.autocast("cpu"):
         return function(x.float()), function(x.bfloat16())
