@@ -80,7 +80,7 @@ def measure_once(
     is_tiny, not_served = entry.group.name == TINY_CALLS, None
     if on_arrays:
         call = trial.arrays_call(with_out)
-        correct = trial.is_right(call)
+        correct = trial.is_right_on_arrays(call)
         contenders = {"opsift": Contender(call, warm_up_seconds=_WARM_UP_AFTER_PYTORCH)}
     else:
         call = trial.torch_call(trial.new_out() if with_out else None)

@@ -53,6 +53,11 @@ class Trial:
     ) -> bool:
         return agree(self._comparable(self._outputs(call, context)), self._reference, tolerance)
 
+    def is_right_on_arrays(self, call: "partial[Any]") -> bool:
+        """Before 2.14 PyTorch rounds the rank of a quantile, and only the plug-in follows it."""
+        rounds_ranks = torch.__version__ < "2.14"
+        return self.is_right(call, tolerance=self._case.form.numpy_tolerance * rounds_ranks)
+
     def numpy_call(self, with_out: bool) -> Call | None:
         """NumPy's fastest idiom for these inputs, if it has their dtype."""
         form = self._case.form

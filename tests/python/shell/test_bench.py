@@ -117,7 +117,7 @@ def test_the_floor_of_a_write_in_place_counts_only_what_changes():
 def test_the_array_functions_do_the_same_job_on_tiny_cases(operator):
     for entry in catalog.select([operator], " tiny ", on_arrays=True):
         trial = Trial(entry.case)
-        assert trial.is_right(trial.arrays_call(with_out=False))
+        assert trial.is_right_on_arrays(trial.arrays_call(with_out=False))
 
 
 def test_the_peer_of_the_array_interface_is_numpy(command):
