@@ -92,7 +92,7 @@ struct Quantile : torch::autograd::Function<Quantile> {
         return result.tensor;
     }
 
-    static variable_list backward(AutogradContext *context, variable_list grads) {
+    static variable_list backward(AutogradContext *context, const variable_list &grads) {
         auto &saved = context->saved_data;
         const variable_list tensors = context->get_saved_variables();
         const bool creates_graph = c10::GradMode::is_enabled();

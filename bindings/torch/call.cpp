@@ -116,9 +116,10 @@ void Call::decline(const char *reason, Outcome outcome) {
 }
 
 void Call::warn_if_expanded(const char *name, const Tensor &target) const {
-    if (served() && at::has_internal_overlap(target) == at::MemOverlap::Yes)
+    if (served() && at::has_internal_overlap(target) == at::MemOverlap::Yes) {
         TORCH_WARN("Use of ", name,
                    " on expanded tensors is deprecated: clone() the tensor first.");
+    }
 }
 
 void Call::record(opsift_status status) {

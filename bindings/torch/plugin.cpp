@@ -63,7 +63,7 @@ void take_over(torch::Library &library, Overload &overload) {
 const char *keep(std::string text) {
     thread_local std::string kept;
     kept = std::move(text);
-    return kept.c_str();
+    return kept.c_str(); // NOLINT(clang-analyzer-cplusplus.InnerPointer): it outlives the call
 }
 
 std::string json_string(std::string text) {
