@@ -3,6 +3,7 @@
 # make lint      formatting, warnings and static checks; needs clang-format, clang-tidy and, for the
 #                NEON kernels, Arm's libc headers (libc6-dev-arm64-cross). ONLY=REGEX narrows tidy-c.
 # make packages  the installed C library and the wheel, as users get them; needs clang and pkg-config
+# make test-cuda the tests and the benchmark that need an NVIDIA GPU; see docs/cuda.md
 #
 # Each first sets up .venv, with the PyTorch that PYTHON has or else one from pip. CMAKE_ARGS
 # reaches the builds of the tests and of the package.
@@ -24,11 +25,12 @@ installed = $(VENV)/installed-$(or $(EXTRA),$(1))
 
 PACKAGE_SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake include src bindings python \
 	\( -name _native -o -name '*cache*' -type d \) -prune -o -type f ! -name '*.so' -print)
-C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch]' -o -name '*.cpp')
+C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch]' -o -name '*.cpp' \
+	-o -name '*.cu')
 ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 
 .PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
-	packages package-c package-python environment clean
+	test-cuda lint-cuda packages package-c package-python environment clean
 
 demo: $(call installed,examples)
 	$(RUN) opsift run --compare examples/prune.py $(if $(CHECKPOINT),"$(CHECKPOINT)")
@@ -44,6 +46,23 @@ test-c: $(VENV)/created
 test-python: $(call installed,test)
 	$(RUN) opsift build
 	$(RUN) pytest tests/python
+
+# The sanitizer sees each tensor's bounds only without the caching allocator, which graphs need.
+SANITIZED_GPU_TESTS := $(RUN) pytest tests/cuda -k 'stable_sort or those_of_the_cpu'
+
+test-cuda:
+	@nvidia-smi --list-gpus || { echo 'make test-cuda needs an NVIDIA GPU, and found none.'; exit 1; }
+	$(MAKE) $(call installed,dev)
+	$(RUN) pytest tests/cuda
+	for tool in memcheck racecheck; do OPSIFT_GPU_EXAMPLES=5 PYTORCH_NO_CUDA_MEMORY_CACHING=1 \
+		compute-sanitizer --tool $$tool --error-exitcode 1 --kernel-name kns=opsift_kernel \
+		$(SANITIZED_GPU_TESTS) || exit 1; done
+	$(RUN) opsift bench --device cuda
+
+# ptxas warns of every spill. Asking for the kernels by name fails if nvcc was not found.
+lint-cuda: $(VENV)/created
+	$(TOOLS) cmake -B build/cuda -G Ninja -DOPSIFT_WERROR=ON
+	$(TOOLS) cmake --build build/cuda --target move.fatbin order_64.fatbin order_128.fatbin
 
 lint: lint-python lint-format lint-adapter tidy-c tidy-adapter
 

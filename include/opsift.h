@@ -159,8 +159,19 @@ typedef struct opsift_context {
     opsift_allocator memory; /* scratch, and the data of outputs unless there is a factory */
     opsift_factory outputs;
     opsift_threads threads;
-    void *stream; /* the stream of a device that has them */
+    /* The CUDA stream that gets the work; a call returns before that is done. `memory` must not
+     * give what is released to another stream until this one has caught up. */
+    void *stream;
+    /* On CUDA, do not wait to learn whether the indices are good. A bad one then fails an assertion
+     * on the device, as in PyTorch, which ends all use of the device by this process. The `q` of
+     * a quantile may then be on the device too, and is checked in the same way. */
+    bool defers_checks;
 } opsift_context;
+
+/* Waits until `device` has done the work on the context's stream. It fails, and says why, if the
+ * build has no kernels for the device, if the device or its driver is missing, or if the work
+ * failed. On CUDA, tensors must be aligned to their elements; docs/cuda.md has the rest. */
+OPSIFT_API opsift_status opsift_synchronize(const opsift_context *context, opsift_device device);
 
 /* The library's version, which may be newer than this header's OPSIFT_VERSION. */
 OPSIFT_API const char *opsift_version(void);

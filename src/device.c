@@ -1,8 +1,8 @@
 #include "device.h"
 
 #include "cpu/dispatch.h"
+#include "cuda/table.h"
 
 const struct kernels *kernels_for(const struct call *call) {
-    (void)call;
-    return cpu_kernels();
+    return UNLIKELY(call->device.type == OPSIFT_CUDA) ? &cuda_kernels : cpu_kernels();
 }

@@ -134,11 +134,13 @@ struct kernels {
     /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
     opsift_status (*find_bad_index)(struct call *call, const struct loop *index,
                                     const struct axis *axis, bool *found, int64_t *bad);
-    /* From base to dense. It sets `*met_bad_index` if it did. */
+    /* From base to dense. It sets `*met_bad_index` if it did, or cannot tell. */
     opsift_status (*gather)(struct call *call, const struct indexing *indexing,
                             bool *met_bad_index);
     /* From dense to base. Of the positions that meet, the last one wins. */
     opsift_status (*scatter)(struct call *call, const struct indexing *indexing);
+    /* The device keeps no order among positions, so the dense operand must be one element. */
+    bool scatters_one_value;
 
     opsift_status (*select)(struct call *call, const struct lines *lines,
                             const struct rank_rule *rule);
@@ -153,5 +155,9 @@ struct kernels {
 };
 
 const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);
+
+/* For the entries that a device may lack: `bracket` and those of unique. */
+#define REQUIRE_KERNEL(call, entry)                                                                \
+    TRY(kernels_for(call)->entry ? OPSIFT_OK : FAIL(call, UNSUPPORTED, "it runs only on the CPU"))
 
 #endif

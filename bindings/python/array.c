@@ -43,9 +43,11 @@ static void deallocate(PyObject *self) {
 
 static PyObject *copy_of(PyObject *self) {
     opsift_tensor copy = {0};
-    if (opsift_clone(NULL, &as_array(self)->tensor, OPSIFT_PRESERVE_FORMAT, &copy) != OPSIFT_OK)
-        return PyErr_Format(PyExc_MemoryError, "%s", opsift_last_error());
-    PyObject *const array = array_adopt(&copy);
+    const bool is_copied =
+        opsift_clone(NULL, &as_array(self)->tensor, OPSIFT_PRESERVE_FORMAT, &copy) == OPSIFT_OK &&
+        opsift_synchronize(NULL, copy.device) == OPSIFT_OK;
+    PyObject *const array =
+        is_copied ? array_adopt(&copy) : PyErr_Format(PyExc_MemoryError, "%s", opsift_last_error());
     opsift_free(&copy);
     return array;
 }

@@ -97,11 +97,13 @@ bool job_adopt(struct job *job, opsift_tensor *tensor, int stride_shift) {
     tensor->shape = shape;
     tensor->strides = tensor->strides ? strides : NULL;
     job->elements += elements;
+    if (tensor->device.type != OPSIFT_CPU)
+        job->device = tensor->device;
     return true;
 }
 
 void job_release_gil_if_large(struct job *job) {
-    if (job->elements >= LARGE_ELEMENTS)
+    if (job->elements >= LARGE_ELEMENTS || job->device.type != OPSIFT_CPU)
         job->released_thread = PyEval_SaveThread();
 }
 

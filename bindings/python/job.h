@@ -44,6 +44,7 @@ struct job {
     const char *name; /* of the function, for messages */
     enum returns returns;
     struct arguments arguments;
+    opsift_device device; /* the GPU of an argument, if one is on a GPU */
     opsift_context context;
     opsift_tensor outputs[JOB_OUTPUTS];
     PyObject *given[JOB_OUTPUTS]; /* the caller's objects behind the outputs, or the target */

@@ -24,7 +24,10 @@ static PyModuleDef entry_module = {PyModuleDef_HEAD_INIT, .m_name = "opsift",
 static PyObject *run(const struct function *function, struct job *job) {
     results_begin(job);
     job_release_gil_if_large(job);
-    const opsift_status status = function->run(job, &job->arguments, job->outputs);
+    opsift_status status = function->run(job, &job->arguments, job->outputs);
+    /* Producers may reuse their memory once we let go of it, and consumers may use any stream. */
+    if (status == OPSIFT_OK && job->device.type != OPSIFT_CPU)
+        status = opsift_synchronize(&job->context, job->device);
     job_retake_gil(job);
     const bool succeeded =
         status == OPSIFT_OK ? job_write_back(job) : job_raise_status(job, status);

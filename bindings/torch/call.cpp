@@ -4,6 +4,7 @@
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
 #include <ATen/native/Resize.h>
+#include <ATen/ops/empty_strided.h>
 #include <c10/core/GradMode.h>
 #include <torch/csrc/stable/c/shim.h>
 
@@ -101,7 +102,8 @@ Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
     context_.threads = {run_tasks, nullptr, at::in_parallel_region() ? 1 : at::get_num_threads()};
     if (traits_ & COMPOSITE) {
         tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
-        if (!is_plain_cpu(keys))
+        const Backend &backend = backend_of(keys);
+        if (!is_plain(keys, backend.kernel) || !overload.is_enabled[backend.number])
             decline(nullptr, Outcome::PASSED_ON);
     }
     if (Bypass::active)
@@ -131,9 +133,19 @@ void Call::record(opsift_status status) {
                 status == OPSIFT_ERROR_UNSUPPORTED ? Outcome::DECLINED : Outcome::FAILED);
 }
 
+void Call::describe_gpu(const Tensor &tensor, opsift_tensor &view) {
+    decline_if(!tensor.defined() || !tensor.is_cuda(), "another device");
+    if (!served())
+        return;
+    view.device = {OPSIFT_CUDA, tensor.device().index()};
+    if (!gpu_)
+        gpu_ = std::make_unique<GpuScope>(tensor.device(), context_, exception_);
+}
+
 void Call::describe_layout(const Tensor &tensor, opsift_tensor &view) {
     view = {};
-    decline_if(!tensor.defined() || !tensor.is_cpu(), "another device");
+    if (C10_UNLIKELY(!tensor.defined() || !tensor.is_cpu()))
+        describe_gpu(tensor, view);
     if (!served())
         return;
     if (tracks_derivatives_) {
@@ -223,7 +235,11 @@ bool Call::create_output(void *user, opsift_tensor *view) noexcept {
     Tensor &tensor = *static_cast<Tensor *>(view->owner);
     const at::IntArrayRef shape(view->shape, view->ndim), strides(view->strides, view->ndim);
     try {
-        if (!tensor.defined()) {
+        if (!tensor.defined() && view->device.type == OPSIFT_CUDA) {
+            const at::Device gpu(at::kCUDA, static_cast<at::DeviceIndex>(view->device.index));
+            tensor = at::empty_strided(shape, strides,
+                                       at::device(gpu).dtype(dtype_tables.theirs[view->dtype]));
+        } else if (!tensor.defined()) {
             tensor =
                 at::detail::empty_strided_cpu(shape, strides, dtype_tables.theirs[view->dtype]);
         } else if (call.shares_storage_with_input(tensor)) {

@@ -1,6 +1,7 @@
 // One call of the C library on PyTorch's tensors.
 #pragma once
 
+#include "gpu.h"
 #include "overload.h"
 
 #include <opsift.h>
@@ -127,6 +128,7 @@ private:
     opsift_tensor *describe(Out out);
     void describe_layout(const Tensor &tensor, opsift_tensor &view);
     void describe_input(const Tensor &tensor, opsift_tensor &view);
+    void describe_gpu(const Tensor &tensor, opsift_tensor &view);
     void record(opsift_status status);
 
     static bool create_output(void *user, opsift_tensor *view) noexcept;
@@ -141,16 +143,16 @@ private:
     opsift_status status_ = OPSIFT_OK;
     std::exception_ptr exception_; // kept while the C library unwinds
     opsift_context context_{};
+    std::unique_ptr<GpuScope> gpu_;
     int used_ = 0;
     std::array<opsift_tensor, MOST_TENSORS> views_;
     std::array<std::array<double, 2>, MOST_TENSORS> numbers_;
     c10::SmallVector<opsift_tensor, MOST_TENSORS> list_;
 };
 
-// Whether nothing but autograd stands between these keys and the CPU kernel.
-inline bool is_plain_cpu(c10::DispatchKeySet keys) {
-    return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() ==
-           c10::DispatchKey::CPU;
+// Whether nothing but autograd stands between these keys and the kernel of that backend.
+inline bool is_plain(c10::DispatchKeySet keys, c10::DispatchKey backend) {
+    return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() == backend;
 }
 
 // The doubt that a dtype falls under, or 0.

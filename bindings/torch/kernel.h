@@ -47,7 +47,7 @@ struct Kernel<Serve> {
         }
         Call call(*overload, keys, doubts);
         std::unique_ptr<Comparison> comparison;
-        if (C10_UNLIKELY(plugin().compare) && call.served())
+        if (C10_UNLIKELY(plugin().compare) && call.served() && &backend_of(keys) == &CPU)
             comparison = std::make_unique<Comparison>(*overload, keys, box(arguments...));
         Result result = Serve(call, arguments...);
         if (C10_LIKELY(call.served())) {

@@ -48,7 +48,8 @@ Tensor pack_backward(Call &call, const Tensor &grad, c10::SymIntArrayRef input_s
 // Stock would corrupt memory on bad batch sizes, so it gets none even in a call that is its own.
 // Unpacking rows of no elements runs the checks alone.
 void check_batch_sizes(const Tensor &batch_sizes) {
-    if (batch_sizes.scalar_type() != at::kLong || !is_plain_cpu(batch_sizes.key_set()))
+    if (batch_sizes.scalar_type() != at::kLong ||
+        !is_plain(batch_sizes.key_set(), c10::DispatchKey::CPU))
         return;
     const int64_t no_features[] = {int64_t{1} << 40, 0};
     opsift_tensor data{}, sizes{}, out{};

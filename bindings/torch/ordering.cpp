@@ -29,6 +29,8 @@ opsift_interpolation interpolation_named(Call &call, std::string_view name) {
 template <auto Quantile, class Q>
 Tensor &quantile_out(Call &call, const Tensor &self, Q q, std::optional<int64_t> dim, bool keepdim,
                      std::string_view interpolation, Tensor &out) {
+    if constexpr (!std::is_same_v<Q, double>)
+        call.decline_if(q.device() != self.device(), "another device");
     const std::conditional_t<std::is_same_v<Q, double>, Scalar, Q> fractions = q;
     call.run(Quantile, self, fractions, dim, keepdim, interpolation_named(call, interpolation),
              Out{out});

@@ -49,6 +49,19 @@ struct Counts {
     double opsift_seconds = 0, stock_seconds = 0;
 };
 
+struct Backend {
+    const char *name; // as users give it
+    c10::DispatchKey kernel;
+    size_t number;
+};
+
+inline constexpr Backend CPU{"cpu", c10::DispatchKey::CPU, 0};
+inline constexpr Backend CUDA{"cuda", c10::DispatchKey::CUDA, 1};
+
+inline const Backend &backend_of(c10::DispatchKeySet keys) {
+    return keys.has_backend(c10::BackendComponent::CUDABit) ? CUDA : CPU;
+}
+
 // The kernel that was in place before ours.
 struct Stock {
     c10::OperatorHandle handle;
@@ -64,10 +77,11 @@ struct Overload {
     std::string name;             // as the dispatcher does, such as "aten::where.self"
     unsigned traits = 0;
     torch::CppFunction (*make_kernel)() = nullptr;
+    std::atomic<bool> is_enabled[2]{}; // for each backend
     std::atomic<int64_t> served{0};
     // Guarded by Plugin::mutex.
     Counts counts;
-    std::shared_ptr<const Stock> stock;
+    std::shared_ptr<const Stock> stock[2]; // a composite operator has only the first
 };
 
 Overload *add_overload(const char *family, std::string name, unsigned traits,

@@ -36,21 +36,20 @@ bool is_listed(std::string_view name, const char *list) {
     return (',' + std::string(list) + ',').find(',' + std::string(name) + ',') != std::string::npos;
 }
 
-void take_over(torch::Library &library, Overload &overload) {
+void take_over(torch::Library &library, Overload &overload, const Backend &backend) {
     const auto handle =
         c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
     // A composite operator stays one. Given a kernel for a device, it would lose its derivative,
     // and torch.export and torch.compile would stop taking it apart.
     const bool is_composite = overload.traits & COMPOSITE;
-    const DispatchKey key =
-        is_composite ? DispatchKey::CompositeImplicitAutograd : DispatchKey::CPU;
+    const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend.kernel;
     if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
     auto stock = std::make_shared<const Stock>(
-        Stock{*handle, handle->getComputedKernelForDispatchKey(DispatchKey::CPU)});
+        Stock{*handle, handle->getComputedKernelForDispatchKey(backend.kernel)});
     {
         const std::lock_guard lock(plugin().mutex);
-        overload.stock = std::move(stock);
+        overload.stock[backend.number] = std::move(stock);
     }
     try {
         library.impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
@@ -58,6 +57,18 @@ void take_over(torch::Library &library, Overload &overload) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
     }
+}
+
+void take_over_on(const char *devices, torch::Library &library, Overload &overload) {
+    const bool on_cpu = is_listed(CPU.name, devices);
+    const bool on_cuda = is_listed(CUDA.name, devices) && runs_on_cuda(overload.family);
+    const bool is_composite = overload.traits & COMPOSITE; // one kernel serves both
+    overload.is_enabled[CPU.number] = on_cpu;
+    overload.is_enabled[CUDA.number] = on_cuda;
+    if (on_cpu || (on_cuda && is_composite))
+        take_over(library, overload, CPU);
+    if (on_cuda && !is_composite)
+        take_over(library, overload, CUDA);
 }
 
 const char *keep(std::string text) {
@@ -129,9 +140,11 @@ const char *opsift_torch_enable(const char *operators, const char *devices, bool
         plugin().compare = compare;
         library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt,
                                                    __FILE__, __LINE__);
+        if (is_listed(CUDA.name, devices))
+            require_cuda();
         for (Overload *overload : plugin().overloads)
-            if (is_listed(overload->family, operators) && is_listed("cpu", devices))
-                take_over(*library, *overload);
+            if (is_listed(overload->family, operators))
+                take_over_on(devices, *library, *overload);
         return nullptr;
     } catch (const std::exception &error) {
         library.reset();

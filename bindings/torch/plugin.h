@@ -11,7 +11,7 @@ OPSIFT_API const char *opsift_torch_operators();
 
 // Serves exactly the comma-separated `operators` on the comma-separated `devices`, whatever was
 // served before. With `strict`, a valid call that would go to the stock kernel raises. With
-// `compare`, the stock kernel also runs on each served call. Returns null or an error message.
+// `compare`, stock also runs on each served CPU call. Returns null or an error message.
 OPSIFT_API const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
                                            bool compare);
 

@@ -8,9 +8,9 @@ namespace {
 
 using Outcome = Call::Outcome;
 
-std::shared_ptr<const Stock> stock_of(const Overload &overload) {
+std::shared_ptr<const Stock> stock_of(const Overload &overload, c10::DispatchKeySet keys) {
     const std::lock_guard lock(plugin().mutex);
-    return overload.stock;
+    return overload.stock[overload.traits & COMPOSITE ? 0 : backend_of(keys).number];
 }
 
 void count_fallback(Overload &overload, std::string_view reason) {
@@ -97,7 +97,7 @@ void on_one_thread(const std::function<void()> &work) {
 } // namespace
 
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
-    const std::shared_ptr<const Stock> stock = stock_of(overload);
+    const std::shared_ptr<const Stock> stock = stock_of(overload, keys);
     if (call.outcome() == Outcome::FAILED) {
         handle_failure(overload, *stock, keys, call, stack);
         return;
@@ -122,17 +122,18 @@ void settle_doubts(Overload &overload, c10::DispatchKeySet keys, const Stack &ar
                 doubts |= doubt_about(tensor.scalar_type());
     }
     if (doubts & overload.traits)
-        rehearse(*stock_of(overload), keys, arguments);
+        rehearse(*stock_of(overload, keys), keys, arguments);
 }
 
 Comparison::Comparison(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments)
-    : overload_(overload), keys_(keys), arguments_(with_copies(*stock_of(overload), arguments)),
+    : overload_(overload), keys_(keys),
+      arguments_(with_copies(*stock_of(overload, keys), arguments)),
       start_(std::chrono::steady_clock::now()) {}
 
 void Comparison::finish(const Stack &results) {
     const double opsift_seconds = seconds_since(start_);
     double stock_seconds = 0;
-    const std::shared_ptr<const Stock> stock = stock_of(overload_);
+    const std::shared_ptr<const Stock> stock = stock_of(overload_, keys_);
     const Unobserved unobserved;
     if (stock_is_wrong(stock->handle.schema(), arguments_))
         return;

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import _library, _pytorch
+from . import _library, _plugin, _pytorch
 from ._adapter import ensure_built
 from ._bench.chart import chart
 from ._errors import SetupError
@@ -64,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--chart", type=Path, metavar="JSON", help="time nothing, and print JSON's results as SVG"
     )
+    command.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="(default: cpu)")
     command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
     command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     command.set_defaults(action=_bench, reject=command.error)
@@ -86,6 +87,8 @@ def _run(options: argparse.Namespace) -> int:
 def _bench(options: argparse.Namespace) -> int:
     if options.chart is not None:
         return _chart(options)
+    if options.device == "cuda":
+        return _bench_cuda(options)
     if options.threads < 1:
         options.reject("--threads must be at least 1")
     # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
@@ -108,6 +111,20 @@ def _bench(options: argparse.Namespace) -> int:
         return command.bench(selection, options.threads, options.json, on_arrays)
     matching = [case for case in drawn if options.filter in case.name]
     return command.sweep(matching, options.threads, options.json)
+
+
+def _bench_cuda(options: argparse.Namespace) -> int:
+    if options.interface != "plugin" or options.sweep is not None:
+        options.reject("--device cuda times only the plug-in, on fixed cases")
+    _pytorch.installation()
+    from ._bench import cuda
+
+    cuda.require_gpu()
+    try:
+        operators = _plugin.known_names(options.operators, _plugin.operators(), "operator")
+    except ValueError as error:
+        options.reject(str(error))
+    return cuda.bench(operators, options.filter, options.json)
 
 
 def _chart(options: argparse.Namespace) -> int:

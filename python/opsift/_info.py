@@ -17,6 +17,7 @@ def _facts() -> Iterator[tuple[str, str]]:
     yield "opsift", f"{_library.version()} ({_library.LIBRARY})"
     yield "instruction set", _library.isa()
     yield "default threads", str(_library.default_threads())
+    yield "CUDA", _library.cuda_problem() or "ready; enable(devices=...) must ask for it"
     yield "Python", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
     try:
         yield "C++ compiler", shlex.join(_compiler.find())

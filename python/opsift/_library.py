@@ -17,6 +17,17 @@ def load() -> ctypes.CDLL:
     return library
 
 
+class _Device(ctypes.Structure):
+    _fields_ = (("type", ctypes.c_int), ("index", ctypes.c_int))
+
+
+def cuda_problem() -> str | None:
+    """Why the first GPU cannot be used, if it cannot. Finding out opens it."""
+    if load().opsift_synchronize(None, _Device(type=1, index=0)) == 0:
+        return None
+    return str(load().opsift_last_error(), "utf-8", "replace").removeprefix("synchronize: ")
+
+
 def version() -> str:
     return str(load().opsift_version(), "ascii")
 

@@ -7,7 +7,9 @@ from typing import TypedDict
 
 from ._adapter import Adapter, Counters, ensure_built
 
-DEVICES = ("cpu",)
+DEVICES = ("cpu", "cuda")
+# CUDA joins these once its kernels have passed on a GPU, and measured faster there.
+DEFAULT_DEVICES = ("cpu",)
 
 Names = str | Iterable[str]
 
@@ -53,12 +55,12 @@ def enable(
     """Serve PyTorch's operators from opsift, in every thread, replacing any earlier choice.
 
     `only` and `exclude` name operator families, such as "kthvalue", and `devices` names device
-    types, such as "cpu". With `strict`, opsift serves all it can whatever the speed, and a valid
-    call that would go to the stock kernel raises.
+    types: "cpu", which is the default, or "cuda". With `strict`, opsift serves all it can whatever
+    the speed, and a valid call that would go to the stock kernel raises.
 
     Raises ValueError for an unknown name, and SetupError if the adapter cannot be built.
     """
-    chosen_devices = DEVICES if devices is None else known_names(devices, DEVICES, "device")
+    chosen_devices = known_names(DEFAULT_DEVICES if devices is None else devices, DEVICES, "device")
     offered = operators()
     wanted = offered if only is None else known_names(only, offered, "operator")
     unwanted = () if exclude is None else known_names(exclude, offered, "operator")

@@ -1,5 +1,5 @@
 /* How a call takes its inputs and outputs. */
-#include "core/call.h"
+#include "core/accelerator.h"
 #include "core/layout.h"
 #include "core/overlap.h"
 
@@ -7,10 +7,6 @@
 
 /* Sums of a few byte offsets below this limit cannot overflow. */
 #define MAX_BYTES ((int64_t)1 << 60)
-
-static bool is_same_device(opsift_device a, opsift_device b) {
-    return a.type == b.type && (a.type == OPSIFT_CPU || a.index == b.index);
-}
 
 opsift_status call_check_size(const struct call *call, const struct view *view) {
     int64_t bytes = view_width(view);
@@ -109,9 +105,7 @@ opsift_status call_use_device(struct call *call, const struct view *view) {
         return FAIL(call, DEVICE, "%s is not on the same device as %s", view->name,
                     call->device_source);
     }
-    if (call->device.type != OPSIFT_CPU)
-        return FAIL(call, UNSUPPORTED, "%s is not on the CPU", view->name);
-    return OPSIFT_OK;
+    return UNLIKELY(call->device.type != OPSIFT_CPU) ? accelerator_accept(call, view) : OPSIFT_OK;
 }
 
 static opsift_status take_input(struct call *call, const char *name, const opsift_tensor *tensor,
@@ -211,7 +205,8 @@ static opsift_status take_output(struct call *call, opsift_tensor *argument, str
     TRY(argument->dtype ? use_given_output(call, argument, result)
                         : create_output(call, argument, result));
     call->views[call->view_count++] = result;
-    return OPSIFT_OK;
+    return UNLIKELY(result->device.type != OPSIFT_CPU) ? accelerator_accept(call, result)
+                                                       : OPSIFT_OK;
 }
 
 opsift_status call_output(struct call *call, opsift_tensor *argument, struct view *result) {

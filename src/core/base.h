@@ -7,7 +7,11 @@
 #include <string.h>
 
 /* For bodies that are generic in a width or a dtype: a constant argument specialises them. */
+#ifdef __CUDACC__
+#define INLINE static __device__ __forceinline__ __attribute__((unused))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define NOINLINE __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -65,7 +69,11 @@ INLINE int64_t round_up(int64_t value, int64_t multiple) {
 
 /* The number of bits that `value` needs. */
 INLINE int bit_length(uint64_t value) {
+#ifdef __CUDACC__
+    return 64 - __clzll((long long)value);
+#else
     return value ? 64 - __builtin_clzll(value) : 0;
+#endif
 }
 
 /* A word with its `count` lowest bits set, for 0 <= count <= 64. */

@@ -40,13 +40,13 @@ static void *scratch_on(struct call *call, opsift_device device, int64_t count,
             call->arena_used += round_up(bytes, CACHE_LINE);
             return memory;
         }
-        void *const memory =
-            call->allocation_count < CALL_ALLOCATIONS
-                ? memory_allocate(&call->context->memory,
-                                  &call->allocations[call->allocation_count], bytes, device)
-                : NULL;
+        struct allocation allocation = {
+            .device = device, .is_scratch = true, .stream = call->context->stream};
+        void *const memory = call->allocation_count < CALL_ALLOCATIONS
+                                 ? memory_allocate(&call->context->memory, &allocation, bytes)
+                                 : NULL;
         if (memory) {
-            call->allocation_count++;
+            call->allocations[call->allocation_count++] = allocation;
             return memory;
         }
     }

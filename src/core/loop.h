@@ -68,6 +68,14 @@ struct walk {
 void walk_start(struct walk *walk, const struct loop *loop, struct range range) PRIVATE(walk_start);
 bool walk_next(struct walk *walk) PRIVATE(walk_next);
 
+/* Whether the operand is the same element at every position. */
+INLINE bool loop_repeats(const struct loop *loop, int operand) {
+    bool repeats = true;
+    for (int dim = 0; dim < loop->ndim; dim++)
+        repeats &= loop->dims[dim].size == 1 || loop->dims[dim].strides[operand] == 0;
+    return repeats;
+}
+
 INLINE struct range loop_all(const struct loop *loop) {
     return (struct range){0, loop->count};
 }

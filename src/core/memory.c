@@ -1,5 +1,7 @@
 #include "core/memory.h"
 
+#include "core/accelerator.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -22,13 +24,15 @@ void prefer_huge_pages(void *memory, int64_t bytes) {
 }
 
 void *memory_allocate(const opsift_allocator *allocator, struct allocation *allocation,
-                      int64_t bytes, opsift_device device) {
-    const bool is_ours = !allocator->allocate;
+                      int64_t bytes) {
+    const opsift_device device = allocation->device;
+    const bool is_ours = !allocator->allocate && device.type == OPSIFT_CPU;
     const int64_t alignment = is_ours && bytes >= 4 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     const size_t padded = (size_t)bytes + (size_t)alignment;
-    allocation->device = device;
-    allocation->base =
-        is_ours ? malloc(padded) : allocator->allocate(allocator->user, padded, device);
+    if (allocator->allocate)
+        allocation->base = allocator->allocate(allocator->user, padded, device);
+    else
+        allocation->base = is_ours ? malloc(padded) : accelerator_allocate(allocation, padded);
     if (!allocation->base)
         return NULL;
     char *const memory = (char *)allocation->base + padding_to(allocation->base, alignment);
@@ -38,8 +42,10 @@ void *memory_allocate(const opsift_allocator *allocator, struct allocation *allo
 }
 
 void memory_release(const opsift_allocator *allocator, const struct allocation *allocation) {
-    if (!allocator->allocate)
+    if (!allocator->allocate && allocation->device.type == OPSIFT_CPU)
         free(allocation->base);
+    else if (!allocator->allocate)
+        accelerator_release(allocation);
     else if (allocator->release)
         allocator->release(allocator->user, allocation->base, allocation->device);
 }
@@ -57,7 +63,8 @@ bool owned_tensor_create(const opsift_allocator *allocator, opsift_tensor *tenso
     if (!owner)
         return false;
     owner->allocator = *allocator;
-    owner->data = memory_allocate(allocator, &owner->allocation, bytes, tensor->device);
+    owner->allocation = (struct allocation){.device = tensor->device};
+    owner->data = memory_allocate(allocator, &owner->allocation, bytes);
     if (!owner->data) {
         free(owner);
         return false;

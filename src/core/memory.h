@@ -7,11 +7,13 @@
 struct allocation {
     void *base;
     opsift_device device;
+    bool is_scratch; /* only the work on `stream` uses it */
+    void *stream;
 };
 
-/* Returns `bytes` aligned to a cache line, or NULL. */
+/* Returns `bytes` aligned to a cache line, or NULL. `allocation` arrives with all but its base. */
 void *memory_allocate(const opsift_allocator *allocator, struct allocation *allocation,
-                      int64_t bytes, opsift_device device) PRIVATE(memory_allocate);
+                      int64_t bytes) PRIVATE(memory_allocate);
 
 void memory_release(const opsift_allocator *allocator, const struct allocation *allocation)
     PRIVATE(memory_release);

@@ -18,6 +18,9 @@ struct rank_rule {
     const double *fractions; /* one for each answer, in [0, 1]; NULL selects `rank` */
     int64_t rank;
     bool has_float32_ranks;
+    /* Instead of `fractions`, where checks are deferred: of the input's dtype, on its GPU. */
+    const char *device_fractions;
+    int64_t fraction_stride; /* in bytes */
 };
 
 /* An answer lies `weight` of the way from one entry to the next, or to the same one. */
@@ -30,13 +33,11 @@ INLINE bool rule_interpolates(const struct rank_rule *rule) {
     return rule->interpolation == OPSIFT_LINEAR || rule->interpolation == OPSIFT_MIDPOINT;
 }
 
-INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, int64_t length,
-                                 int64_t nans) {
-    if (!rule->fractions)
-        return (struct ranks){rule->rank, rule->rank, 0};
+INLINE struct ranks ranks_at_fraction(const struct rank_rule *rule, double fraction, int64_t length,
+                                      int64_t nans) {
     if (nans > 0 && (rule->nans == NAN_WINS || nans == length))
         return (struct ranks){length - nans, length - nans, 0};
-    const double product = rule->fractions[answer] * (double)(length - nans - 1);
+    const double product = fraction * (double)(length - nans - 1);
     const double exact = rule->has_float32_ranks && length <= 1 << 24 ? (float)product : product;
     const int64_t below = (int64_t)exact;
     const double weight = exact - (double)below;
@@ -49,6 +50,13 @@ INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, i
     case OPSIFT_HIGHER: return (struct ranks){above, above, 0};
     default: return (struct ranks){nearest, nearest, 0};
     }
+}
+
+INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, int64_t length,
+                                 int64_t nans) {
+    if (!rule->fractions)
+        return (struct ranks){rule->rank, rule->rank, 0};
+    return ranks_at_fraction(rule, rule->fractions[answer], length, nans);
 }
 
 /* PyTorch's lerp, for float32 and float64: fused, and measured from the nearer end. */

@@ -1,5 +1,6 @@
 #include "core/value.h"
 
+#include "core/accelerator.h"
 #include "core/convert.h"
 
 #include <float.h>
@@ -74,8 +75,13 @@ opsift_status call_value(const struct call *call, const char *name, const opsift
     if (source.ndim != 0)
         return FAIL(call, VALUE, "%s must be a number or a 0-d tensor, but has shape %s", name,
                     SHAPE_OF(&source));
-    if (source.device.type != OPSIFT_CPU)
-        return FAIL(call, UNSUPPORTED, "%s is not on the CPU", name);
+    char fetched[MAX_WIDTH];
+    if (UNLIKELY(source.device.type != OPSIFT_CPU)) {
+        if (!is_same_device(source.device, call->device))
+            return FAIL(call, DEVICE, "%s is neither on the CPU nor on the call's device", name);
+        TRY(accelerator_read(call, fetched, source.data, (size_t)view_width(&source)));
+        source.data = fetched;
+    }
     TRY(value_check_range(call, &source, dtype));
     return value_cast(call, &source, dtype, value);
 }

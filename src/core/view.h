@@ -17,6 +17,10 @@ struct view {
     int64_t strides[OPSIFT_MAX_DIMS];
 };
 
+INLINE bool is_same_device(opsift_device a, opsift_device b) {
+    return a.type == b.type && (a.type == OPSIFT_CPU || a.index == b.index);
+}
+
 INLINE int view_width(const struct view *view) {
     return dtype_width(view->dtype);
 }

@@ -72,6 +72,7 @@ static opsift_status take_scatter(struct call *call, struct scatter *scatter, co
     TRY(call_input(call, name, input, &scatter->input));
     TRY(take_index(call, index, &scatter->input, &scatter->dim, &scatter->index));
     TRY(take_source(call, "source", source, scatter->input.dtype, &scatter->source));
+    TRY(check_scatterable(call, &scatter->source.view));
     return source->is_number ? OPSIFT_OK
                              : check_within(call, &scatter->index, &scatter->source.view, -1);
 }

@@ -195,6 +195,7 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
     TRY(select_subscript(call, &subscript, &selection));
     selection.base.name = "the selection";
     TRY(check_broadcasts_to(call, &values.view, &selection.base));
+    TRY(check_scatterable(call, &values.view));
     TRY(check_indices(call, &selection));
     selection.overlaps_itself = overlaps_itself(&subscript.tensor);
     return write_selection(call, &selection, &values.view);

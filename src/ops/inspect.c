@@ -1,8 +1,20 @@
 /* The public building blocks that touch no element. */
+#include "core/accelerator.h"
 #include "ops/common.h"
 
 const char *opsift_version(void) {
     return OPSIFT_VERSION;
+}
+
+opsift_status opsift_synchronize(const opsift_context *context, opsift_device device) {
+    struct call call;
+    call_begin(&call, context, "synchronize");
+    call.device = device;
+    if (device.type == OPSIFT_CUDA)
+        return accelerator_wait(&call);
+    return device.type == OPSIFT_CPU
+               ? OPSIFT_OK
+               : FAIL(&call, PARAMETER, "device is not valid: %d", (int)device.type);
 }
 
 opsift_status opsift_broadcast_shape(const opsift_tensor *tensors, int64_t count, int *ndim,
@@ -66,6 +78,7 @@ static opsift_status prepare_output(struct call *call, const opsift_tensor *like
     described.strides = NULL;
     struct view result;
     TRY(call_view(call, "like", &described, &result));
+    result.data = NULL;
     TRY(call_use_device(call, &result));
     result.name = "out";
     return call_output(call, out, &result);

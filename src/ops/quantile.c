@@ -9,6 +9,11 @@ static opsift_status read_fractions(struct call *call, const struct view *q, ops
     if (q->ndim > 1)
         return FAIL(call, VALUE, "q must be 0-d or 1-D, but has shape %s", SHAPE_OF(q));
     rule->count = view_count(q);
+    if (q->device.type != OPSIFT_CPU) {
+        rule->device_fractions = q->data;
+        rule->fraction_stride = q->ndim > 0 ? view_byte_stride(q, 0) : 0;
+        return check_dtype(call, q, dtype);
+    }
     double *const fractions = call_host_scratch(call, rule->count, sizeof *fractions);
     if (!fractions)
         return OPSIFT_ERROR_MEMORY;
@@ -50,7 +55,10 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
                               int dim, bool keepdim, opsift_tensor *out_tensor) {
     struct view input, q, out, line;
     TRY(take_ordered(call, input_tensor, &input, dim == OPSIFT_ALL_DIMS ? NULL : &dim));
-    TRY(call_host_input(call, "q", q_tensor, &q));
+    if (call->context->defers_checks && q_tensor && q_tensor->device.type != OPSIFT_CPU)
+        TRY(call_input(call, "q", q_tensor, &q));
+    else
+        TRY(call_host_input(call, "q", q_tensor, &q));
     if (input.dtype != OPSIFT_FLOAT32 && input.dtype != OPSIFT_FLOAT64)
         return FAIL(call, TYPE, "input must be float32 or float64, not %s",
                     opsift_dtype_name(input.dtype));

@@ -15,6 +15,13 @@ opsift_status take_source(struct call *call, const char *name, const opsift_tens
     return check_dtype(call, &source->view, dtype);
 }
 
+opsift_status check_scatterable(const struct call *call, const struct view *source) {
+    if (view_count(source) > 1 && kernels_for(call)->scatters_one_value)
+        return FAIL(call, UNSUPPORTED, "%s has several elements, which only the CPU scatters",
+                    source->name);
+    return OPSIFT_OK;
+}
+
 void selection_start(struct selection *selection, const struct view *tensor) {
     view_copy(&selection->base, tensor);
     selection->index_count = 0;

@@ -23,6 +23,10 @@ opsift_status check_index_dtype(const struct call *call, const struct view *inde
 opsift_status take_source(struct call *call, const char *name, const opsift_tensor *tensor,
                           opsift_dtype dtype, struct value *source) PRIVATE(take_source);
 
+/* Checks that the device can store `source` through indices that may repeat. */
+opsift_status check_scatterable(const struct call *call, const struct view *source)
+    PRIVATE(check_scatterable);
+
 /* Starts with all of `tensor` and no indices. */
 void selection_start(struct selection *selection, const struct view *tensor)
     PRIVATE(selection_start);

@@ -86,6 +86,7 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     const bool is_flat = dim == OPSIFT_ALL_DIMS;
     struct view input, slices;
     TRY(take_ordered(call, input_tensor, &input, is_flat ? NULL : &dim));
+    REQUIRE_KERNEL(call, find_unique);
     view_copy(&slices, &input);
     if (!is_flat) {
         TRY(check_slices(call, &input, dim));

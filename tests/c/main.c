@@ -5,21 +5,12 @@
  * OPSIFT_TEST_ROUNDS   how many times the usual number of them (default 1)
  * OPSIFT_TEST_VERBOSE  if set, prints each case before it runs
  */
-#include "support/suite.h"
+#include "support/stages.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { EXIT_SKIPPED = 77 };
-
-typedef struct stage {
-    const char *name;
-    int64_t cases;
-    int64_t max_elements;
-    ordeal ordeal;
-    bool sweeps_lengths; /* case i has length i */
-} stage;
 
 /* The sweep passes four vectors of the narrowest dtype. The large cases start several threads. */
 static const stage STAGES[] = {
@@ -31,27 +22,6 @@ static const stage STAGES[] = {
     {"failing allocations, small", 40, 200, FAILING_ALLOCATIONS, false},
     {"failing allocations, large", 10, 70000, FAILING_ALLOCATIONS, false},
 };
-
-static int64_t from_environment(const char *name, int64_t fallback) {
-    const char *text = getenv(name);
-    return text ? strtoll(text, NULL, 10) : fallback;
-}
-
-static int64_t choose_length(choices *source, int64_t max_elements) {
-    switch (choose_below(source, 3)) {
-    case 0: return choose_between(source, 0, max_elements);
-    case 1: return choose_near_power_of_two(source, max_elements);
-    default: return choose_between(source, 1, choose_near_power_of_two(source, max_elements));
-    }
-}
-
-static void run_stage(const test *entry, const stage *step, choices *source, int64_t seed) {
-    for (int64_t i = 0; i < step->cases; i++) {
-        note("%s, seed %" PRId64 ", %s: case %" PRId64, entry->operator_name, seed, step->name, i);
-        int64_t length = step->sweeps_lengths ? i : choose_length(source, step->max_elements);
-        run_test(entry, source, (trial_plan){length, step->max_elements, step->ordeal});
-    }
-}
 
 static void run_suite(const suite *tests, int64_t seed) {
     choices source = choices_from_seed((uint64_t)seed);

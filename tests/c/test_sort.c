@@ -33,6 +33,8 @@ static operand *expect_values(trial *t, operand *input, array *expected, memory_
 }
 
 static void any_sort(trial *t, operand *input, int dim) {
+    if (split_at(input->contents->shape, dim).size > tested.largest_k)
+        return;
     const bool descending = one_in(t->choices, 2);
     note("descending %d", descending);
     array *order = stable_argsort(&t->memory, input->contents, dim, descending);
@@ -63,7 +65,9 @@ void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool
 
 static void any_topk(trial *t, operand *input, int dim) {
     const int64_t size = split_at(input->contents->shape, dim).size;
-    const int64_t k = size == 0 || one_in(t->choices, 30) ? 0 : draw_k(t, size);
+    const int64_t k = size == 0 || one_in(t->choices, 30)
+                          ? 0
+                          : draw_k(t, size < tested.largest_k ? size : tested.largest_k);
     const bool largest = one_in(t->choices, 2);
     check_topk(t, input, k, dim, largest, one_in(t->choices, 2));
 }

@@ -113,7 +113,7 @@ operand *draw_scalar(trial *t, const char *name, opsift_dtype dtype) {
     if (is_kind(dtype, KIND_FLOAT8) || one_in(t->choices, 3))
         return draw_placement(t, name, value);
     operand *scalar = draw_placement(t, name, cast_array(&t->memory, value, number_dtype(dtype)));
-    scalar->view.is_number = true;
+    make_number(scalar);
     note("%s is a number", name);
     return scalar;
 }

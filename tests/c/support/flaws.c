@@ -114,9 +114,10 @@ static bool output_expanded(trial *t, operand *tensor) {
     return true;
 }
 
-/* Starts the output one byte into another tensor, so that the two are never identical. */
+/* Starts the output one byte into another tensor, so that the two are never identical. A GPU
+ * refuses that sooner, as misaligned. */
 static bool output_overlapping(trial *t, operand *tensor) {
-    if (!is_separate_output(tensor) || !has_elements(tensor))
+    if (!is_separate_output(tensor) || !has_elements(tensor) || !tests_the_cpu())
         return false;
     for (const operand *other = t->operands; other; other = other->next) {
         if (other->is_input && has_elements(other) && other->view.ndim > 0 &&

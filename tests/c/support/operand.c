@@ -1,8 +1,22 @@
 #include "operand.h"
 
 #include "check.h"
+#include "device.h"
 
 #include <inttypes.h>
+
+opsift_device device_for(const char *name) {
+    const bool is_on_cpu =
+        !strcmp(name, "lengths") || !strcmp(name, "batch_sizes") || !strcmp(name, "q");
+    return is_on_cpu ? (opsift_device){OPSIFT_CPU, 0} : tested.device;
+}
+
+void make_number(operand *tensor) {
+    tensor->view.is_number = true;
+    tensor->view.device = (opsift_device){OPSIFT_CPU, 0};
+    if (!tests_the_cpu())
+        tested.disown(tensor->block.pages);
+}
 
 void place_operand(arena *memory, operand *tensor, array *contents, layout placement) {
     const shape *of = &contents->shape;
@@ -14,10 +28,16 @@ void place_operand(arena *memory, operand *tensor, array *contents, layout place
         after += reach > 0 ? reach : 0;
     }
     size_t bytes = contents->count > 0 ? (size_t)(before + 1 + after) * contents->width : 0;
+    const opsift_device device = device_for(tensor->name);
+    if (device.type != OPSIFT_CPU)
+        placement.margin -= placement.margin % contents->width;
     tensor->contents = contents;
     tensor->layout = placement;
     tensor->block = guarded_allocate(bytes, placement.at_upper_guard, placement.margin);
+    if (device.type != OPSIFT_CPU)
+        tested.adopt(tensor->block.pages, tensor->block.page_bytes);
     tensor->view = (opsift_tensor){
+        .device = device,
         .data = tensor->block.data + (size_t)before * contents->width,
         .dtype = contents->dtype,
         .ndim = of->ndim,

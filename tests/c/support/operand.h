@@ -34,6 +34,12 @@ typedef struct operand {
 /* Lays `contents` out in guarded memory. Where elements coincide, `contents` is made to agree. */
 void place_operand(arena *memory, operand *tensor, array *contents, layout placement);
 
+/* The device under test, unless a parameter of that name is always on the CPU. */
+opsift_device device_for(const char *name);
+
+/* Makes a 0-d operand a number, which is on the CPU. */
+void make_number(operand *tensor);
+
 void check_operand_untouched(arena *memory, const operand *tensor);
 
 /* The dtype, shape and elements are the expected ones, and no other byte has changed. */

@@ -1,6 +1,7 @@
 #include "resources.h"
 
 #include "check.h"
+#include "device.h"
 #include "dtypes.h"
 #include "guarded.h"
 #include "shape.h"
@@ -18,11 +19,14 @@ typedef struct allocation {
 static void *allocate(void *user, size_t bytes, opsift_device device) {
     ledger *books = user;
     CHECK(pthread_equal(books->owner, pthread_self()));
-    CHECK(device.type == OPSIFT_CPU);
+    CHECK(device.type == OPSIFT_CPU || device.type == tested.device.type);
     if (++books->requests == books->failing_request || bytes > (size_t)1 << 40)
         return NULL;
     allocation *entry = checked_calloc(sizeof(allocation));
-    entry->block = guarded_allocate(bytes, true, (size_t)(books->requests % 3 == 0));
+    const bool is_on_cpu = device.type == OPSIFT_CPU;
+    entry->block = guarded_allocate(bytes, true, (size_t)(is_on_cpu && books->requests % 3 == 0));
+    if (!is_on_cpu)
+        tested.adopt(entry->block.pages, entry->block.page_bytes);
     entry->bytes = bytes;
     entry->next = books->live;
     books->live = entry;
@@ -36,7 +40,7 @@ static void *allocate(void *user, size_t bytes, opsift_device device) {
 static void release(void *user, void *memory, opsift_device device) {
     ledger *books = user;
     CHECK(pthread_equal(books->owner, pthread_self()));
-    CHECK(device.type == OPSIFT_CPU);
+    CHECK(device.type == OPSIFT_CPU || device.type == tested.device.type);
     allocation **link = &books->live;
     while (*link && (*link)->block.data != memory)
         link = &(*link)->next;

@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 
-void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan) {
-    *t = (trial){.operator_name = operator_name, .choices = source, .plan = plan};
-    if (plan.ordeal == NO_ORDEAL && one_in(source, 8)) {
+tested_device tested = {.largest_k = INT64_MAX};
+
+static void choose_context(trial *t) {
+    choices *const source = t->choices;
+    if (t->plan.ordeal == NO_ORDEAL && one_in(source, 8)) {
         note("default context");
         return;
     }
@@ -17,6 +19,13 @@ void begin_trial(trial *t, const char *operator_name, choices *source, trial_pla
         note("outputs from a factory");
         t->own_context.outputs = ledger_factory(&t->ledger);
     }
+}
+
+void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan) {
+    *t = (trial){.operator_name = operator_name, .choices = source, .plan = plan};
+    choose_context(t);
+    if (!tests_the_cpu())
+        tested.begin(t);
 }
 
 void end_trial(trial *t) {
@@ -93,6 +102,7 @@ operand *expect_given_output(trial *t, const char *name, array *expected) {
 static void allocate_beforehand(trial *t, operand *output, shape of) {
     note("%s: left over, %s", output->name, print_list(of.sizes, of.ndim).text);
     opsift_tensor like = {.dtype = output->expected->dtype, .ndim = of.ndim, .shape = of.sizes};
+    like.device = device_for(output->name);
     CHECK(opsift_prepare_output(t->context, &like, &output->view) == OPSIFT_OK);
     output->saved_view = output->view;
     output->contents = junk_array(t, like.dtype, of);
@@ -149,9 +159,13 @@ void prepare_attempt(trial *t) {
     if (t->plan.ordeal == FAILING_ALLOCATIONS)
         t->ledger.failing_request = t->ledger.requests + t->attempt;
     introduce_next_flaw(t);
+    if (!tests_the_cpu())
+        tested.hide_memory(true);
 }
 
 bool judge_attempt(trial *t, opsift_status status) {
+    if (!tests_the_cpu())
+        tested.hide_memory(false);
     if (t->flawed) {
         const flaw *kind = &FLAWS[t->flaw];
         check_rejected(t, kind->description, status, kind->category,

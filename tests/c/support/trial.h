@@ -6,6 +6,7 @@
 #define TESTS_TRIAL_H
 
 #include "check.h"
+#include "device.h"
 #include "operand.h"
 #include "resources.h"
 

@@ -28,7 +28,9 @@ def blocks(language):
 
 
 def commands(program):
-    lines = [shlex.split(line, comments=True) for _, code in blocks("sh") for line in code.splitlines()]
+    lines = [
+        shlex.split(line, comments=True) for _, code in blocks("sh") for line in code.splitlines()
+    ]
     return sorted({tuple(words[1:]) for words in lines if words[:1] == [program]})
 
 
@@ -42,7 +44,9 @@ def test_python_blocks_run(page, code, python, write):
 
 @pytest.mark.parametrize(("page", "code"), blocks("c"), ids=len)
 def test_c_blocks_run(page, code, write, tmp_path):
-    source = write("block.c", f"#include <opsift.h>\n#include <stdio.h>\nint main(void) {{\n{code}}}")
+    source = write(
+        "block.c", f"#include <opsift.h>\n#include <stdio.h>\nint main(void) {{\n{code}}}"
+    )
     library = [f"-I{NATIVE}/include", f"-L{NATIVE}", f"-Wl,-rpath,{NATIVE}", "-lopsift"]
     subprocess.run(["cc", source, *library, "-o", tmp_path / "block"], check=True)
     assert subprocess.run([tmp_path / "block"], capture_output=True, check=True).stderr == b""

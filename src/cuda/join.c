@@ -1,0 +1,63 @@
+/* stack, cat, packing and padding: rectangles, in as few launches as their table allows. */
+#include "cuda/plan.h"
+#include "cuda/table.h"
+
+_Static_assert(offsetof(struct short_join_job, pieces) == offsetof(struct long_join_job, pieces),
+               "a short job is the beginning of a long one");
+
+static struct kernel join_few = KERNEL_NAMED(MOVE_MODULE, join_few);
+static struct kernel join_many = KERNEL_NAMED(MOVE_MODULE, join_many);
+
+static struct join_piece plan_piece(const struct plane *to, const struct piece *piece) {
+    const struct plane *const from = &piece->from;
+    struct join_piece plan = {.to = to->data + piece->offset + piece->first_row * to->row_stride,
+                              .from = from->data,
+                              .row_stride = from->row_stride,
+                              .col_stride = from->col_stride,
+                              .dtype = from->data ? from->dtype : to->dtype};
+    const int width = plan.width = dtype_width(plan.dtype);
+    int64_t cols = piece->cols;
+    if (plan.dtype == to->dtype && to->col_stride == width &&
+        (!from->data || from->col_stride == width)) {
+        const int64_t row_bits = piece->rows > 1 ? to->row_stride | from->row_stride : 0;
+        plan.width = widest_unit((uintptr_t)plan.to | (uintptr_t)plan.from |
+                                 (uint64_t)(row_bits | cols * width));
+        plan.col_stride = plan.width;
+        cols /= plan.width / width;
+    }
+    plan.cols = divisor_of(cols);
+    plan.count = piece->rows * cols;
+    return plan;
+}
+
+/* Operators do not make a view of each of many plain inputs, so those are checked here. */
+static opsift_status check_aligned(const struct call *call, const struct join *join) {
+    for (int64_t i = 0; i < join->piece_count; i++) {
+        const struct plane *const from = &join->pieces[i].from;
+        if (widest_unit((uintptr_t)from->data) < dtype_width(from->dtype))
+            return FAIL(call, UNSUPPORTED, "an input is not aligned to its elements");
+    }
+    return OPSIFT_OK;
+}
+
+opsift_status cuda_join(struct call *call, const struct join *join) {
+    TRY(check_aligned(call, join));
+    struct long_join_job job;
+    job.head = (struct join_head){.row_stride = join->to.row_stride,
+                                  .col_stride = join->to.col_stride,
+                                  .dtype = join->to.dtype};
+    if (join->padding)
+        job.head.padding = unit_filled_with(join->padding, join->to.dtype);
+    for (int64_t first = 0; first < join->piece_count; first += MANY_PIECES) {
+        job.head.piece_count = (int)min64(join->piece_count - first, MANY_PIECES);
+        job.head.tiles = 0;
+        for (int i = 0; i < job.head.piece_count; i++) {
+            job.pieces[i] = plan_piece(&join->to, &join->pieces[first + i]);
+            job.pieces[i].first_tile = job.head.tiles;
+            job.head.tiles += ceil_div(job.pieces[i].count, TILE);
+        }
+        TRY(launch(call, job.head.piece_count <= FEW_PIECES ? &join_few : &join_many,
+                   job.head.tiles, BLOCK, &job));
+    }
+    return OPSIFT_OK;
+}

@@ -1,0 +1,18 @@
+#include "cuda/table.h"
+
+const struct kernels cuda_kernels = {
+    .copy = cuda_copy,
+    .where = cuda_where,
+    .join = cuda_join,
+    .count_nonzero = cuda_count_nonzero,
+    .scan_mask = cuda_scan_mask,
+    .nonzero = cuda_nonzero,
+    .masked_gather = cuda_masked_gather,
+    .masked_scatter = cuda_masked_scatter,
+    .find_bad_index = cuda_find_bad_index,
+    .gather = cuda_gather,
+    .scatter = cuda_scatter,
+    .select = cuda_select,
+    .sort = cuda_sort,
+    .scatters_one_value = true,
+};
