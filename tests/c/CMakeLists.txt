@@ -1,21 +1,26 @@
 # Suites that reach the kernels run once per instruction set, the others once.
-set(kernel_suites copy format gather index join mask masked order order_adversaries order_limits
-                  races select sequence sieve sort subscript unique)
+set(kernel_suites copy format gather half index join mask masked order order_adversaries
+                  order_limits races select sequence sieve sort subscript unique workloads)
 set(other_suites concurrency interface overlap)
 
 # Everything but main(), so that another driver can feed the same cases.
 file(GLOB case_sources CONFIGURE_DEPENDS support/*.c test_*.c)
 add_library(opsift_test_cases STATIC suites.c ${case_sources})
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
+target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
 
 add_executable(opsift_tests main.c)
 target_link_libraries(opsift_tests PRIVATE opsift_test_cases)
 
-foreach(suite IN LISTS kernel_suites)
+function(add_suite_for_each_isa suite)
   foreach(isa IN LISTS OPSIFT_ISAS)
-    add_test(NAME ${suite}.${isa} COMMAND opsift_tests ${suite})
+    add_test(NAME ${suite}.${isa} COMMAND opsift_tests ${suite} ${ARGN})
     set_tests_properties(${suite}.${isa} PROPERTIES ENVIRONMENT OPSIFT_ISA=${isa} SKIP_RETURN_CODE 77)
   endforeach()
+endfunction()
+
+foreach(suite IN LISTS kernel_suites)
+  add_suite_for_each_isa(${suite})
 endforeach()
 foreach(suite IN LISTS other_suites)
   add_test(NAME ${suite} COMMAND opsift_tests ${suite})
@@ -23,3 +28,20 @@ endforeach()
 
 # By default ThreadSanitizer kills a forked child that starts threads.
 set_tests_properties(concurrency PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
+
+# `ctest -C slow` adds these. `huge` needs 19 GiB of memory.
+add_suite_for_each_isa(every_float CONFIGURATIONS slow)
+foreach(suite endurance growth order_growth huge)
+  add_test(NAME ${suite} COMMAND opsift_tests ${suite} CONFIGURATIONS slow)
+  set_tests_properties(${suite} PROPERTIES RUN_SERIAL ON LABELS slow)
+endforeach()
+list(TRANSFORM OPSIFT_ISAS PREPEND every_float. OUTPUT_VARIABLE float_tests)
+set_tests_properties(${float_tests} PROPERTIES LABELS slow)
+
+if(OPSIFT_SANITIZE MATCHES "fuzzer-no-link")
+  add_executable(opsift_fuzz fuzz.c)
+  target_link_libraries(opsift_fuzz PRIVATE opsift_test_cases)
+  target_link_options(opsift_fuzz PRIVATE -fsanitize=fuzzer)
+  # Only the library's branches guide the search.
+  target_compile_options(opsift_test_cases PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()

@@ -3,6 +3,7 @@
  * OPSIFT_ISA           the instruction set to test; skipped if the host lacks it
  * OPSIFT_TEST_SEED     another set of random cases (default 0)
  * OPSIFT_TEST_ROUNDS   how many times the usual number of them (default 1)
+ * OPSIFT_TEST_SHARE    N runs only one in N of them, for an emulator or a slow sanitizer
  * OPSIFT_TEST_VERBOSE  if set, prints each case before it runs
  */
 #include "support/stages.h"
@@ -19,6 +20,7 @@ static const stage STAGES[] = {
     {"medium", 80, 20000, NO_ORDEAL, false},
     {"large", 16, 300000, NO_ORDEAL, false},
     {"flawed arguments", 60, 40, FLAWED_ARGUMENTS, false},
+    {"aliased arguments", 100, 200, ALIASED_ARGUMENTS, false},
     {"failing allocations, small", 40, 200, FAILING_ALLOCATIONS, false},
     {"failing allocations, large", 10, 70000, FAILING_ALLOCATIONS, false},
 };
@@ -34,6 +36,22 @@ static void run_suite(const suite *tests, int64_t seed) {
             run_stage(entry, &STAGES[i], &source, seed);
 }
 
+static void run_rounds(const suite *tests) {
+    int64_t first_seed = from_environment("OPSIFT_TEST_SEED", 0);
+    for (int64_t round = 0; round < from_environment("OPSIFT_TEST_ROUNDS", 1); round++)
+        run_suite(tests, first_seed + round);
+    printf("%s passed on %s\n", tests->name, opsift_isa());
+}
+
+static const suite *find_suite(const char *name) {
+    const suite *const *lists[] = {SUITES, SLOW_SUITES};
+    for (int64_t i = 0; i < COUNT_OF(lists); i++)
+        for (const suite *const *tests = lists[i]; *tests; tests++)
+            if (strcmp(name, (*tests)->name) == 0)
+                return *tests;
+    fail(__FILE__, __LINE__, "there is no suite named %s", name);
+}
+
 int main(int argc, char **argv) {
     const char *isa = getenv("OPSIFT_ISA");
     if (isa && strcmp(isa, opsift_isa()) != 0) {
@@ -41,17 +59,10 @@ int main(int argc, char **argv) {
         printf("skipped: this processor lacks %s\n", isa);
         return EXIT_SKIPPED;
     }
-    int64_t first_seed = from_environment("OPSIFT_TEST_SEED", 0);
-    int64_t rounds = from_environment("OPSIFT_TEST_ROUNDS", 1);
-    bool found = false;
-    for (const suite *const *tests = SUITES; *tests; tests++) {
-        if (argc > 1 && strcmp(argv[1], (*tests)->name) != 0)
-            continue;
-        for (int64_t round = 0; round < rounds; round++)
-            run_suite(*tests, first_seed + round);
-        printf("%s passed on %s\n", (*tests)->name, opsift_isa());
-        found = true;
-    }
-    CHECK_THAT(found, "there is no suite named %s", argv[1]);
+    if (argc > 1)
+        run_rounds(find_suite(argv[1]));
+    else
+        for (const suite *const *tests = SUITES; *tests; tests++)
+            run_rounds(*tests);
     return EXIT_SUCCESS;
 }

@@ -1,10 +1,12 @@
 /* What the ordering operators promise whatever the data: bounded scratch, and no stray access or
  * endless loop while another thread changes the input. */
+#include "support/cost.h"
 #include "support/patterns.h"
 #include "support/ranking.h"
 #include "support/suite.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef enum operation { MEDIAN, QUANTILE, TOPK, SORT, UNIQUE, UNIQUE_CONSECUTIVE } operation;
 
@@ -155,6 +157,32 @@ static void scratch_is_bounded(trial *t) {
     }
 }
 
+static void scratch_grows_within_its_bound(trial *t) {
+    const char *const names[] = {"median", "quantile", "topk",
+                                 "sort",   "unique",   "unique_consecutive"};
+    t->own_context.outputs = (opsift_factory){0};
+    t->own_context.threads = (opsift_threads){.count = 1};
+    for (int64_t i = 0; i < COUNT_OF(REQUESTS); i++) {
+        request call = REQUESTS[i];
+        char name[64];
+        (void)snprintf(name, sizeof name, "%d: %s of %s", (int)i, names[call.operation],
+                       DTYPES[call.dtype].name);
+        for (int step = 0; step < 2; step++) {
+            call.length *= 10;
+            arena memory = {0};
+            array *elements = new_array(&memory, call.dtype, shape_for(&call));
+            fill_with_pattern(t->choices, elements, PATTERN_RANDOM_BITS);
+            const opsift_tensor input = view_of(elements);
+            const double started = cpu_seconds();
+            const size_t scratch = perform_within_bounds(t, &call, &input);
+            report_cost(name, elements->count, cpu_seconds() - started, scratch);
+            CHECK_THAT((double)scratch <= scratch_bound(&call, 1), "the bound is %.0f bytes",
+                       scratch_bound(&call, 1));
+            arena_release(&memory);
+        }
+    }
+}
+
 /* ---- Inputs that change ---------------------------------------------------------------------- */
 
 /* Overwrites the input with one pattern after another. */
@@ -226,4 +254,10 @@ const suite order_limits_suite = {
     "order_limits",
     NO_TESTS,
     TESTS({"ordering", scratch_is_bounded}, {"ordering", changing_input_stays_in_bounds}),
+};
+
+const suite order_growth_suite = {
+    "order_growth",
+    NO_TESTS,
+    TESTS({"ordering", scratch_grows_within_its_bound}),
 };

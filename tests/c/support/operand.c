@@ -18,16 +18,21 @@ void make_number(operand *tensor) {
         tested.disown(tensor->block.pages);
 }
 
+extent extent_of(const array *contents, const layout *placement) {
+    int64_t width = contents->count > 0 ? (int64_t)contents->width : 0;
+    extent bytes = {0, width};
+    for (int dim = 0; dim < contents->shape.ndim; dim++) {
+        int64_t reach = width * placement->strides[dim] * (contents->shape.sizes[dim] - 1);
+        bytes.before += reach < 0 ? -reach : 0;
+        bytes.after += reach > 0 ? reach : 0;
+    }
+    return bytes;
+}
+
 void place_operand(arena *memory, operand *tensor, array *contents, layout placement) {
     const shape *of = &contents->shape;
-    int64_t before = 0; /* elements of memory on either side of the first one */
-    int64_t after = 0;
-    for (int dim = 0; dim < of->ndim && contents->count > 0; dim++) {
-        int64_t reach = placement.strides[dim] * (of->sizes[dim] - 1);
-        before += reach < 0 ? -reach : 0;
-        after += reach > 0 ? reach : 0;
-    }
-    size_t bytes = contents->count > 0 ? (size_t)(before + 1 + after) * contents->width : 0;
+    extent span = extent_of(contents, &placement);
+    size_t bytes = (size_t)(span.before + span.after);
     const opsift_device device = device_for(tensor->name);
     if (device.type != OPSIFT_CPU)
         placement.margin -= placement.margin % contents->width;
@@ -38,7 +43,7 @@ void place_operand(arena *memory, operand *tensor, array *contents, layout place
         tested.adopt(tensor->block.pages, tensor->block.page_bytes);
     tensor->view = (opsift_tensor){
         .device = device,
-        .data = tensor->block.data + (size_t)before * contents->width,
+        .data = tensor->block.data + span.before,
         .dtype = contents->dtype,
         .ndim = of->ndim,
         .shape = of->sizes,

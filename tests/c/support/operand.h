@@ -31,6 +31,13 @@ typedef struct operand {
     struct operand *next;
 } operand;
 
+/* The bytes that a tensor spans on either side of its first element's address. */
+typedef struct extent {
+    int64_t before, after;
+} extent;
+
+extent extent_of(const array *contents, const layout *placement);
+
 /* Lays `contents` out in guarded memory. Where elements coincide, `contents` is made to agree. */
 void place_operand(arena *memory, operand *tensor, array *contents, layout placement);
 

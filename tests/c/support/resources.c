@@ -85,6 +85,20 @@ opsift_factory ledger_factory(ledger *books) {
     return (opsift_factory){.create = create_output, .destroy = destroy_output, .user = books};
 }
 
+static _Thread_local ledger *malloc_watcher;
+
+void watch_malloc(ledger *books) {
+    malloc_watcher = books;
+}
+
+/* The linker's --wrap gives these their meaning. */
+void *__real_malloc(size_t bytes);
+
+void *__wrap_malloc(size_t bytes) {
+    ledger *books = malloc_watcher;
+    return books && ++books->requests == books->failing_request ? NULL : __real_malloc(bytes);
+}
+
 static void run_backwards(void *user, int tasks, opsift_task *task, void *argument) {
     const int *most_tasks = user;
     CHECK_THAT(tasks <= *most_tasks, "%d tasks for %d threads", tasks, *most_tasks);

@@ -20,6 +20,9 @@ typedef struct ledger {
 opsift_allocator ledger_allocator(ledger *books);
 opsift_factory ledger_factory(ledger *books);
 
+/* Counts this thread's calls of malloc() from the library among the requests; NULL stops that. */
+void watch_malloc(ledger *books);
+
 /* 1, 2 or 7 threads of the library's pool, or a caller's `run` that takes the tasks backwards. */
 opsift_threads choose_threads(choices *source);
 

@@ -19,8 +19,9 @@ typedef struct suite {
 #define TESTS(...) ((const test[]){__VA_ARGS__, {0}})
 #define NO_TESTS ((const test[]){{0}})
 
-/* Ends with NULL. */
+/* Both end with NULL. A slow suite runs only when it is named, and wants a release build. */
 extern const suite *const SUITES[];
+extern const suite *const SLOW_SUITES[];
 
 static inline void run_test(const test *entry, choices *source, trial_plan plan) {
     trial t;

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { ALIASED_ATTEMPTS = 4 };
+
 tested_device tested = {.largest_k = INT64_MAX};
 
 static void choose_context(trial *t) {
@@ -156,16 +158,46 @@ void prepare_attempt(trial *t) {
         t->flawed = t->plan.ordeal == FLAWED_ARGUMENTS ? t->operands : NULL;
         t->flaw = -1;
     }
-    if (t->plan.ordeal == FAILING_ALLOCATIONS)
+    if (t->plan.ordeal == FAILING_ALLOCATIONS) {
         t->ledger.failing_request = t->ledger.requests + t->attempt;
+        watch_malloc(tests_the_cpu() ? &t->ledger : NULL);
+    }
+    if (t->plan.ordeal == ALIASED_ARGUMENTS && t->attempt <= ALIASED_ATTEMPTS)
+        begin_aliasing(&t->aliased, t->choices, &t->memory, t->operands);
     introduce_next_flaw(t);
     if (!tests_the_cpu())
         tested.hide_memory(true);
 }
 
+static void check_results(trial *t) {
+    for (operand *tensor = t->operands; tensor; tensor = tensor->next)
+        if (tensor->expected)
+            check_operand_result(&t->memory, tensor);
+        else
+            check_operand_untouched(&t->memory, tensor);
+}
+
+/* Shared bytes may be refused. A call that is served acts as if it had read its inputs first. */
+static bool judge_aliased_attempt(trial *t, opsift_status status) {
+    if (status == OPSIFT_OK) {
+        accept_aliased_results(&t->aliased, &t->memory);
+        if (t->aliased.keeps_contents)
+            check_results(t);
+    } else {
+        check_rejected(t, "a call on shared memory", status, OPSIFT_ERROR_VALUE,
+                       (const char *[]){"overlap", NULL});
+        CHECK_THAT(t->aliased.may_be_refused, "no byte is shared: \"%s\"", opsift_last_error());
+    }
+    end_aliasing(&t->aliased);
+    return status == OPSIFT_OK;
+}
+
 bool judge_attempt(trial *t, opsift_status status) {
     if (!tests_the_cpu())
         tested.hide_memory(false);
+    watch_malloc(NULL);
+    if (t->aliased.pair[0])
+        return judge_aliased_attempt(t, status);
     if (t->flawed) {
         const flaw *kind = &FLAWS[t->flaw];
         check_rejected(t, kind->description, status, kind->category,
@@ -181,10 +213,6 @@ bool judge_attempt(trial *t, opsift_status status) {
     }
     CHECK_THAT(status == OPSIFT_OK, "%s error: %s", opsift_status_name(status),
                opsift_last_error());
-    for (operand *tensor = t->operands; tensor; tensor = tensor->next)
-        if (tensor->expected)
-            check_operand_result(&t->memory, tensor);
-        else
-            check_operand_untouched(&t->memory, tensor);
+    check_results(t);
     return true;
 }

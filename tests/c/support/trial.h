@@ -5,6 +5,7 @@
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
+#include "aliasing.h"
 #include "check.h"
 #include "device.h"
 #include "operand.h"
@@ -14,7 +15,9 @@
 typedef enum ordeal {
     NO_ORDEAL,
     FAILING_ALLOCATIONS, /* the first allocation, then the second, and so on */
-    FLAWED_ARGUMENTS     /* each flaw of flaws.h in each tensor */
+    FLAWED_ARGUMENTS,    /* each flaw of flaws.h in each tensor */
+    ALIASED_ARGUMENTS, /* a few that share memory; one that gets the right result ends the trial */
+    ORDEAL_COUNT
 } ordeal;
 
 typedef struct trial_plan {
@@ -39,6 +42,7 @@ typedef struct trial {
     operand *flawed;
     opsift_tensor sound_view; /* of `flawed` */
     int flaw;
+    aliasing aliased;
 } trial;
 
 void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan);
