@@ -5,6 +5,14 @@
 # make packages  the installed C library and the wheel, as users get them; needs clang and pkg-config
 # make test-cuda the tests and the benchmark that need an NVIDIA GPU; see docs/cuda.md
 #
+# make test-processors  release builds: here, on an emulated x86 with no AVX, and on emulated Arm;
+#                       needs an x86 host, qemu-user and gcc-aarch64-linux-gnu
+# make test-threads     the C tests under ThreadSanitizer
+# make fuzz             a short run with a fixed seed; needs clang and libclang-rt-dev. For a search:
+#                       make fuzz FUZZ_ISAS='portable;avx2' FUZZ_ARGS=-max_total_time=1800
+# make test-slow        the long checks, one of which needs 19 GiB of memory
+# make coverage         the lines of src/ that the C tests run
+#
 # Each first sets up .venv, with the PyTorch that PYTHON has or else one from pip. CMAKE_ARGS
 # reaches the builds of the tests and of the package.
 
@@ -30,7 +38,15 @@ C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch
 ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 
 .PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
-	test-cuda lint-cuda packages package-c package-python environment clean
+	test-cuda lint-cuda packages package-c package-python environment clean test-processors \
+	test-release test-old-x86 test-arm test-threads fuzz test-slow coverage release-tests
+
+# Builds the C tests in build/$(1) with the options $(2), or only the target $(3), and runs them.
+build_tests = $(TOOLS) cmake -B build/$(1) -G Ninja -DOPSIFT_TESTS=ON $(2) $(CMAKE_ARGS) && \
+	$(TOOLS) cmake --build build/$(1) --parallel $(JOBS) --target $(or $(3),all)
+run_tests = $(TOOLS) ctest --test-dir build/$(1) --output-on-failure --no-tests=error \
+	--parallel $(JOBS)
+SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DOPSIFT_SANITIZE=address,undefined
 
 demo: $(call installed,examples)
 	$(RUN) opsift run --compare examples/prune.py $(if $(CHECKPOINT),"$(CHECKPOINT)")
@@ -38,10 +54,8 @@ demo: $(call installed,examples)
 test: test-c test-python
 
 test-c: $(VENV)/created
-	$(TOOLS) cmake -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug -DOPSIFT_TESTS=ON \
-		-DOPSIFT_SANITIZE=address,undefined $(CMAKE_ARGS)
-	$(TOOLS) cmake --build build/sanitized --parallel $(JOBS)
-	$(TOOLS) ctest --test-dir build/sanitized --output-on-failure --no-tests=error --parallel $(JOBS)
+	$(call build_tests,sanitized,$(SANITIZED))
+	$(call run_tests,sanitized)
 
 test-python: $(call installed,test)
 	$(RUN) opsift build
@@ -63,6 +77,53 @@ test-cuda:
 lint-cuda: $(VENV)/created
 	$(TOOLS) cmake -B build/cuda -G Ninja -DOPSIFT_WERROR=ON
 	$(TOOLS) cmake --build build/cuda --target move.fatbin order_64.fatbin order_128.fatbin
+
+test-processors: test-release test-old-x86 test-arm
+
+release-tests: $(VENV)/created
+	$(call build_tests,release,,opsift_tests)
+
+test-release: release-tests
+	$(call run_tests,release) --exclude-regex cuda
+
+# An emulator is too slow for the suites of fixed, large cases.
+EMULATED_SUITES := copy format gather half index join mask masked order select sequence sieve sort \
+	subscript unique workloads
+emulate = printf '%s\n' $(EMULATED_SUITES) | OPSIFT_TEST_SHARE=11 xargs -P $(JOBS) -n 1 $(1)
+
+# The build has the AVX kernels too, and must find for itself that it cannot use them.
+test-old-x86: release-tests
+	$(call emulate,qemu-x86_64 -cpu core2duo build/release/tests/c/opsift_tests)
+
+test-arm: $(VENV)/created
+	$(call build_tests,arm,--toolchain cmake/aarch64.cmake,opsift_tests)
+	$(call emulate,qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/tests/c/opsift_tests)
+
+# The suites left out race with their inputs on purpose.
+test-threads: $(VENV)/created
+	$(call build_tests,threads,-DCMAKE_BUILD_TYPE=Debug -DOPSIFT_SANITIZE=thread \
+		-DOPSIFT_ISAS=portable)
+	OPSIFT_TEST_SHARE=11 $(call run_tests,threads) --exclude-regex 'races|order_limits'
+
+FUZZ_ISAS := portable
+FUZZ_ARGS := -seed=1 -runs=10000
+FUZZED := $(SANITIZED),fuzzer-no-link -DCMAKE_C_COMPILER=clang '-DOPSIFT_ISAS=$(FUZZ_ISAS)'
+
+fuzz: $(VENV)/created
+	$(call build_tests,fuzz,$(FUZZED),opsift_fuzz)
+	build/fuzz/tests/c/opsift_fuzz -len_control=0 -max_len=256 -artifact_prefix=build/fuzz/ \
+		-verbosity=0 -print_final_stats=1 $(FUZZ_ARGS)
+
+test-slow: release-tests $(call installed,test)
+	$(call run_tests,release) --build-config slow --label-regex slow --verbose
+	$(RUN) opsift build
+	$(RUN) pytest tests/python -m slow
+
+coverage: $(VENV)/created
+	$(call build_tests,coverage,-DOPSIFT_COVERAGE=ON)
+	find build/coverage -name '*.gcda' -delete
+	$(call run_tests,coverage)
+	$(VENV)/bin/python tools/coverage.py build/coverage
 
 lint: lint-python lint-format lint-adapter tidy-c tidy-adapter
 

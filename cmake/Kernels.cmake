@@ -19,6 +19,7 @@ function(opsift_add_objects name)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   # Results must not depend on whether a target can fuse a multiplication and an addition.
   target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  target_compile_options(${name} PRIVATE "$<$<BOOL:${OPSIFT_COVERAGE}>:-O0;--coverage>")
   set(opsift_objects ${opsift_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
