@@ -44,7 +44,7 @@ struct plan {
 
 static struct key_codec codec_for(opsift_dtype dtype, bool descending) {
     const int width = dtype_width(dtype);
-    const uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    const uint64_t sign = low_bits(8L * width) / 2 + 1;
     const bool is_signed_integer = dtype_kind(dtype) == KIND_INTEGER && !dtype_is_unsigned(dtype);
     return (struct key_codec){.sign = sign,
                               .infinity = (uint64_t)dtype_infinity_bits(dtype),
