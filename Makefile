@@ -112,7 +112,7 @@ FUZZED := $(SANITIZED),fuzzer-no-link -DCMAKE_C_COMPILER=clang '-DOPSIFT_ISAS=$(
 fuzz: $(VENV)/created
 	$(call build_tests,fuzz,$(FUZZED),opsift_fuzz)
 	build/fuzz/tests/c/opsift_fuzz -len_control=0 -max_len=256 -artifact_prefix=build/fuzz/ \
-		-verbosity=0 -print_final_stats=1 $(FUZZ_ARGS)
+		-verbosity=0 -print_funcs=0 -print_final_stats=1 $(FUZZ_ARGS)
 
 test-slow: release-tests $(call installed,test)
 	$(call run_tests,release) --build-config slow --label-regex slow --verbose
