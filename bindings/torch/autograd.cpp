@@ -3,10 +3,6 @@
 #include <ATen/ops/_pack_padded_sequence.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/nanquantile_native.h>
-#include <ATen/ops/quantile_native.h>
-#include <c10/core/InferenceMode.h>
-#include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/csrc/autograd/graph_task.h>
 
@@ -79,15 +75,14 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
     }
 };
 
-// Thresholds are often taken of parameters and never differentiated, so PyTorch's own parts are
-// run only if a backward pass comes. They get a copy, since stock lets the input change meanwhile.
+// Thresholds are often taken of parameters and never differentiated, so the elements that they came
+// from are found only if a backward pass comes. It gets a copy, as the input may change meanwhile.
 struct Quantile : torch::autograd::Function<Quantile> {
     static at::Tensor forward(AutogradContext *context, const at::Tensor &input, Computed q,
                               Computed result, QuantileOptions options) {
         context->save_for_backward({input.clone(), q.tensor.clone()});
         context->saved_data["skips_nans"] = options.skips_nans;
         context->saved_data["dim"] = options.dim;
-        context->saved_data["keepdim"] = options.keepdim;
         context->saved_data["interpolation"] = std::string(options.interpolation);
         return result.tensor;
     }
@@ -95,20 +90,29 @@ struct Quantile : torch::autograd::Function<Quantile> {
     static variable_list backward(AutogradContext *context, const variable_list &grads) {
         auto &saved = context->saved_data;
         const variable_list tensors = context->get_saved_variables();
-        const bool creates_graph = c10::GradMode::is_enabled();
-        const c10::InferenceMode recording(false); // which also enables gradients
-        const at::Tensor input = tensors[0].detach().requires_grad_();
-        const std::optional<int64_t> dim = saved["dim"].toOptional<int64_t>();
-        const bool keepdim = saved["keepdim"].toBool();
+        const at::Tensor &input = tensors[0], q = tensors[1].reshape(-1).to(at::kDouble);
+        const std::optional<int64_t> dim =
+            input.dim() > 0 ? saved["dim"].toOptional<int64_t>() : std::nullopt;
+        const auto [sorted, order] =
+            (dim ? input.movedim(*dim, -1) : input.flatten()).sort(true, -1);
+
+        // A quantile of the places in sorted order is the place that the quantile came from.
+        const int64_t length = sorted.size(-1);
+        const at::Tensor places = at::arange(length, q.options()).masked_fill(sorted.isnan(), NAN);
         const std::string_view interpolation = saved["interpolation"].toStringView();
-        const at::Tensor result =
-            saved["skips_nans"].toBool()
-                ? at::native::nanquantile(input, tensors[1], dim, keepdim, interpolation)
-                : at::native::quantile(input, tensors[1], dim, keepdim, interpolation);
-        return {torch::autograd::grad({result}, {input}, grads, creates_graph, creates_graph)[0],
-                {},
-                {},
-                {}};
+        const at::Tensor ranks =
+            (saved["skips_nans"].toBool()
+                 ? places.nanquantile(q, -1, false, interpolation).nan_to_num(0)
+                 : places.quantile(q, -1, false, interpolation).nan_to_num(length - 1));
+
+        const at::Tensor grad = grads[0].reshape(ranks.sizes());
+        const at::Tensor weight = ranks.frac().to(input.scalar_type());
+        const at::Tensor ends = at::cat({ranks.floor(), ranks.ceil()}).to(at::kLong).movedim(0, -1);
+        const at::Tensor shares =
+            at::cat({grad.mul(weight.neg().add(1)), grad.mul(weight)}).movedim(0, -1);
+        const at::Tensor lines =
+            shares.new_zeros(sorted.sizes()).scatter_add(-1, order.gather(-1, ends), shares);
+        return {dim ? lines.movedim(-1, *dim) : lines.reshape(input.sizes()), {}, {}, {}};
     }
 };
 

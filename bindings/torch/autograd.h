@@ -14,7 +14,7 @@ at::Tensor with_padding_backward(const at::Tensor &padded, at::TensorList sequen
 struct QuantileOptions {
     bool skips_nans;
     std::optional<int64_t> dim;
-    bool keepdim;
+
     std::string_view interpolation;
 };
 

@@ -3,12 +3,16 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
-#include <ATen/native/Resize.h>
 #include <ATen/ops/empty_strided.h>
 #include <c10/core/GradMode.h>
 #include <torch/csrc/stable/c/shim.h>
 
 #include <pthread.h>
+
+// Its header brings in every operator's, which would add seconds to each user's build.
+namespace at::native {
+TORCH_API bool resize_output(const Tensor &output, IntArrayRef shape);
+} // namespace at::native
 
 namespace opsift {
 namespace {

@@ -47,7 +47,7 @@ Tensor quantile(Call &call, const Tensor &self, Q q, std::optional<int64_t> dim,
     quantile_out<Quantile, Q>(call, self, q, dim, keepdim, interpolation, result);
     if (!call.needs_backward())
         return result;
-    const QuantileOptions options{Quantile == opsift_nanquantile, dim, keepdim, interpolation};
+    const QuantileOptions options{Quantile == opsift_nanquantile, dim, interpolation};
     if constexpr (std::is_same_v<Q, double>)
         return with_quantile_backward(result, self, self.new_full({}, q), options);
     else

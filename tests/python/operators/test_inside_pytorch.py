@@ -100,15 +100,7 @@ def test_tracing_of_composite_operators(setting):
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", settings.TRACING)
 def test_tracing(setting):
-    left_out = "quantile" if setting == "compiled_autograd" else None
-    calls = {name: call for name, call in CALLS.items() if name != left_out}
-    check_setting(settings.TRACING[setting], calls)
-
-
-@pytest.mark.slow
-@pytest.mark.xfail(reason="its backward pass starts another, which cannot run there")
-def test_quantile_under_compiled_autograd():
-    check_setting(settings.compiled_autograd, {"quantile": CALLS["quantile"]})
+    check_setting(settings.TRACING[setting], CALLS)
 
 
 def written_in_place(x):
