@@ -117,10 +117,6 @@ Overload *add_overload(const char *family, std::string name, unsigned traits,
     return overload;
 }
 
-} // namespace opsift
-
-using namespace opsift;
-
 const char *opsift_torch_operators() {
     registrations();
     std::set<std::string> families;
@@ -178,3 +174,5 @@ const char *opsift_torch_stats() {
     }
     return keep(json.str() + '}');
 }
+
+} // namespace opsift

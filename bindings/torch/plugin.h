@@ -4,6 +4,7 @@
 
 #include <opsift.h>
 
+namespace opsift {
 extern "C" {
 
 // A JSON list of the operator families: the names in `stats()`, `only` and `exclude`.
@@ -25,3 +26,4 @@ OPSIFT_API void opsift_torch_disable();
 // The times cover the compared calls.
 OPSIFT_API const char *opsift_torch_stats();
 }
+} // namespace opsift
