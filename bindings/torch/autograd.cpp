@@ -93,8 +93,8 @@ struct Quantile : torch::autograd::Function<Quantile> {
         const at::Tensor &input = tensors[0], q = tensors[1].reshape(-1).to(at::kDouble);
         const std::optional<int64_t> dim =
             input.dim() > 0 ? saved["dim"].toOptional<int64_t>() : std::nullopt;
-        const auto [sorted, order] =
-            (dim ? input.movedim(*dim, -1) : input.flatten()).sort(true, -1);
+        const auto [sorted, order] = (dim ? input.movedim(*dim, -1) : input.flatten())
+                                         .sort(std::optional<bool>(true), -1, false);
 
         // A quantile of the places in sorted order is the place that the quantile came from.
         const int64_t length = sorted.size(-1);

@@ -72,7 +72,7 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
             rehearse(stock, keys, stack);
         stock.call(keys, stack);
     } catch (c10::Error &error) {
-        if (status == OPSIFT_ERROR_INDEX)
+        if (status == OPSIFT_ERROR_INDEX && error.context().empty())
             error.add_context(message);
         throw;
     }
