@@ -92,7 +92,7 @@ def _measure(operator: str, case: str, job: Job, floor: float) -> Result:
 def _copy_bandwidth() -> float:
     source, target = torch.empty(2, 1 << 29, dtype=torch.uint8, device="cuda")
     seconds = statistics.median(_seconds(lambda: target.copy_(source)) for _ in range(_ROUNDS))
-    return 2 * source.nbytes / seconds
+    return float(2 * source.nbytes / seconds)
 
 
 def require_gpu() -> None:
