@@ -5,8 +5,9 @@ namespace opsift {
 namespace {
 
 void warn_of_byte_condition(const Call &call, const Tensor &condition) {
-    if (call.served() && condition.scalar_type() == at::kByte)
+    if (call.served() && condition.scalar_type() == at::kByte) {
         TORCH_WARN_ONCE("where received a uint8 condition tensor. That is deprecated: use bool.");
+    }
 }
 
 template <class A, class B>
