@@ -111,7 +111,8 @@ static double scratch_per_line(const request *call, int threads) {
     switch (call->operation) {
     case SORT: return 4 * n + (is_strided ? n * (2 * w + 8) : 0);
     case TOPK:
-        return (3 * w + 20) * fmin(n, 13 * sqrt(n * k)) + (is_strided ? n * w + k * (w + 8) : 0);
+        return (3 * w + 20) * fmin(n, 46 * sqrt(n * k / w)) +
+               (is_strided ? n * w + k * (w + 8) : 0);
     default:
         if (n < LONG_LINE || k > MOST_SEARCHED_FRACTIONS)
             return (is_strided ? 3 : 2) * n * w;
