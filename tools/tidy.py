@@ -43,7 +43,9 @@ def main(build, *patterns):
     chosen = Path(build, "tidy")
     chosen.mkdir(exist_ok=True)
     (chosen / "compile_commands.json").write_text(json.dumps(entries, indent=1))
-    os.execvp("run-clang-tidy", ["run-clang-tidy", "-quiet", "-p", str(chosen), *patterns])
+    # The commands are GCC's, and may name warnings that Clang lacks.
+    options = ["-quiet", "-extra-arg=-Wno-unknown-warning-option", "-p", str(chosen)]
+    os.execvp("run-clang-tidy", ["run-clang-tidy", *options, *patterns])
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ static bool may_reach(const struct term *term, int64_t reach, int64_t low, int64
         return false;
     if (low <= 0 || high >= reach)
         return true;
+    // NOLINTNEXTLINE(clang-analyzer-core.*): past the last term, the reach is 0
     const int64_t rest = reach - term->stride * term->most;
     const int64_t last = min64(term->most, high / term->stride);
     for (int64_t times = ceil_div(max64(low - rest, 0), term->stride); times <= last; times++) {

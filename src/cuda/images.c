@@ -8,7 +8,7 @@ const struct images cuda_images = {.absence = CUDA_ABSENCE};
 #else
 
 #define EMBED(name)                                                                                \
-    extern const char name[] PRIVATE(name) __attribute__((visibility("hidden")));                  \
+    extern const char(name)[] PRIVATE(name) __attribute__((visibility("hidden")));                 \
     __asm__(".pushsection .rodata\n.balign 64\n"                                                   \
             "opsift_private_" #name ": .incbin \"" IMAGE_FOLDER "/" #name                          \
             ".fatbin\"\n.popsection")

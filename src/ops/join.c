@@ -92,10 +92,11 @@ static opsift_status describe_result(const struct call *call, const struct input
         layout_channels_last(out);
     } else {
         view_remove(out, dim);
-        out->shape[dim] *= size;
+        const int64_t own = out->shape[dim];
+        out->shape[dim] = own * size;
         layout_channels_last(out);
-        out->shape[dim] /= size;
-        view_insert(out, dim, size, out->shape[dim] * out->strides[dim]);
+        out->shape[dim] = own;
+        view_insert(out, dim, size, own * out->strides[dim]);
     }
     return OPSIFT_OK;
 }

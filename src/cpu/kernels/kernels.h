@@ -12,7 +12,7 @@ opsift_status cpu_join(struct call *call, const struct join *join) PER_ISA(cpu_j
 
 opsift_status cpu_count_nonzero(struct call *call, const struct loop *mask, void *count)
     PER_ISA(cpu_count_nonzero);
-opsift_status cpu_scan_mask(struct call *call, const struct loop *mask, struct mask_scan *scan)
+opsift_status cpu_scan_mask(struct call *call, const struct loop *mask, struct mask_scan *result)
     PER_ISA(cpu_scan_mask);
 opsift_status cpu_nonzero(struct call *call, const struct mask_scan *scan, const struct view *mask,
                           const struct plane *out) PER_ISA(cpu_nonzero);

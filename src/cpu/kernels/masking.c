@@ -61,21 +61,25 @@ static void compress_block(const struct job *job, int64_t block, int64_t last_ra
 
 static void list_offsets(const struct job *job, int64_t block, int64_t *restrict offsets) {
     const struct loop *const items = &job->masking->items;
-    const int outermost = items->dims[1].size > 1 ? items->ndim - 1 : 0;
+
     struct positions positions;
     list_positions(job->bitmap, block, &positions);
+    const int64_t count = positions.count;
     int64_t start = block * BITMAP_BLOCK;
-    for (int dim = 0; dim < outermost; dim++) {
+    if (items->dims[1].size == 1) {
+        for (int64_t i = 0; i < count; i++)
+            offsets[i] = (start + positions.at[i]) * items->dims[0].strides[0];
+        return;
+    }
+    memset(offsets, 0, (size_t)count * sizeof *offsets);
+    for (int dim = 0; dim < items->ndim; dim++) {
         _Alignas(CACHE_LINE) int64_t coordinates[BITMAP_BLOCK];
         const int64_t size = items->dims[dim].size, stride = items->dims[dim].strides[0];
         split_positions((char *)coordinates, &positions, start % size, size);
-        for (int64_t i = 0; i < positions.count; i++)
-            offsets[i] = (dim > 0 ? offsets[i] : 0) + coordinates[i] * stride;
+        for (int64_t i = 0; i < count; i++)
+            offsets[i] += coordinates[i] * stride;
         start /= size;
     }
-    const int64_t stride = items->dims[outermost].strides[0];
-    for (int64_t i = 0; i < positions.count; i++)
-        offsets[i] = (outermost > 0 ? offsets[i] : 0) + (start + positions.at[i]) * stride;
 }
 
 /* Moves the items of one block whose ranks are within `ranks`, at every position of `rest`. */

@@ -112,8 +112,7 @@ static int64_t list_digits(const uint32_t *table, struct range block, uint32_t *
 
 /* Each count gives way to the place of its digit among the values. */
 void store_histogram(const struct call *call, struct histogram *histogram,
-                     const struct unique_outputs *given) {
-    const struct unique_outputs outputs = *given;
+                     const struct unique_outputs *outputs) {
     const struct uniqueness *const uniqueness = histogram->uniqueness;
     const struct survey survey = histogram->survey;
     const struct codec codec = codec_of(histogram);
@@ -125,20 +124,20 @@ void store_histogram(const struct call *call, struct histogram *histogram,
             table, (struct range){begin, min64(begin + BLOCK, histogram->size)}, digits);
         for (int64_t i = 0; i < count; i++)
             keys[i] = key_of_digit(digits[i], survey.range.low, survey.shift);
-        store_elements(codec, outputs.values + place * KEY_BYTES, keys, count);
+        store_elements(codec, outputs->values + place * KEY_BYTES, keys, count);
         for (int64_t i = 0; has_nans(codec) && i < count; i++)
             if (keys[i] == 0)
-                copy_elements_with_key(outputs.values + (place + i) * KEY_BYTES, 1, codec,
+                copy_elements_with_key(outputs->values + (place + i) * KEY_BYTES, 1, codec,
                                        uniqueness->data, uniqueness->rows, 0);
-        for (int64_t i = 0; (outputs.counts || outputs.inverse) && i < count; i++) {
-            if (outputs.counts)
-                store_integer(outputs.counts + (place + i) * 8, table[digits[i]], 8);
+        for (int64_t i = 0; (outputs->counts || outputs->inverse) && i < count; i++) {
+            if (outputs->counts)
+                store_integer(outputs->counts + (place + i) * 8, table[digits[i]], 8);
             table[digits[i]] = (uint32_t)(place + i);
         }
         place += count;
     }
-    histogram->inverse = outputs.inverse;
+    histogram->inverse = outputs->inverse;
     histogram->workers = workers_for(call, uniqueness->rows * ELEMENT_COST_BYTES);
-    if (outputs.inverse)
+    if (outputs->inverse)
         run_workers(call, histogram->workers, look_up_share, histogram);
 }
