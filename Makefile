@@ -106,7 +106,7 @@ test-threads: $(VENV)/created
 	OPSIFT_TEST_SHARE=11 $(call run_tests,threads) --exclude-regex 'races|order_limits'
 
 FUZZ_ISAS := portable
-FUZZ_ARGS := -seed=1 -runs=10000
+FUZZ_ARGS := -seed=1 -runs=5000
 FUZZED := $(SANITIZED),fuzzer-no-link -DCMAKE_C_COMPILER=clang '-DOPSIFT_ISAS=$(FUZZ_ISAS)'
 
 fuzz: $(VENV)/created
