@@ -94,7 +94,8 @@ void watch_malloc(ledger *books) {
 /* The linker's --wrap gives these their meaning. */
 void *__real_malloc(size_t bytes);
 
-void *__wrap_malloc(size_t bytes) {
+/* Visible, or the linker refuses any shared library that calls malloc(). */
+__attribute__((visibility("default"))) void *__wrap_malloc(size_t bytes) {
     ledger *books = malloc_watcher;
     return books && ++books->requests == books->failing_request ? NULL : __real_malloc(bytes);
 }
