@@ -388,7 +388,7 @@ OPSIFT_API opsift_status opsift_index(const opsift_context *context, const opsif
 
 /* target[:, ..., :, indices...] = values, with indices as for opsift_index(); where they repeat,
  * the last one wins. `values` is a number, or a tensor of the target's dtype that broadcasts to the
- * selection. `target` may overlap itself. */
+ * selection; with a mask, a 0-d tensor counts as a number. `target` may overlap itself. */
 OPSIFT_API opsift_status opsift_index_put_(const opsift_context *context,
                                            const opsift_tensor *target, int dim,
                                            const opsift_tensor *indices, int count,

@@ -6,6 +6,9 @@ namespace opsift {
 namespace {
 
 Tensor clone(Call &call, const Tensor &self, std::optional<at::MemoryFormat> given) {
+    // Complex derivatives make conjugate views of their own, which strict mode must not forbid.
+    if (self.is_conj() && is_in_backward_pass())
+        call.decline("conjugate view", Call::Outcome::PASSED_ON);
     const at::MemoryFormat format = given.value_or(at::MemoryFormat::Preserve);
     if (format == at::MemoryFormat::Preserve)
         return call.make(opsift_clone, self, OPSIFT_PRESERVE_FORMAT);

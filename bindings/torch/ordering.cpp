@@ -100,7 +100,7 @@ Triple unique_consecutive(Call &call, const Tensor &self, bool wants_inverse, bo
                                                    wants_counts || has_slices);
 }
 
-constexpr unsigned SELECTS = DOUBTS | COMPARES_VALUES, SORTS = DOUBTS_RARE | COMPARES_VALUES;
+constexpr unsigned SELECTS = DOUBTS | COMPARES_VALUES, SORTS = COMPARES_VALUES;
 
 template <auto Median>
 void offer_median(const char *family, unsigned ties) {

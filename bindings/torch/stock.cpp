@@ -98,6 +98,11 @@ void on_one_thread(const std::function<void()> &work) {
 
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
     const std::shared_ptr<const Stock> stock = stock_of(overload, keys);
+    // Its part is served, or counted and refused, in its stead.
+    if (overload.traits & THIN && call.outcome() == Outcome::DECLINED) {
+        stock->call(keys, stack);
+        return;
+    }
     if (call.outcome() == Outcome::FAILED) {
         handle_failure(overload, *stock, keys, call, stack);
         return;

@@ -186,7 +186,12 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
     struct subscript subscript;
     struct value values;
     TRY(take_subscript(call, &subscript, "target", target, dim, indices, count));
-    TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));
+    /* As in PyTorch, a mask and a single value are a masked fill, which casts the value. */
+    if (subscript.is_mask && values_tensor && values_tensor->ndim == 0 &&
+        values_tensor->device.type == OPSIFT_CPU)
+        TRY(call_value(call, "values", values_tensor, subscript.tensor.dtype, &values));
+    else
+        TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));
     subscript.indices[0].may_be_output = subscript.is_mask;
     TRY(call_check_writable(call, &subscript.tensor));
     if (subscript.is_mask)

@@ -59,3 +59,33 @@ def test_cast_to_float8():
 def test_strict_mode_raises_instead(flush_denormals):
     with opsift.enable(strict=True), pytest.raises(RuntimeError, match="opsift"):
         torch.nonzero(torch.ones(3))
+
+
+def test_wide_unsigned_dtypes_follow_the_tie_rule_by_default():
+    with opsift.enable():
+        assert torch.ones(40, dtype=torch.uint16).argsort().tolist() == list(range(40))
+
+
+def test_strict_mode_allows_complex_derivatives():
+    z = torch.tensor([1 + 2j, 3 - 1j], requires_grad=True)
+    (expected,) = torch.autograd.grad(torch.view_as_real(z * z).sum(), z)
+    with opsift.enable(strict=True):
+        (actual,) = torch.autograd.grad(torch.view_as_real(z * z).sum(), z)
+    assert torch.equal(actual, expected)
+
+
+def test_strict_mode_serves_a_number_beside_float8():
+    x = torch.tensor([2.0, 4.0]).to(torch.float8_e4m3fn)
+    condition = torch.tensor([True, False])
+    if torch.__version__ < "2.14":
+        pytest.skip("stock may have no float8 kernel for where")
+    with opsift.enable(strict=True):
+        assert torch.where(condition, x, 1.5).float().tolist() == [2, 1.5]
+
+
+def test_a_mask_takes_a_single_value_of_any_dtype_or_origin():
+    x = torch.tensor([5.0, -1.0, 2.0])
+    with opsift.enable(strict=True):
+        x[x < 0] = torch.tensor(7)
+        x[x < 3] = x[0]
+    assert x.tolist() == [5, 7, 5]

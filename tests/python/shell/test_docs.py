@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import torch
 
 from opsift._library import NATIVE
 
@@ -38,6 +39,8 @@ def commands(program):
     ("page", "code"), [block for block in blocks("python") if block[0] != "arrays.md"], ids=len
 )
 def test_python_blocks_run(page, code, python, write):
+    if page == "cuda.md" and torch.version.cuda is None:
+        pytest.skip("PyTorch has no CUDA")
     run = python(write("block.py", A_SHARDED_MODEL * (page == "distributed.md") + code))
     assert run.returncode == 0, run.stderr
 
