@@ -39,6 +39,11 @@ void call_begin(struct call *call, const opsift_context *context, const char *na
 /* Returns `status`. */
 opsift_status call_end(struct call *call, opsift_status status) PRIVATE(call_end);
 
+INLINE int call_threads(const struct call *call) {
+    return call->context->threads.count > 0 ? call->context->threads.count
+                                            : opsift_default_threads();
+}
+
 /* Room for `count` items, aligned to a cache line, until the call ends. A NULL result has left the
  * message for OPSIFT_ERROR_MEMORY. */
 void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) PRIVATE(call_scratch);

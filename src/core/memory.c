@@ -23,6 +23,18 @@ void prefer_huge_pages(void *memory, int64_t bytes) {
 #endif
 }
 
+void fault_in_second_half(void *memory, int64_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    const int64_t skipped =
+        bytes / 2 + padding_to((char *)memory + bytes / 2, HUGE_PAGE) - HUGE_PAGE;
+    (void)madvise((char *)memory + skipped, (size_t)((bytes - skipped) & -HUGE_PAGE),
+                  MADV_POPULATE_WRITE);
+#else
+    (void)memory;
+    (void)bytes;
+#endif
+}
+
 void *memory_allocate(const opsift_allocator *allocator, struct allocation *allocation,
                       int64_t bytes) {
     const opsift_device device = allocation->device;

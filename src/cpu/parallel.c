@@ -1,58 +1,22 @@
 #include "cpu/parallel.h"
 
-#include <stdatomic.h>
-
 /* Handing out work and waiting for it takes about as long as copying this much within the cache. */
 #define BYTES_PER_WORKER (192 * KIB)
 
-#define BYTES_PER_SHARE (8 * MIB)
-
-static int thread_count(const struct call *call) {
-    const int asked = call->context->threads.count;
-    return asked > 0 ? (int)min64(asked, MAX_WORKERS) : opsift_default_threads();
-}
-
 int workers_for(const struct call *call, int64_t bytes) {
-    return bytes < 2 * BYTES_PER_WORKER ? 1
-                                        : (int)min64(thread_count(call), bytes / BYTES_PER_WORKER);
-}
-
-int shares_for(const struct call *call, int64_t bytes) {
-    const int workers = workers_for(call, bytes);
-    const int64_t each = min64(bytes / BYTES_PER_SHARE / workers, 16);
-    return workers > 1 && each >= 4 ? workers * (int)each : workers;
-}
-
-struct queue {
-    opsift_task *task;
-    void *job;
-    int shares;
-    atomic_int next;
-};
-
-static void run_queued(void *argument, int thread) {
-    struct queue *const queue = argument;
-    (void)thread;
-    for (int share; (share = atomic_fetch_add(&queue->next, 1)) < queue->shares;)
-        queue->task(queue->job, share);
-}
-
-static void run_on_threads(const struct call *call, int tasks, opsift_task *task, void *job) {
-    const opsift_threads *const threads = &call->context->threads;
-    if (threads->run)
-        threads->run(threads->user, tasks, task, job);
-    else
-        pool_run(tasks, task, job);
+    return bytes < 2 * BYTES_PER_WORKER
+               ? 1
+               : (int)min64(min64(call_threads(call), MAX_WORKERS), bytes / BYTES_PER_WORKER);
 }
 
 void run_workers(const struct call *call, int workers, opsift_task *task, void *job) {
+    const opsift_threads *const threads = &call->context->threads;
     if (workers == 1)
         task(job, 0);
-    else if (workers <= thread_count(call))
-        run_on_threads(call, workers, task, job);
+    else if (threads->run)
+        threads->run(threads->user, workers, task, job);
     else
-        run_on_threads(call, thread_count(call), run_queued,
-                       &(struct queue){task, job, workers, 0});
+        pool_run(workers, task, job);
 }
 
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
@@ -138,7 +102,7 @@ static void run_unordered(const struct loop *part, void *argument) {
 
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) {
-    const int workers = loop->is_serial ? 1 : shares_for(call, loop->count * position_bytes);
+    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
     if (workers == 1)
         run_in_large_planes(loop, task, job);
     else

@@ -9,10 +9,6 @@
 /* How many workers pay for themselves on a job that takes as long as copying `bytes`. */
 int workers_for(const struct call *call, int64_t bytes) PRIVATE(workers_for);
 
-/* The same for a job that keeps no state for each worker. A very large one is cut into more shares
- * than there are threads, so that one which is slowed, as by page faults, holds nobody up. */
-int shares_for(const struct call *call, int64_t bytes) PRIVATE(shares_for);
-
 void run_workers(const struct call *call, int workers, opsift_task *task, void *job)
     PRIVATE(run_workers);
 

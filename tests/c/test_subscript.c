@@ -80,8 +80,10 @@ static void index_case(trial *t) {
 }
 
 static void check_index_put(trial *t, operand *target, subscript s, const operand *values) {
-    const array *stored =
-        values->view.is_number ? scalar_as(t, values, target->view.dtype) : values->contents;
+    const bool is_masked_fill = s.indices[0]->view.dtype == OPSIFT_BOOL && values->view.ndim == 0;
+    const array *stored = values->view.is_number || is_masked_fill
+                              ? scalar_as(t, values, target->view.dtype)
+                              : values->contents;
     expect_in_place(target, write_picks_in_place(t, target, s.picks, stored));
     int dim = spell_dim(t, s.dim, target->view.ndim);
     RUN_UNLESS(t, s.complaint,

@@ -223,6 +223,12 @@ static bool fills_aligned_elements(const struct job *job, const struct loop *loo
                0;
 }
 
+/* Asking who owns each of these would cost more than storing it. */
+static bool has_short_runs(const struct loop *loop) {
+    const int64_t bytes = loop->dims[0].size * dtype_width(loop->dtypes[INDEXING_BASE]);
+    return !indices_vary(loop, 0) && bytes > MAX_WIDTH && bytes < 4L * CACHE_LINE;
+}
+
 /* Every worker reads all the indices, and stores only within its own stretch of the target. */
 static void scatter_owned(void *argument, int worker) {
     struct job *const job = argument;
@@ -243,7 +249,7 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
     } else if (is_far && fills_aligned_elements(&job, loop)) {
         job.shares_elements = true;
         run_on_loop(call, loop, position_cost(loop), move_part, &job);
-    } else if (is_far) {
+    } else if (is_far && !has_short_runs(loop)) {
         run_workers(call, job.workers, scatter_owned, &job);
     } else {
         move_part(loop, &job);

@@ -110,7 +110,7 @@ static int64_t column_width(const struct join *join) {
 opsift_status cpu_join(struct call *call, const struct join *join) {
     const int64_t bytes =
         join->count * dtype_width(join->to.dtype) * (join->shared_rows > 1 ? 2 : 1);
-    struct job job = {join, shares_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
+    struct job job = {join, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
                       column_width(join)};
     if (job.column_width)
         run_workers(call, job.workers, copy_share_of_columns, &job);

@@ -156,7 +156,7 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost =
         job.items_are_runs ? width * count : (width + 8) * count + min64(width, 2) * items->count;
-    job.workers = rest->is_serial ? 1 : shares_for(call, cost * rest->count + items->count);
+    job.workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
     const bool items_divide =
         job.items_are_runs ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
     if (items_divide)

@@ -1,7 +1,7 @@
 #include "cpu/kernels/move.h"
 
 enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512, OWNED_BATCH = 2048 };
-enum { FEWEST_ITEMS_BY_COLUMN = 16, ITEMS_BY_COLUMN = 256 };
+enum { FEWEST_ITEMS_BY_COLUMN = 16, ITEMS_BY_COLUMN = 256, POINT_BYTES = 3 * sizeof(float) };
 
 INLINE bool owns(struct range owned, int64_t offset) {
     return (uint64_t)offset - (uint64_t)owned.begin < (uint64_t)owned.end - (uint64_t)owned.begin;
@@ -173,6 +173,9 @@ INLINE void move_items(struct move move, bool scatters, struct range owned) {
         if (is_run && is_element_width(move.cols * width)) {
             width *= move.cols;
             move.cols = 1;
+        } else if (is_run && move.cols * width == POINT_BYTES) {
+            move_elements(&move, scatters, owned, POINT_BYTES);
+            return;
         } else if (is_run) {
             move_runs(&move, scatters, owned, (int)width);
             return;

@@ -59,8 +59,9 @@ INLINE void gather_four(char *to, const char *base, const int64_t *offsets, int6
         const four_words words = {got[0], got[1], got[2], got[3]};
         memcpy(to, &words, sizeof words);
     } else if (width == 8) {
-        const two_words words[] = {{got[0], got[1]}, {got[2], got[3]}};
-        memcpy(to, words, sizeof words);
+        const two_words low = {got[0], got[1]}, high = {got[2], got[3]};
+        memcpy(to, &low, sizeof low);
+        memcpy(to + sizeof low, &high, sizeof high);
     }
 }
 

@@ -47,7 +47,7 @@ static void store_share(void *argument, int worker) {
 opsift_status cpu_nonzero(struct call *call, const struct mask_scan *scan, const struct view *mask,
                           const struct plane *out) {
     struct job job = {scan->state, mask, *out,
-                      shares_for(call, scan->length * 2 + scan->count * mask->ndim * 8)};
+                      workers_for(call, scan->length * 2 + scan->count * mask->ndim * 8)};
     run_workers(call, job.workers, store_share, &job);
     return OPSIFT_OK;
 }
