@@ -67,9 +67,10 @@ class Trial:
         if with_out:
             idioms += [(idiom, as_numpy(self.new_out())) for idiom in form.numpy_out or ()]
         calls = [self._bind(idiom, as_numpy(self._own_arguments()), out) for idiom, out in idioms]
-        for call in calls:
-            if not self.is_right(call, tolerance=form.numpy_tolerance):
-                raise AssertionError(f"{call.func} does another job than '{self._case.name}'")
+        # An idiom may be wrong on some inputs only, as `np.sort` is on some of float16.
+        calls = [call for call in calls if self.is_right(call, tolerance=form.numpy_tolerance)]
+        if not calls:
+            raise AssertionError(f"NumPy does another job than '{self._case.name}'")
         return calls[0] if len(calls) == 1 else min(calls, key=_best_seconds)
 
     def _own_arguments(self) -> tuple[Any, ...]:
