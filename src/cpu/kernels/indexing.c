@@ -58,13 +58,16 @@ static void unflatten(int64_t *restrict offsets, int64_t count, const struct loo
     }
 }
 
+static bool dense_rows_continue(const struct loop *loop) {
+    const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
+    return down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
+}
+
 static void plan_tiles(struct tiling *tiling) {
     const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
     tiling->items_are_rows = !indices_vary(tiling->loop, 0);
     tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, OFFSET_BLOCK);
-    const bool rows_continue =
-        tiling->items_are_rows ||
-        down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
+    const bool rows_continue = tiling->items_are_rows || dense_rows_continue(tiling->loop);
     tiling->rows = rows_continue ? min64(OFFSET_BLOCK / tiling->cols, down->size) : 1;
     tiling->resolved = NULL;
     tiling->has_steps = (tiling->rows > 1 && down->strides[INDEXING_BASE] != 0) ||
@@ -147,8 +150,21 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
            (across[INDEXING_DENSE] == width || (job->scatters && across[INDEXING_DENSE] == 0));
 }
 
+/* Short rows that lie apart would be a tile each. Turned, each column is one item. */
+static bool is_better_turned(const struct loop *loop) {
+    return loop->dims[0].size < 8 && loop->dims[1].size >= 8 && !loop->is_serial &&
+           indices_vary(loop, 0) && !indices_vary(loop, 1) && !dense_rows_continue(loop);
+}
+
 static void move_part(const struct loop *loop, void *argument) {
     struct job *const job = argument;
+    if (!job->shares_elements && is_better_turned(loop)) {
+        struct loop turned;
+        loop_copy(&turned, loop);
+        loop_move_dim(&turned, 1, 0);
+        move_by_offsets(job, &turned, ALL_OFFSETS);
+        return;
+    }
     /* Offsets pay where they serve many rows, or where rows are too short for a loop each. */
     const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
     const bool offsets_pay = !job->shares_elements && rows >= 8 &&
