@@ -67,11 +67,11 @@ class Trial:
         if with_out:
             idioms += [(idiom, as_numpy(self.new_out())) for idiom in form.numpy_out or ()]
         calls = [self._bind(idiom, as_numpy(self._own_arguments()), out) for idiom, out in idioms]
-        # An idiom may be wrong on some inputs only, as `np.sort` is on some of float16.
-        calls = [call for call in calls if self.is_right(call, tolerance=form.numpy_tolerance)]
-        if not calls:
+        right = [call for call in calls if self.is_right(call, tolerance=form.numpy_tolerance)]
+        # NumPy's vectorised sort misorders some float16 arrays; any other difference is our fault.
+        if right != calls and getattr(self.arguments[0], "dtype", None) != torch.float16:
             raise AssertionError(f"NumPy does another job than '{self._case.name}'")
-        return calls[0] if len(calls) == 1 else min(calls, key=_best_seconds)
+        return right[0] if len(right) == 1 else min(right, key=_best_seconds, default=None)
 
     def _own_arguments(self) -> tuple[Any, ...]:
         target, *others = self.arguments
