@@ -34,9 +34,14 @@ find_package(Threads REQUIRED)
 include(cmake/Kernels.cmake)
 include(cmake/Cuda.cmake)
 
+# Loops over a tensor's dimensions are too short to gain from vectors or from a call of memcpy().
+set(opsift_flags_short_loops -fno-tree-vectorize
+    $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+
 file(GLOB common_sources CONFIGURE_DEPENDS
      src/*.c src/core/*.c src/ops/*.c src/cpu/*.c src/cpu/simd/*.c src/cuda/*.c)
 opsift_add_objects(opsift_common ${common_sources})
+target_compile_options(opsift_common PRIVATE ${opsift_flags_short_loops})
 foreach(isa IN LISTS OPSIFT_ISAS)
   opsift_add_kernels(${isa})
   target_compile_definitions(opsift_common PRIVATE OPSIFT_HAS_${isa})

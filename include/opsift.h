@@ -131,6 +131,13 @@ typedef struct opsift_allocator {
     void *user;
 } opsift_allocator;
 
+/* The default CPU memory, for a factory that wants its speed. It is aligned to 64 bytes, and NULL
+ * on failure. Released blocks of 8 MiB or more are kept for reuse for one second, up to 1 GiB in
+ * all, and the system may take their pages meanwhile. Any thread may release, and NULL is ignored.
+ */
+OPSIFT_API void *opsift_allocate(size_t bytes);
+OPSIFT_API void opsift_release(void *memory);
+
 /* Makes outputs as objects of a framework's own. Both functions run on the calling thread. */
 typedef struct opsift_factory {
     /* `*tensor` arrives with the wanted dtype, device, shape and strides, and with the `owner` of

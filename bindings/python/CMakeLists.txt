@@ -7,6 +7,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c functions/*.c)
 Python_add_library(opsift_arrays MODULE WITH_SOABI ${sources})
 target_include_directories(opsift_arrays PRIVATE .)
+target_compile_options(opsift_arrays PRIVATE ${opsift_flags_short_loops} -fno-plt)
 target_link_libraries(opsift_arrays PRIVATE opsift Python::NumPy)
 set_target_properties(opsift_arrays PROPERTIES OUTPUT_NAME _arrays INSTALL_RPATH "$ORIGIN/_native")
 

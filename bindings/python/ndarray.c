@@ -1,7 +1,9 @@
+#define IMPORTS_NUMPY
 #include "ndarray.h"
 
-#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
-#include <numpy/arrayobject.h>
+#include "allocator.h"
+#include "numpy_api.h"
+
 #include <numpy/arrayscalars.h>
 
 _Static_assert(sizeof(npy_intp) == sizeof(int64_t) && sizeof(long) == sizeof(int64_t),
@@ -19,7 +21,7 @@ static const opsift_dtype BUILT_IN_DTYPES[] = {
 };
 
 bool ndarray_import(void) {
-    return _import_array() == 0;
+    return _import_array() == 0 && allocator_prepare();
 }
 
 bool is_ndarray(PyObject *object) {
@@ -153,9 +155,22 @@ static PyObject *new_array(const opsift_tensor *tensor, void *data) {
                                 data ? NPY_ARRAY_WRITEABLE : 0, NULL);
 }
 
+static PyObject *new_output(const opsift_tensor *tensor) {
+    size_t bytes = opsift_dtype_size(tensor->dtype);
+    for (int dim = 0; dim < tensor->ndim; dim++)
+        bytes *= (size_t)tensor->shape[dim];
+    if (bytes < ALLOCATOR_PAYS_FROM)
+        return new_array(tensor, NULL);
+    PyObject *const previous = allocator_enter();
+    PyObject *array = previous ? new_array(tensor, NULL) : NULL;
+    if (previous && !allocator_leave(previous))
+        Py_CLEAR(array);
+    return array;
+}
+
 bool ndarray_create(void *job, opsift_tensor *tensor) {
     job_retake_gil(job);
-    PyObject *const array = job_keep(job, new_array(tensor, NULL));
+    PyObject *const array = job_keep(job, new_output(tensor));
     if (!array || !job_adopt(job, tensor, 0))
         return false;
     tensor->data = PyArray_DATA((PyArrayObject *)array);

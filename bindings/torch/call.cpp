@@ -1,6 +1,6 @@
 #include "call.h"
 
-#include <ATen/EmptyTensor.h>
+#include "outputs.h"
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty_strided.h>
@@ -244,8 +244,7 @@ bool Call::create_output(void *user, opsift_tensor *view) noexcept {
             tensor = at::empty_strided(shape, strides,
                                        at::device(gpu).dtype(dtype_tables.theirs[view->dtype]));
         } else if (!tensor.defined()) {
-            tensor =
-                at::detail::empty_strided_cpu(shape, strides, dtype_tables.theirs[view->dtype]);
+            tensor = new_cpu_tensor(shape, strides, dtype_tables.theirs[view->dtype]);
         } else if (call.shares_storage_with_input(tensor)) {
             call.decline("out= must be resized, and shares its storage");
             return false;

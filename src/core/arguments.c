@@ -2,6 +2,7 @@
 #include "core/accelerator.h"
 #include "core/layout.h"
 #include "core/overlap.h"
+#include "core/pages.h"
 
 #include <stdio.h>
 
@@ -171,9 +172,6 @@ static opsift_status create_output(struct call *call, opsift_tensor *argument,
     result->data = tensor->data;
     if (factory->create && result->device.type == OPSIFT_CPU)
         prefer_huge_pages(result->data, bytes);
-    /* With more threads, faulting in parallel gains more than this does. */
-    if (bytes >= ALWAYS_FRESH_BYTES && result->device.type == OPSIFT_CPU && call_threads(call) == 2)
-        fault_in_second_half(result->data, bytes);
     return OPSIFT_OK;
 }
 

@@ -1,61 +1,30 @@
 #include "core/memory.h"
 
 #include "core/accelerator.h"
+#include "core/pages.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-
-#define HUGE_PAGE (2 * MIB)
-
-static int64_t padding_to(const void *address, int64_t alignment) {
-    return (int64_t)(-(uintptr_t)address & (uintptr_t)(alignment - 1));
-}
-
-void prefer_huge_pages(void *memory, int64_t bytes) {
-#ifdef MADV_HUGEPAGE
-    const int64_t skipped = padding_to(memory, HUGE_PAGE);
-    if (bytes >= 2 * HUGE_PAGE)
-        (void)madvise((char *)memory + skipped, (size_t)((bytes - skipped) & -HUGE_PAGE),
-                      MADV_HUGEPAGE);
-#else
-    (void)memory;
-    (void)bytes;
-#endif
-}
-
-void fault_in_second_half(void *memory, int64_t bytes) {
-#ifdef MADV_POPULATE_WRITE
-    const int64_t skipped =
-        bytes / 2 + padding_to((char *)memory + bytes / 2, HUGE_PAGE) - HUGE_PAGE;
-    (void)madvise((char *)memory + skipped, (size_t)((bytes - skipped) & -HUGE_PAGE),
-                  MADV_POPULATE_WRITE);
-#else
-    (void)memory;
-    (void)bytes;
-#endif
-}
 
 void *memory_allocate(const opsift_allocator *allocator, struct allocation *allocation,
                       int64_t bytes) {
     const opsift_device device = allocation->device;
-    const bool is_ours = !allocator->allocate && device.type == OPSIFT_CPU;
-    const int64_t alignment = is_ours && bytes >= 4 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    const size_t padded = (size_t)bytes + (size_t)alignment;
+    const size_t padded = (size_t)bytes + CACHE_LINE;
     if (allocator->allocate)
         allocation->base = allocator->allocate(allocator->user, padded, device);
+    else if (device.type == OPSIFT_CPU)
+        allocation->base = opsift_allocate((size_t)bytes);
     else
-        allocation->base = is_ours ? malloc(padded) : accelerator_allocate(allocation, padded);
+        allocation->base = accelerator_allocate(allocation, padded);
     if (!allocation->base)
         return NULL;
-    char *const memory = (char *)allocation->base + padding_to(allocation->base, alignment);
     if (device.type == OPSIFT_CPU)
-        prefer_huge_pages(memory, bytes);
-    return memory;
+        prefer_huge_pages(allocation->base, bytes);
+    return align_up(allocation->base, CACHE_LINE);
 }
 
 void memory_release(const opsift_allocator *allocator, const struct allocation *allocation) {
     if (!allocator->allocate && allocation->device.type == OPSIFT_CPU)
-        free(allocation->base);
+        opsift_release(allocation->base);
     else if (!allocator->allocate)
         accelerator_release(allocation);
     else if (allocator->release)

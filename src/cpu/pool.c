@@ -1,14 +1,15 @@
 #include "cpu/pool.h"
 
+#include "core/thread.h"
+
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Waking a thread costs more than a mid-sized call, so idle ones poll for some 100 us first. */
-enum { POLLS = 4096, STACK_BYTES = 1 << 20 };
+enum { POLLS = 4096 };
 
 static struct pool {
     atomic_bool is_busy;
@@ -99,23 +100,6 @@ static void watch_for_forks(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-/* The threads block all signals, which are the program's to handle. */
-static void start_threads(int wanted) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return;
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    while (pool.threads < wanted && pthread_create(&thread, &attributes, work, NULL) == 0)
-        pool.threads++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-}
-
 void pool_run(int tasks, opsift_task *task, void *argument) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
@@ -125,8 +109,8 @@ void pool_run(int tasks, opsift_task *task, void *argument) {
         return;
     }
     atomic_store_explicit(&pool.callers_cpu, current_cpu(), memory_order_relaxed);
-    if (pool.threads < tasks - 1)
-        start_threads(tasks - 1);
+    while (pool.threads < tasks - 1 && start_thread(work))
+        pool.threads++;
     pool.task = task;
     pool.argument = argument;
     atomic_store(&pool.unfinished, tasks - 1);
