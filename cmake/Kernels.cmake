@@ -27,7 +27,8 @@ macro(opsift_add_isa_objects name isa directory)
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)
   opsift_add_objects(${name} ${sources})
   target_compile_definitions(${name} PRIVATE ISA=${isa} ISA_${isa})
-  target_compile_options(${name} PRIVATE ${opsift_flags_${isa}})
+  # Packing a struct's fields into vectors makes the load wait for the stores that wrote them.
+  target_compile_options(${name} PRIVATE ${opsift_flags_${isa}} -fno-tree-slp-vectorize)
 endmacro()
 
 macro(opsift_add_kernels isa)

@@ -133,8 +133,8 @@ typedef struct opsift_allocator {
 
 /* The default CPU memory, for a factory that wants its speed. It is aligned to 64 bytes, and NULL
  * on failure. Released blocks of 8 MiB or more are kept for reuse for one second, up to 1 GiB in
- * all, and the system may take their pages meanwhile. Any thread may release, and NULL is ignored.
- */
+ * all; from 32 MiB the system may take their pages meanwhile. Any thread may release a block,
+ * and NULL is ignored. */
 OPSIFT_API void *opsift_allocate(size_t bytes);
 OPSIFT_API void opsift_release(void *memory);
 

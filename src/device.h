@@ -112,6 +112,24 @@ struct unique_outputs {
     char *values, *inverse, *counts;
 };
 
+/* It sets `*met_bad_index` if it did, or cannot tell. */
+typedef opsift_status indexing_kernel(struct call *call, const struct indexing *indexing,
+                                      bool *met_bad_index);
+
+/* The kernels that depend on the order of elements. */
+struct order_kernels {
+    opsift_status (*select)(struct call *call, const struct lines *lines,
+                            const struct rank_rule *rule);
+    /* The line has no outputs: its results go into `bracketing`. */
+    opsift_status (*bracket)(struct call *call, const struct lines *line,
+                             struct bracketing *bracketing);
+    opsift_status (*sort)(struct call *call, const struct lines *lines,
+                          const struct sorting *sorting);
+    opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
+    opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
+                                  const struct unique_outputs *outputs);
+};
+
 struct kernels {
     /* Casts as well. */
     opsift_status (*copy)(struct call *call, const struct loop *loop);
@@ -134,24 +152,12 @@ struct kernels {
     /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
     opsift_status (*find_bad_index)(struct call *call, const struct loop *index,
                                     const struct axis *axis, bool *found, int64_t *bad);
-    /* From base to dense. It sets `*met_bad_index` if it did, or cannot tell. */
-    opsift_status (*gather)(struct call *call, const struct indexing *indexing,
-                            bool *met_bad_index);
-    /* From dense to base. Of the positions that meet, the last one wins. */
-    opsift_status (*scatter)(struct call *call, const struct indexing *indexing);
+    indexing_kernel *gather;  /* from base to dense */
+    indexing_kernel *scatter; /* and back; of the positions that meet, the last one wins */
     /* The device keeps no order among positions, so the dense operand must be one element. */
     bool scatters_one_value;
 
-    opsift_status (*select)(struct call *call, const struct lines *lines,
-                            const struct rank_rule *rule);
-    /* The line has no outputs: its results go into `bracketing`. */
-    opsift_status (*bracket)(struct call *call, const struct lines *line,
-                             struct bracketing *bracketing);
-    opsift_status (*sort)(struct call *call, const struct lines *lines,
-                          const struct sorting *sorting);
-    opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
-    opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
-                                  const struct unique_outputs *outputs);
+    struct order_kernels order;
 };
 
 const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);

@@ -130,7 +130,7 @@ bool ndarray_take(struct job *job, const char *name, PyObject *object, enum acce
     if ((access == WRITE && !check_writable(job, name, array)) ||
         !read_descriptor(job, name, PyArray_DESCR(array), &tensor->dtype))
         return false;
-    const size_t width = opsift_dtype_size(tensor->dtype);
+    const size_t width = (size_t)PyArray_ITEMSIZE(array);
     if (strides_are_whole_elements(array, width))
         return view_array(job, array, width, tensor);
 
@@ -145,7 +145,7 @@ static PyObject *new_array(const opsift_tensor *tensor, void *data) {
     PyArray_Descr *const descriptor = descriptor_of(tensor->dtype);
     if (!descriptor)
         return NULL;
-    const npy_intp width = (npy_intp)opsift_dtype_size(tensor->dtype);
+    const npy_intp width = PyDataType_ELSIZE(descriptor);
     npy_intp strides[OPSIFT_MAX_DIMS];
     for (int dim = 0; dim < tensor->ndim; dim++)
         strides[dim] = tensor->strides[dim] * width;

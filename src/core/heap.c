@@ -11,6 +11,8 @@
 #include <time.h>
 
 #define LARGE_BYTES (8 * MIB)
+#define OFFERED_FROM (32 * MIB) /* a smaller block may have small pages, which are slow to offer   \
+                                 */
 #define MOST_KEPT_BYTES (1024 * MIB)
 
 enum { MOST_KEPT = 8, TICK_NANOSECONDS = 250 * 1000 * 1000, TICKS_KEPT = 4, SIZE_CLASS_BITS = 4 };
@@ -86,7 +88,8 @@ static void *reap(void *unused) {
 }
 
 static bool keep(struct block *block) {
-    offer_pages_back(block + 1, block->bytes);
+    if (block->bytes >= OFFERED_FROM)
+        offer_pages_back(block + 1, block->bytes);
     enter();
     const bool is_kept = kept.has_reaper = kept.has_reaper || start_thread(reap);
     if (is_kept) {

@@ -52,8 +52,7 @@ static void pad_dims(struct loop *loop) {
         loop->dims[loop->ndim++] = (struct loop_dim){.size = 1};
 }
 
-void loop_over(struct loop *loop, enum loop_order order, const struct view *const *operands,
-               int count) {
+INLINE void take_dims(struct loop *loop, const struct view *const *operands, int count) {
     const struct view *const first = operands[0];
     int widths[LOOP_OPERANDS];
     loop->operands = count;
@@ -74,15 +73,25 @@ void loop_over(struct loop *loop, enum loop_order order, const struct view *cons
         for (int i = 0; i < count; i++)
             added->strides[i] = view_broadcast_stride(operands[i], first, dim) * widths[i];
     }
-    if (loop->ndim > 1) {
-        if (order == MEMORY_ORDER)
-            sort_dims(loop);
-        merge_dims(loop);
-    }
     if (loop->ndim == 0) {
         loop->dims[loop->ndim++].size = loop->count;
         for (int i = 0; i < count; i++)
             loop->dims[0].strides[i] = widths[i];
+    }
+}
+
+void loop_over(struct loop *loop, enum loop_order order, const struct view *const *operands,
+               int count) {
+    switch (count) {
+    case 1: take_dims(loop, operands, 1); break;
+    case 2: take_dims(loop, operands, 2); break;
+    case 3: take_dims(loop, operands, 3); break;
+    default: take_dims(loop, operands, count); break;
+    }
+    if (loop->ndim > 1) {
+        if (order == MEMORY_ORDER)
+            sort_dims(loop);
+        merge_dims(loop);
     }
     pad_dims(loop);
 }
@@ -118,12 +127,8 @@ static void move_along(struct walk *walk, int dim, int64_t steps) {
         walk->data[i] += steps * walk->loop->dims[dim].strides[i];
 }
 
-void walk_start(struct walk *walk, const struct loop *loop, struct range range) {
-    walk->loop = loop;
-    walk->remaining = range.end - range.begin;
-    walk->rows = walk->cols = 0;
-    memcpy(walk->data, loop->data, sizeof walk->data);
-    int64_t position = range.begin;
+void walk_seek(struct walk *walk, int64_t position) {
+    const struct loop *const loop = walk->loop;
     for (int dim = 0; dim < loop->ndim; dim++) {
         walk->coordinates[dim] = 0;
         if (position > 0) {
@@ -134,25 +139,11 @@ void walk_start(struct walk *walk, const struct loop *loop, struct range range) 
 }
 
 /* Only a rectangle that ends its rows is followed by another. */
-static void step_past_rectangle(struct walk *walk) {
+void walk_step(struct walk *walk) {
     move_along(walk, 0, -walk->coordinates[0]);
     int dim = 1;
     int64_t steps = walk->rows;
     for (; walk->coordinates[dim] + steps == walk->loop->dims[dim].size; dim++, steps = 1)
         move_along(walk, dim, -walk->coordinates[dim]);
     move_along(walk, dim, steps);
-}
-
-bool walk_next(struct walk *walk) {
-    if (walk->remaining <= 0)
-        return false;
-    if (walk->rows > 0)
-        step_past_rectangle(walk);
-    const struct loop_dim *const dims = walk->loop->dims;
-    walk->cols = min64(dims[0].size - walk->coordinates[0], walk->remaining);
-    walk->rows = walk->cols == dims[0].size ? dims[1].size - walk->coordinates[1] : 1;
-    if (walk->rows * walk->cols > walk->remaining)
-        walk->rows = walk->remaining / walk->cols;
-    walk->remaining -= walk->rows * walk->cols;
-    return true;
 }

@@ -65,8 +65,34 @@ struct walk {
     int64_t coordinates[OPSIFT_MAX_DIMS];
 };
 
-void walk_start(struct walk *walk, const struct loop *loop, struct range range) PRIVATE(walk_start);
-bool walk_next(struct walk *walk) PRIVATE(walk_next);
+void walk_seek(struct walk *walk, int64_t position) PRIVATE(walk_seek);
+void walk_step(struct walk *walk) PRIVATE(walk_step);
+
+/* Most walks are one rectangle from the start, and call nothing. */
+INLINE void walk_start(struct walk *walk, const struct loop *loop, struct range range) {
+    walk->loop = loop;
+    walk->remaining = length_of(range);
+    walk->rows = walk->cols = walk->coordinates[0] = walk->coordinates[1] = 0;
+    /* One by one, as they were stored: a wider load would wait for those stores. */
+    for (int i = 0; i < LOOP_OPERANDS; i++)
+        walk->data[i] = i < loop->operands ? loop->data[i] : NULL;
+    if (range.begin > 0 || loop->ndim > 2)
+        walk_seek(walk, range.begin);
+}
+
+INLINE bool walk_next(struct walk *walk) {
+    if (walk->remaining <= 0)
+        return false;
+    if (walk->rows > 0)
+        walk_step(walk);
+    const struct loop_dim *const dims = walk->loop->dims;
+    walk->cols = min64(dims[0].size - walk->coordinates[0], walk->remaining);
+    walk->rows = walk->cols == dims[0].size ? dims[1].size - walk->coordinates[1] : 1;
+    if (walk->rows * walk->cols > walk->remaining)
+        walk->rows = walk->remaining / walk->cols;
+    walk->remaining -= walk->rows * walk->cols;
+    return true;
+}
 
 /* Whether the operand is the same element at every position. */
 INLINE bool loop_repeats(const struct loop *loop, int operand) {

@@ -28,25 +28,29 @@ struct teams form_teams(const struct call *call, int64_t items, int64_t item_byt
     return (struct teams){across, 1};
 }
 
-/* Kernels take two dimensions at a time. Where those hold few elements, a stretch of a long outer
- * dimension becomes the second, and stays in the cache while the rest go round. */
+void run_in_stretches(const struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
+                      void *job) {
+    const int64_t size = loop->dims[dim].size;
+    for (int64_t begin = 0; begin < size; begin += stretch) {
+        struct loop part;
+        loop_slice(&part, loop, dim, (struct range){begin, min64(begin + stretch, size)});
+        loop_move_dim(&part, dim, place);
+        task(&part, job);
+    }
+}
+
+/* Kernels take two dimensions at a time. Where those hold few elements, a long outer dimension
+ * becomes the second. */
 static void run_in_large_planes(const struct loop *loop, loop_task *task, void *job) {
     enum { SMALL_PLANE = 128, STRETCH = 256 };
     int longest = 1;
     for (int dim = 2; dim < loop->ndim; dim++)
         if (loop->dims[dim].size > 2 * loop->dims[longest].size)
             longest = dim;
-    if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE) {
+    if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE)
         task(loop, job);
-        return;
-    }
-    const int64_t size = loop->dims[longest].size;
-    for (int64_t begin = 0; begin < size; begin += STRETCH) {
-        struct loop part;
-        loop_slice(&part, loop, longest, (struct range){begin, min64(begin + STRETCH, size)});
-        loop_move_dim(&part, longest, 1);
-        task(&part, job);
-    }
+    else
+        run_in_stretches(loop, longest, 1, STRETCH, task, job);
 }
 
 struct slicing {
@@ -90,6 +94,15 @@ static int best_dim_to_cut(const struct loop *loop, int workers) {
     return largest;
 }
 
+void run_on_parts(const struct call *call, const struct loop *loop, int64_t position_bytes,
+                  loop_task *task, void *job) {
+    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
+    if (workers == 1)
+        task(loop, job);
+    else
+        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, task, job);
+}
+
 struct unordered {
     loop_task *task;
     void *job;
@@ -102,10 +115,8 @@ static void run_unordered(const struct loop *part, void *argument) {
 
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) {
-    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
-    if (workers == 1)
-        run_in_large_planes(loop, task, job);
+    if (loop->ndim == 2)
+        run_on_parts(call, loop, position_bytes, task, job);
     else
-        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, run_unordered,
-                      &(struct unordered){task, job});
+        run_on_parts(call, loop, position_bytes, run_unordered, &(struct unordered){task, job});
 }

@@ -46,8 +46,17 @@ typedef void loop_task(const struct loop *part, void *job);
 void run_on_slices(const struct call *call, const struct loop *loop, int dim, int workers,
                    loop_task *task, void *job) PRIVATE(run_on_slices);
 
-/* Runs `task` on parts of `loop` in any order. A position costs as much as copying
+/* Runs `task` on one stretch of `dim` after another, with that dimension moved in to `place`. What
+ * a stretch touches stays in the cache while the other dimensions go round. */
+void run_in_stretches(const struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
+                      void *job) PRIVATE(run_in_stretches);
+
+/* Gives each worker that pays a part of `loop`. A position costs as much as copying
  * `position_bytes`. */
+void run_on_parts(const struct call *call, const struct loop *loop, int64_t position_bytes,
+                  loop_task *task, void *job) PRIVATE(run_on_parts);
+
+/* The same, with dimensions reordered so that the inner two are worth a kernel's while. */
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) PRIVATE(run_on_loop);
 

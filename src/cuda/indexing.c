@@ -74,6 +74,8 @@ opsift_status cuda_gather(struct call *call, const struct indexing *indexing, bo
     return move(call, indexing, false);
 }
 
-opsift_status cuda_scatter(struct call *call, const struct indexing *indexing) {
+opsift_status cuda_scatter(struct call *call, const struct indexing *indexing,
+                           bool *met_bad_index) {
+    *met_bad_index = !call->context->defers_checks;
     return move(call, indexing, true);
 }

@@ -12,7 +12,6 @@ const struct kernels cuda_kernels = {
     .find_bad_index = cuda_find_bad_index,
     .gather = cuda_gather,
     .scatter = cuda_scatter,
-    .select = cuda_select,
-    .sort = cuda_sort,
     .scatters_one_value = true,
+    .order = {.select = cuda_select, .sort = cuda_sort},
 };

@@ -19,7 +19,7 @@ CUDA_ENTRY(masked_scatter);
 CUDA_ENTRY(find_bad_index);
 CUDA_ENTRY(gather);
 CUDA_ENTRY(scatter);
-CUDA_ENTRY(select);
-CUDA_ENTRY(sort);
+__typeof__(*cuda_kernels.order.select) cuda_select PRIVATE(cuda_select);
+__typeof__(*cuda_kernels.order.sort) cuda_sort PRIVATE(cuda_sort);
 
 #endif

@@ -43,11 +43,12 @@ static opsift_status gather(struct call *call, const opsift_tensor *input_tensor
     TRY(call_input(call, "input", input_tensor, &input));
     TRY(take_index(call, index_tensor, &input, &dim, &index));
     start_result(&out, "out", input.dtype, index.ndim, index.shape);
-    TRY(call_output(call, out_tensor, &out));
-    if (view_count(&out) == 0)
-        return OPSIFT_OK;
+    if (view_count(&index) == 0)
+        return call_output(call, out_tensor, &out);
     struct selection selection;
     select_elements(&selection, &input, dim, &index);
+    TRY(check_indices_for(call, &selection, out_tensor));
+    TRY(call_output(call, out_tensor, &out));
     view_at_least_1d(&out);
     return read_selection(call, &selection, &out);
 }
@@ -77,17 +78,26 @@ static opsift_status take_scatter(struct call *call, struct scatter *scatter, co
                              : check_within(call, &scatter->index, &scatter->source.view, -1);
 }
 
-static opsift_status scatter_into(struct call *call, struct scatter *scatter, struct view *out) {
-    const bool stores = view_count(&scatter->index) > 0;
+static opsift_status check_scatter(struct call *call, const struct scatter *scatter) {
+    struct view input, index;
     struct selection selection;
-    if (stores) {
-        select_elements(&selection, out, scatter->dim, &scatter->index);
-        TRY(check_indices(call, &selection));
-    }
+    if (view_count(&scatter->index) == 0)
+        return OPSIFT_OK;
+    view_copy(&input, &scatter->input);
+    view_copy(&index, &scatter->index);
+    select_elements(&selection, &input, scatter->dim, &index);
+    return check_indices(call, &selection);
+}
+
+static opsift_status scatter_into(struct call *call, struct scatter *scatter, struct view *out,
+                                  bool is_checked) {
     if (out->data != scatter->input.data)
         TRY(copy_view(call, out, &scatter->input));
-    if (!stores)
+    if (view_count(&scatter->index) == 0)
         return OPSIFT_OK;
+    struct selection selection;
+    select_elements(&selection, out, scatter->dim, &scatter->index);
+    selection.is_checked = is_checked;
     if (scatter->source.view.ndim > 0)
         crop_to(&scatter->source.view, &scatter->index);
     return write_selection(call, &selection, &scatter->source.view);
@@ -101,8 +111,11 @@ static opsift_status scatter_out(struct call *call, const opsift_tensor *input, 
     TRY(take_scatter(call, &scatter, "input", input, dim, index, source));
     scatter.input.may_be_output = true;
     start_result(&out, "out", scatter.input.dtype, scatter.input.ndim, scatter.input.shape);
+    const bool is_given = out_tensor && out_tensor->dtype;
+    if (is_given)
+        TRY(check_scatter(call, &scatter));
     TRY(call_output(call, out_tensor, &out));
-    return scatter_into(call, &scatter, &out);
+    return scatter_into(call, &scatter, &out, is_given);
 }
 
 opsift_status opsift_scatter(const opsift_context *context, const opsift_tensor *input, int dim,
@@ -118,7 +131,8 @@ static opsift_status scatter_in_place(struct call *call, const opsift_tensor *ta
     struct scatter scatter;
     TRY(take_scatter(call, &scatter, "target", target, dim, index, source));
     TRY(check_target(call, &scatter.input));
-    return scatter_into(call, &scatter, &scatter.input);
+    TRY(check_scatter(call, &scatter));
+    return scatter_into(call, &scatter, &scatter.input, true);
 }
 
 opsift_status opsift_scatter_(const opsift_context *context, const opsift_tensor *target, int dim,

@@ -151,6 +151,7 @@ static opsift_status index_by(struct call *call, const opsift_tensor *input, int
     }
     struct selection selection;
     TRY(select_subscript(call, &subscript, &selection));
+    TRY(check_indices_for(call, &selection, out_tensor));
     TRY(take_result(call, out_tensor, &subscript, &selection.base, &out));
     return read_selection(call, &selection, &out);
 }

@@ -1,6 +1,9 @@
 #include "ops/selection.h"
 
-enum { MARKING_PAYS_FROM = 8192, SMALLEST_MARKED_SLICE = 8, SPARSEST_MARKS = 16 };
+enum { MARKING_PAYS_FROM = 8192, SMALLEST_MARKED_SLICE = 8, LONG_RUN_BYTES = 256 };
+
+/* Storing an element through an index takes as long as blending this many bytes. */
+enum { STORE_COST_BYTES = 12 };
 
 struct index_fill {
     struct view input, index;
@@ -28,10 +31,13 @@ static opsift_status take_arguments(struct call *call, struct index_fill *fill, 
  * beats a copy that is then partly overwritten. The marks are a small fraction of the input. */
 static bool marking_pays(const struct index_fill *fill, const struct view *out, bool in_place) {
     const int64_t count = view_count(out), size = out->shape[fill->dim];
-    const bool slices_are_runs = abs64(view_byte_stride(out, fill->dim)) >= CACHE_LINE;
-    return count >= MARKING_PAYS_FROM && count / size >= SMALLEST_MARKED_SLICE &&
-           fill->index.shape[0] >= size / SPARSEST_MARKS && !(in_place && slices_are_runs) &&
-           !fill->selection.overlaps_itself;
+    if (count < MARKING_PAYS_FROM || count / size < SMALLEST_MARKED_SLICE ||
+        fill->selection.overlaps_itself)
+        return false;
+    const int64_t stride = abs64(view_byte_stride(out, fill->dim)), filled = fill->index.shape[0];
+    if (stride == view_width(out))
+        return filled * STORE_COST_BYTES * (in_place ? 1 : 2) >= size * stride;
+    return !in_place && stride >= LONG_RUN_BYTES && filled >= size / 4;
 }
 
 static opsift_status fill_by_marks(struct call *call, struct index_fill *fill,
@@ -45,8 +51,10 @@ static opsift_status fill_by_marks(struct call *call, struct index_fill *fill,
     value_zero(&mark, OPSIFT_BOOL);
     TRY(copy_view(call, &marks, &mark.view));
     mark.bytes[0] = 1;
-    select_slices(&fill->selection, &marks, fill->dim, &fill->index, NEGATIVE_WRAPS);
-    TRY(write_selection(call, &fill->selection, &mark.view));
+    struct selection marked;
+    select_slices(&marked, &marks, fill->dim, &fill->index, NEGATIVE_WRAPS);
+    marked.is_checked = fill->selection.is_checked;
+    TRY(write_selection(call, &marked, &mark.view));
     return where_view(call, out, &marks, &fill->value.view, &fill->input);
 }
 
@@ -55,7 +63,8 @@ static opsift_status fill_slices(struct call *call, struct index_fill *fill, str
     view_at_least_1d(out);
     select_slices(&fill->selection, out, fill->dim, &fill->index, NEGATIVE_WRAPS);
     /* As in PyTorch, indices that select no elements go unchecked. */
-    if (view_count(&fill->selection.base) > 0)
+    fill->selection.is_checked = view_count(&fill->selection.base) == 0;
+    if (!fill->selection.is_checked && !call_is_private(call, out))
         TRY(check_indices(call, &fill->selection));
     const bool in_place = out->data == fill->input.data;
     fill->selection.overlaps_itself = in_place && overlaps_itself(out);

@@ -15,11 +15,12 @@ static opsift_status index_select(struct call *call, const opsift_tensor *input_
     view_start_like(&out, "out", input.dtype, &input);
     out.shape[dim] = view_count(&index);
     layout_row_major(&out);
-    TRY(call_output(call, out_tensor, &out));
     view_at_least_1d(&input);
-    view_at_least_1d(&out);
     struct selection selection;
     select_slices(&selection, &input, dim, &index, NEGATIVE_IS_ERROR);
+    TRY(check_indices_for(call, &selection, out_tensor));
+    TRY(call_output(call, out_tensor, &out));
+    view_at_least_1d(&out);
     return read_selection(call, &selection, &out);
 }
 
@@ -39,7 +40,6 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
     start_result(&out, "out", input.dtype, index.ndim, index.shape);
     if (out_tensor && out_tensor->dtype) /* PyTorch resizes a given output in the index's order */
         layout_following(&out, (const struct view *[]){&index}, 1);
-    TRY(call_output(call, out_tensor, &out));
 
     struct loop positions;
     LOOP_OVER(&positions, ROW_MAJOR_ORDER, &input);
@@ -56,6 +56,8 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
         selection.flattened = &positions;
         selection.axes[0].stride = 1;
     }
+    TRY(check_indices_for(call, &selection, out_tensor));
+    TRY(call_output(call, out_tensor, &out));
     return read_selection(call, &selection, &out);
 }
 

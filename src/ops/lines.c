@@ -70,5 +70,5 @@ opsift_status select_along(struct call *call, const struct view *input, int dim,
     TRY(take_reduced(call, indices_tensor, "indices", OPSIFT_INT64, input, dim, keepdim, &indices));
     struct lines lines;
     plan_lines(&lines, dim, input, &values, &indices);
-    return lines.starts.count > 0 ? kernels_for(call)->select(call, &lines, rule) : OPSIFT_OK;
+    return lines.starts.count > 0 ? kernels_for(call)->order.select(call, &lines, rule) : OPSIFT_OK;
 }

@@ -23,7 +23,7 @@ static opsift_status median_of_all(struct call *call, const struct view *input,
     TRY(as_one_line(call, input, &line));
     struct lines lines;
     plan_lines(&lines, 0, &line, &out, NULL);
-    return kernels_for(call)->select(call, &lines, rule);
+    return kernels_for(call)->order.select(call, &lines, rule);
 }
 
 static opsift_status median(struct call *call, enum nan_rule nans,

@@ -92,7 +92,7 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
     view_insert(&out, dim, rule.count, q_stride);
     struct lines lines;
     plan_lines(&lines, dim, &line, &out, NULL);
-    return kernels_for(call)->select(call, &lines, &rule);
+    return kernels_for(call)->order.select(call, &lines, &rule);
 }
 
 opsift_status opsift_quantile(const opsift_context *context, const opsift_tensor *input,

@@ -25,7 +25,7 @@ opsift_status check_scatterable(const struct call *call, const struct view *sour
 void selection_start(struct selection *selection, const struct view *tensor) {
     view_copy(&selection->base, tensor);
     selection->index_count = 0;
-    selection->overlaps_itself = false;
+    selection->overlaps_itself = selection->is_checked = false;
     selection->flattened = NULL;
 }
 
@@ -51,7 +51,8 @@ void select_slices(struct selection *selection, const struct view *tensor, int d
     selection->base.strides[dim] = 0;
 }
 
-opsift_status check_indices(struct call *call, const struct selection *selection) {
+opsift_status check_indices(struct call *call, struct selection *selection) {
+    selection->is_checked = true;
     for (int i = 0; i < selection->index_count; i++) {
         /* An expanded index need only be read once. */
         struct view index;
@@ -73,6 +74,11 @@ opsift_status check_indices(struct call *call, const struct selection *selection
     return OPSIFT_OK;
 }
 
+opsift_status check_indices_for(struct call *call, struct selection *selection,
+                                const opsift_tensor *output) {
+    return output && output->dtype ? check_indices(call, selection) : OPSIFT_OK;
+}
+
 static void plan_indexing(struct indexing *indexing, const struct selection *selection,
                           const struct view *dense, enum loop_order order) {
     const struct view *operands[LOOP_OPERANDS] = {dense, &selection->base};
@@ -84,33 +90,33 @@ static void plan_indexing(struct indexing *indexing, const struct selection *sel
     loop_over(&indexing->loop, order, operands, INDEXING_FIRST_INDEX + selection->index_count);
 }
 
-/* An output that the caller cannot see yet need not wait for a separate check of the indices. */
-opsift_status read_selection(struct call *call, const struct selection *selection,
+static opsift_status move(struct call *call, struct selection *selection, indexing_kernel *kernel,
+                          const struct indexing *indexing) {
+    /* A kernel takes a bad index for 0, which an empty axis lacks too. */
+    bool runs = indexing->loop.count > 0, met_bad_index = true;
+    for (int i = 0; i < selection->index_count; i++)
+        runs &= selection->axes[i].size > 0;
+    if (runs)
+        TRY(kernel(call, indexing, &met_bad_index));
+    return met_bad_index && !selection->is_checked ? check_indices(call, selection) : OPSIFT_OK;
+}
+
+opsift_status read_selection(struct call *call, struct selection *selection,
                              const struct view *out) {
     struct indexing indexing;
     plan_indexing(&indexing, selection, out, MEMORY_ORDER);
-    bool needs_check = indexing.loop.count == 0 || !call_is_private(call, out);
-    for (int i = 0; i < selection->index_count; i++)
-        needs_check |= selection->axes[i].size == 0;
-    if (needs_check)
-        TRY(check_indices(call, selection));
-    bool met_bad_index = false;
-    if (indexing.loop.count > 0)
-        TRY(kernels_for(call)->gather(call, &indexing, &met_bad_index));
-    return met_bad_index && !needs_check ? check_indices(call, selection) : OPSIFT_OK;
+    return move(call, selection, kernels_for(call)->gather, &indexing);
 }
 
-opsift_status write_selection(struct call *call, const struct selection *selection,
+opsift_status write_selection(struct call *call, struct selection *selection,
                               const struct view *source) {
     struct view dense;
     view_expand(&dense, source, &selection->base);
     struct indexing indexing;
     plan_indexing(&indexing, selection, &dense, ROW_MAJOR_ORDER);
-    if (indexing.loop.count == 0)
-        return OPSIFT_OK;
     indexing.loop.is_serial = selection->overlaps_itself;
     if (!selection->overlaps_itself)
         loop_order_by_indexed(&indexing.loop, INDEXING_BASE,
                               selection->axes[selection->index_count - 1].stride);
-    return kernels_for(call)->scatter(call, &indexing);
+    return move(call, selection, kernels_for(call)->scatter, &indexing);
 }

@@ -9,8 +9,9 @@ struct selection {
     int index_count;
     const struct view *indices[MAX_INDICES]; /* each broadcasts to that shape */
     struct axis axes[MAX_INDICES];
-    int dims[MAX_INDICES];        /* for messages */
-    bool overlaps_itself;         /* even distinct indices may name the same element */
+    int dims[MAX_INDICES]; /* for messages */
+    bool overlaps_itself;  /* even distinct indices may name the same element */
+    bool is_checked;
     const struct loop *flattened; /* as in an indexing */
 };
 
@@ -39,15 +40,19 @@ void selection_add(struct selection *selection, const struct view *index, const 
 void select_slices(struct selection *selection, const struct view *tensor, int dim,
                    struct view *index, enum negative_indices negative) PRIVATE(select_slices);
 
-opsift_status check_indices(struct call *call, const struct selection *selection)
-    PRIVATE(check_indices);
+opsift_status check_indices(struct call *call, struct selection *selection) PRIVATE(check_indices);
 
-/* Checks the indices, and copies the selection to `out`, which has its shape. */
-opsift_status read_selection(struct call *call, const struct selection *selection,
-                             const struct view *out) PRIVATE(read_selection);
+/* Call it before the output is taken. One that is not given is still hidden from the caller, and
+ * the move itself can find a bad index. */
+opsift_status check_indices_for(struct call *call, struct selection *selection,
+                                const opsift_tensor *output) PRIVATE(check_indices_for);
 
-/* Stores `source`, which broadcasts to the selection. The indices have been checked. */
-opsift_status write_selection(struct call *call, const struct selection *selection,
+/* Copies the selection to `out`, which has its shape. Indices that are not checked yet will be. */
+opsift_status read_selection(struct call *call, struct selection *selection, const struct view *out)
+    PRIVATE(read_selection);
+
+/* Stores `source`, which broadcasts to the selection. The same holds of the indices. */
+opsift_status write_selection(struct call *call, struct selection *selection,
                               const struct view *source) PRIVATE(write_selection);
 
 #endif

@@ -19,7 +19,7 @@ static opsift_status bracket_elements(struct call *call, const struct view *inpu
     struct lines line;
     TRY(flatten(call, input, &flat));
     plan_lines(&line, 0, &flat, &flat, NULL);
-    return kernels_for(call)->bracket(call, &line, bracketing);
+    return kernels_for(call)->order.bracket(call, &line, bracketing);
 }
 
 static opsift_status sieve(struct call *call, const opsift_tensor *input_tensor,
@@ -28,7 +28,7 @@ static opsift_status sieve(struct call *call, const opsift_tensor *input_tensor,
     struct view input, between, counts, found;
     struct value low, high;
     TRY(take_ordered(call, input_tensor, &input, NULL));
-    REQUIRE_KERNEL(call, bracket);
+    REQUIRE_KERNEL(call, order.bracket);
     TRY(call_value(call, "low", low_tensor, input.dtype, &low));
     TRY(call_value(call, "high", high_tensor, input.dtype, &high));
     if (!are_in_order(low.bytes, high.bytes, input.dtype))

@@ -20,7 +20,7 @@ static opsift_status sort_along(struct call *call, struct view *input, int dim,
     }
     struct lines lines;
     plan_lines(&lines, dim, input, sorting->skips_values ? &indices : values, &indices);
-    TRY(kernels_for(call)->sort(call, &lines, sorting));
+    TRY(kernels_for(call)->order.sort(call, &lines, sorting));
     return sorting->skips_values ? OPSIFT_OK : tidy_bools(call, values);
 }
 

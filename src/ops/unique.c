@@ -76,7 +76,7 @@ static opsift_status find_runs(struct call *call, const struct view *slices,
     uniqueness->data = slices->data;
     uniqueness->dtype = slices->dtype;
     uniqueness->cols = view_count(slices) / uniqueness->rows;
-    return kernels_for(call)->find_unique(call, uniqueness);
+    return kernels_for(call)->order.find_unique(call, uniqueness);
 }
 
 static opsift_status unique(struct call *call, bool is_consecutive,
@@ -86,7 +86,7 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     const bool is_flat = dim == OPSIFT_ALL_DIMS;
     struct view input, slices;
     TRY(take_ordered(call, input_tensor, &input, is_flat ? NULL : &dim));
-    REQUIRE_KERNEL(call, find_unique);
+    REQUIRE_KERNEL(call, order.find_unique);
     view_copy(&slices, &input);
     if (!is_flat) {
         TRY(check_slices(call, &input, dim));
@@ -106,7 +106,7 @@ static opsift_status unique(struct call *call, bool is_consecutive,
                      &outputs.counts));
     if (uniqueness.count == 0)
         return OPSIFT_OK;
-    TRY(kernels_for(call)->store_unique(call, &uniqueness, &outputs));
+    TRY(kernels_for(call)->order.store_unique(call, &uniqueness, &outputs));
     if (is_flat)
         TRY(tidy_bools(call, &values.dense));
     TRY(deliver(call, &values));

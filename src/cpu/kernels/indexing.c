@@ -1,8 +1,12 @@
 /* Gathers and scatters through index tensors. */
+#include "cpu/kernels/arrange.h"
 #include "cpu/kernels/move.h"
 #include "cpu/kernels/offsets.h"
 
 #include <stdatomic.h>
+
+/* Up to this many elements, nothing is worth planning. */
+enum { FEW_ELEMENTS = 96 };
 
 struct job {
     const struct indexing *indexing;
@@ -28,13 +32,6 @@ struct tiling {
     _Alignas(CACHE_LINE) int64_t steps[OFFSET_BLOCK]; /* the base's own, from a tile's first item */
     _Alignas(CACHE_LINE) int64_t offsets[OFFSET_BLOCK];
 };
-
-static bool indices_vary(const struct loop *loop, int dim) {
-    bool vary = false;
-    for (int i = INDEXING_FIRST_INDEX; i < loop->operands; i++)
-        vary |= loop->dims[dim].strides[i] != 0;
-    return vary;
-}
 
 static void note_bad_index(struct job *job) {
     atomic_store_explicit(&job->met_bad_index, true, memory_order_relaxed);
@@ -128,6 +125,25 @@ static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t ro
     scatter_items(&move, (struct range){tiling->owned.begin - shift, tiling->owned.end - shift});
 }
 
+/* Where one index serves both inner dimensions, each plane is an ordinary copy. */
+static void copy_planes(struct job *job, const struct loop *loop) {
+    struct walk walk;
+    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
+        int64_t offset = 0;
+        for (int i = INDEXING_FIRST_INDEX; i < loop->operands; i++) {
+            const struct plane index = walk_plane(&walk, i);
+            if (!resolve_indices(&offset, &offset, &index, 1,
+                                 &job->indexing->axes[i - INDEXING_FIRST_INDEX]))
+                note_bad_index(job);
+        }
+        struct plane base = walk_plane(&walk, INDEXING_BASE);
+        const struct plane dense = walk_plane(&walk, INDEXING_DENSE);
+        base.data += offset;
+        copy_plane(job->scatters ? &base : &dense, job->scatters ? &dense : &base, walk.rows,
+                   walk.cols);
+    }
+}
+
 static void move_by_offsets(struct job *job, const struct loop *loop, struct range owned) {
     struct tiling tiling;
     tiling.job = job;
@@ -142,37 +158,13 @@ static void move_by_offsets(struct job *job, const struct loop *loop, struct ran
 }
 
 static bool can_move_directly(const struct job *job, const struct loop *loop) {
-    const int64_t *const across = loop->dims[0].strides;
-    const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
     return loop->operands == INDEXING_FIRST_INDEX + 1 && !job->indexing->flattened &&
            loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64 &&
-           across[INDEXING_FIRST_INDEX] == 8 && width < MAX_WIDTH && across[INDEXING_BASE] == 0 &&
-           (across[INDEXING_DENSE] == width || (job->scatters && across[INDEXING_DENSE] == 0));
+           dtype_width(loop->dtypes[INDEXING_BASE]) < MAX_WIDTH;
 }
 
-/* Short rows that lie apart would be a tile each. Turned, each column is one item. */
-static bool is_better_turned(const struct loop *loop) {
-    return loop->dims[0].size < 8 && loop->dims[1].size >= 8 && !loop->is_serial &&
-           indices_vary(loop, 0) && !indices_vary(loop, 1) && !dense_rows_continue(loop);
-}
-
-static void move_part(const struct loop *loop, void *argument) {
+static void move_directly(const struct loop *loop, void *argument) {
     struct job *const job = argument;
-    if (!job->shares_elements && is_better_turned(loop)) {
-        struct loop turned;
-        loop_copy(&turned, loop);
-        loop_move_dim(&turned, 1, 0);
-        move_by_offsets(job, &turned, ALL_OFFSETS);
-        return;
-    }
-    /* Offsets pay where they serve many rows, or where rows are too short for a loop each. */
-    const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
-    const bool offsets_pay = !job->shares_elements && rows >= 8 &&
-                             (cols < 8 || (cols <= OFFSET_BLOCK && !indices_vary(loop, 1)));
-    if (offsets_pay || !can_move_directly(job, loop)) {
-        move_by_offsets(job, loop, ALL_OFFSETS);
-        return;
-    }
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         const struct direct_move move = {walk_plane(&walk, INDEXING_DENSE),
@@ -181,10 +173,31 @@ static void move_part(const struct loop *loop, void *argument) {
                                          walk.rows,
                                          walk.cols,
                                          job->indexing->axes[0],
+                                         length_of(job->extent),
                                          job->shares_elements};
         if (!(job->scatters ? scatter_directly(&move) : gather_directly(&move)))
             note_bad_index(job);
     }
+}
+
+static void move_planes(const struct loop *loop, void *argument) {
+    struct job *const job = argument;
+    const bool items_are_elements = indices_vary(loop, 0);
+    if (items_are_elements && can_move_directly(job, loop))
+        move_directly(loop, job);
+    else if (items_are_elements || indices_vary(loop, 1) || loop->is_serial ||
+             job->indexing->flattened)
+        move_by_offsets(job, loop, ALL_OFFSETS);
+    else
+        copy_planes(job, loop);
+}
+
+static void move_part(const struct loop *loop, void *argument) {
+    struct job *const job = argument;
+    if (loop->count <= FEW_ELEMENTS && can_move_directly(job, loop))
+        move_directly(loop, job);
+    else
+        run_arranged(job->indexing, loop, job->scatters, move_planes, job);
 }
 
 static void widen_by(struct range *range, int64_t size, int64_t stride) {
@@ -211,7 +224,7 @@ static int64_t position_cost(const struct loop *loop) {
 opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
     struct job job;
     start_job(&job, indexing, false);
-    run_on_loop(call, &indexing->loop, position_cost(&indexing->loop), move_part, &job);
+    run_on_parts(call, &indexing->loop, position_cost(&indexing->loop), move_part, &job);
     *met_bad_index = job.met_bad_index;
     return OPSIFT_OK;
 }
@@ -233,7 +246,7 @@ static bool fills_aligned_elements(const struct job *job, const struct loop *loo
     bool is_one_value = true;
     for (int dim = 0; dim < loop->ndim; dim++)
         is_one_value &= loop->dims[dim].strides[INDEXING_DENSE] == 0;
-    return is_one_value && can_move_directly(job, loop) &&
+    return is_one_value && indices_vary(loop, 0) && can_move_directly(job, loop) &&
            (uintptr_t)loop->data[INDEXING_BASE] %
                    (uintptr_t)dtype_width(loop->dtypes[INDEXING_BASE]) ==
                0;
@@ -253,7 +266,7 @@ static void scatter_owned(void *argument, int worker) {
                     (struct range){job->extent.begin + share.begin, job->extent.begin + share.end});
 }
 
-opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
+opsift_status cpu_scatter(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
     const struct loop *const loop = &indexing->loop;
     struct job job;
     start_job(&job, indexing, true);
@@ -264,11 +277,12 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) {
         run_on_slices(call, loop, dim, job.workers, move_part, &job);
     } else if (is_far && fills_aligned_elements(&job, loop)) {
         job.shares_elements = true;
-        run_on_loop(call, loop, position_cost(loop), move_part, &job);
+        run_on_loop(call, loop, position_cost(loop), move_directly, &job);
     } else if (is_far && !has_short_runs(loop)) {
         run_workers(call, job.workers, scatter_owned, &job);
     } else {
         move_part(loop, &job);
     }
+    *met_bad_index = job.met_bad_index;
     return OPSIFT_OK;
 }

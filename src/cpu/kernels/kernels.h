@@ -25,21 +25,7 @@ opsift_status cpu_masked_scatter(struct call *call, const struct masking *maskin
 opsift_status cpu_find_bad_index(struct call *call, const struct loop *index,
                                  const struct axis *axis, bool *found, int64_t *bad)
     PER_ISA(cpu_find_bad_index);
-opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index)
-    PER_ISA(cpu_gather);
-opsift_status cpu_scatter(struct call *call, const struct indexing *indexing) PER_ISA(cpu_scatter);
-
-/* The kernels that are compiled for each width of key as well. */
-struct order_kernels {
-    opsift_status (*select)(struct call *call, const struct lines *lines,
-                            const struct rank_rule *rule);
-    opsift_status (*bracket)(struct call *call, const struct lines *line,
-                             struct bracketing *bracketing);
-    opsift_status (*sort)(struct call *call, const struct lines *lines,
-                          const struct sorting *sorting);
-    opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
-    opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
-                                  const struct unique_outputs *outputs);
-};
+indexing_kernel cpu_gather PER_ISA(cpu_gather);
+indexing_kernel cpu_scatter PER_ISA(cpu_scatter);
 
 #endif

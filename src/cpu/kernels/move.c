@@ -22,9 +22,16 @@ INLINE void gather_elements(const struct move *move, int64_t width) {
         __builtin_prefetch(listed_item(move, i + ELEMENTS_AHEAD));
         copy_bytes(dense_item(move, i), listed_item(move, i), width);
     }
-    if (move->dense.row_stride == width)
-        for (; i + 4 <= move->count; i += 4)
-            gather_four(move->dense.data + i * width, move->base.data, move->offsets + i, width);
+    const int64_t lanes = QUAD_BYTES / width;
+    const int64_t last = width <= 8 && move->dense.row_stride == width ? move->count - lanes : -1;
+#pragma GCC unroll 2
+    for (; i <= last; i += lanes) {
+        quad got = {0};
+#pragma GCC unroll 16
+        for (int lane = 0; lane < lanes; lane++)
+            got = quad_with(got, lane, listed_item(move, i + lane), (int)width);
+        quad_store(move->dense.data + i * width, got);
+    }
 #pragma GCC unroll 2
     for (; i < move->count; i++)
         copy_bytes(dense_item(move, i), listed_item(move, i), width);
@@ -193,8 +200,25 @@ INLINE void move_items(struct move move, bool scatters, struct range owned) {
     }
 }
 
+/* Contiguous items become the columns of the dense operand. */
+static void gather_transposed(const struct move *move, int width) {
+    const char *columns[ITEMS_BY_COLUMN];
+    for (int64_t first = 0; first < move->count; first += ITEMS_BY_COLUMN) {
+        const int64_t count = min64(ITEMS_BY_COLUMN, move->count - first);
+        for (int64_t i = 0; i < count; i++)
+            columns[i] = listed_item(move, first + i);
+        const struct plane to = plane_transposed(plane_at(move->dense, first, 0));
+        gather_columns(&to, columns, move->cols, count, width);
+    }
+}
+
 void gather_items(const struct move *move) {
-    move_items(*move, false, ALL_OFFSETS);
+    const int width = dtype_width(move->base.dtype);
+    if (move->cols > 1 && move->count > 1 && move->base.col_stride == width &&
+        move->dense.row_stride == width)
+        gather_transposed(move, width);
+    else
+        move_items(*move, false, ALL_OFFSETS);
 }
 
 void scatter_items(const struct move *move, struct range owned) {

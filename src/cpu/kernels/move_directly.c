@@ -1,49 +1,77 @@
 #include "cpu/kernels/move.h"
 
+/* One row of a move, with strides in bytes. Those that are constants specialise the loops. */
+struct row {
+    char *dense, *base;
+    const char *indices;
+    int64_t dense_step, base_step, index_step;
+    struct axis axis;
+};
+
+INLINE struct row row_of(const struct direct_move *move, int64_t row, bool is_plain, int width) {
+    return (struct row){plane_at(move->dense, row, 0).data,
+                        plane_at(move->base, row, 0).data,
+                        plane_at(move->index, row, 0).data,
+                        move->dense.col_stride,
+                        is_plain ? 0 : move->base.col_stride,
+                        is_plain ? 8 : move->index.col_stride,
+                        {move->axis.lowest, move->axis.size, is_plain ? width : move->axis.stride}};
+}
+
+/* Contiguous indices choose among contiguous elements. */
+INLINE bool is_plain(const struct direct_move *move, int width) {
+    return move->index.col_stride == 8 && move->base.col_stride == 0 && move->axis.stride == width;
+}
+
 /* Each index is read once, so that what is used is what was checked. */
-INLINE int64_t offset_at(const char *indices, int64_t i, struct axis axis, bool *is_in_range) {
-    int64_t index = load_signed(indices + i * 8, 8);
-    if (UNLIKELY((uint64_t)index >= (uint64_t)axis.size)) {
-        const bool wraps = index < 0 && index >= axis.lowest;
-        index = wraps ? index + axis.size : 0;
+INLINE char *element_at(const struct row *row, int64_t i, bool *is_in_range) {
+    int64_t index = load_signed(row->indices + i * row->index_step, 8);
+    if (UNLIKELY((uint64_t)index >= (uint64_t)row->axis.size)) {
+        const bool wraps = index < 0 && index >= row->axis.lowest;
+        index = wraps ? index + row->axis.size : 0;
         *is_in_range &= wraps;
     }
-    return index * axis.stride;
+    return row->base + i * row->base_step + index * row->axis.stride;
 }
 
 /* A prefetch cannot fault, so its index needs no check. */
-INLINE const void *element_ahead(const char *base, const char *indices, int64_t i, int64_t stride) {
+INLINE const void *element_ahead(const struct row *row, int64_t i) {
+    i += ELEMENTS_AHEAD;
+    const uint64_t index = load_unsigned(row->indices + i * row->index_step, 8);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, it might not be valid
-    return (const void *)((uintptr_t)base +
-                          load_unsigned(indices + (i + ELEMENTS_AHEAD) * 8, 8) * (uint64_t)stride);
+    return (const void *)((uintptr_t)(row->base + i * row->base_step) +
+                          index * (uint64_t)row->axis.stride);
 }
 
-INLINE bool gather_rows(struct direct_move move, bool prefetches, int width) {
+INLINE bool gather_rows(struct direct_move move, bool is_plain, int width) {
+    const int64_t prefetched = move.reach > CACHED_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
+    const int lanes = QUAD_BYTES / width;
     bool is_in_range = true;
-    for (int64_t row = 0; row < move.rows; row++) {
-        char *const to = plane_at(move.dense, row, 0).data;
-        const char *const base = plane_at(move.base, row, 0).data;
-        const char *const indices = plane_at(move.index, row, 0).data;
+    for (int64_t r = 0; r < move.rows; r++) {
+        const struct row row = row_of(&move, r, is_plain, width);
+        const int64_t step = is_plain ? width : row.dense_step;
         int64_t i = 0;
-        for (; i + 4 <= move.cols; i += 4) {
-            int64_t offsets[4];
-#pragma GCC unroll 4
-            for (int next = 0; next < 4; next++) {
-                if (prefetches && i + 4 + ELEMENTS_AHEAD <= move.cols)
-                    __builtin_prefetch(element_ahead(base, indices, i + next, move.axis.stride));
-                offsets[next] = offset_at(indices, i + next, move.axis, &is_in_range);
-            }
-            gather_four(to + i * width, base, offsets, width);
+#pragma GCC unroll 2
+        for (; i < prefetched; i++) {
+            __builtin_prefetch(element_ahead(&row, i));
+            copy_bytes(row.dense + i * step, element_at(&row, i, &is_in_range), width);
+        }
+#pragma GCC unroll 2
+        for (const int64_t last = is_plain ? move.cols - lanes : -1; i <= last; i += lanes) {
+            quad got = {0};
+#pragma GCC unroll 16
+            for (int lane = 0; lane < lanes; lane++)
+                got = quad_with(got, lane, element_at(&row, i + lane, &is_in_range), width);
+            quad_store(row.dense + i * step, got);
         }
         for (; i < move.cols; i++)
-            copy_bytes(to + i * width, base + offset_at(indices, i, move.axis, &is_in_range),
-                       width);
+            copy_bytes(row.dense + i * step, element_at(&row, i, &is_in_range), width);
     }
     return is_in_range;
 }
 
 INLINE bool gather_of_width(const struct direct_move *move, int width) {
-    return abs64(move->axis.size * move->axis.stride) > CACHED_BYTES
+    return is_plain(move, width) && move->dense.col_stride == width
                ? gather_rows(*move, true, width)
                : gather_rows(*move, false, width);
 }
@@ -68,43 +96,41 @@ INLINE void store_shared(void *to, int64_t value, int width) {
     }
 }
 
-INLINE void store_element(char *to, const char *from, int64_t i, int64_t value, bool fills,
-                          bool is_shared, int width) {
+INLINE void store_element(const struct row *row, int64_t i, bool is_shared, bool *is_in_range,
+                          int width) {
+    const int64_t value = load_signed(row->dense + i * row->dense_step, width);
     if (is_shared)
-        store_shared(to, value, width);
+        store_shared(element_at(row, i, is_in_range), value, width);
     else
-        store_integer(to, fills ? value : load_signed(from + i * width, width), width);
+        store_integer(element_at(row, i, is_in_range), value, width);
 }
 
-INLINE bool scatter_rows(struct direct_move move, bool fills, bool is_shared, int width) {
-    const int64_t prefetched =
-        abs64(move.axis.size * move.axis.stride) > 2 * NEAR_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
+INLINE bool scatter_rows(struct direct_move move, bool is_plain, bool is_shared, int width) {
+    const int64_t prefetched = move.reach > 2 * NEAR_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
     bool is_in_range = true;
-    for (int64_t row = 0; row < move.rows; row++) {
-        const char *const from = plane_at(move.dense, row, 0).data;
-        char *const base = plane_at(move.base, row, 0).data;
-        const char *const indices = plane_at(move.index, row, 0).data;
-        const int64_t value = load_signed(from, width);
+    for (int64_t r = 0; r < move.rows; r++) {
+        const struct row row = row_of(&move, r, is_plain, width);
         int64_t i = 0;
 #pragma GCC unroll 4
         for (; i < prefetched; i++) {
-            __builtin_prefetch(element_ahead(base, indices, i, move.axis.stride), 1);
-            store_element(base + offset_at(indices, i, move.axis, &is_in_range), from, i, value,
-                          fills, is_shared, width);
+            __builtin_prefetch(element_ahead(&row, i), 1);
+            store_element(&row, i, is_shared, &is_in_range, width);
         }
+        for (; is_plain && i + 4 <= move.cols; i += 4)
 #pragma GCC unroll 4
+            for (int next = 0; next < 4; next++)
+                store_element(&row, i + next, is_shared, &is_in_range, width);
         for (; i < move.cols; i++)
-            store_element(base + offset_at(indices, i, move.axis, &is_in_range), from, i, value,
-                          fills, is_shared, width);
+            store_element(&row, i, is_shared, &is_in_range, width);
     }
     return is_in_range;
 }
 
 INLINE bool scatter_of_width(const struct direct_move *move, int width) {
     if (move->is_shared)
-        return scatter_rows(*move, true, true, width);
-    return move->dense.col_stride == 0 ? scatter_rows(*move, true, false, width)
-                                       : scatter_rows(*move, false, false, width);
+        return scatter_rows(*move, false, true, width);
+    return is_plain(move, width) ? scatter_rows(*move, true, false, width)
+                                 : scatter_rows(*move, false, false, width);
 }
 
 bool scatter_directly(const struct direct_move *move) {

@@ -69,9 +69,5 @@ const struct kernels kernels PER_ISA(kernels) = {
     .find_bad_index = cpu_find_bad_index,
     .gather = cpu_gather,
     .scatter = cpu_scatter,
-    .select = cpu_select,
-    .bracket = cpu_bracket,
-    .sort = cpu_sort,
-    .find_unique = cpu_find_unique,
-    .store_unique = cpu_store_unique,
+    .order = {cpu_select, cpu_bracket, cpu_sort, cpu_find_unique, cpu_store_unique},
 };

@@ -2,7 +2,7 @@
  * or dtype are staged a tile at a time. */
 #include "cpu/kernels/plane.h"
 
-enum { OPERANDS = 4, TILE_BYTES = 16 << 10, TRANSPOSED_TILE_COLS = 64 };
+enum { OPERANDS = 4, TILE_BYTES = 16 << 10, TRANSPOSED_TILE_COLS = 64, MANY_ROWS = 256 };
 
 /* A single value is read from a vector of copies that the reader does not advance through. */
 struct reader {
@@ -18,26 +18,30 @@ INLINE struct reader read_row(struct plane plane, int64_t row, vec *copies, int 
     return (struct reader){(const char *)copies, 0};
 }
 
+INLINE vec blend_at(const char *condition, struct reader a, struct reader b, int64_t col,
+                    int width) {
+    return vec_select(mask_from_bytes(condition + col, width),
+                      vec_load(a.data + (col * width & a.moving)),
+                      vec_load(b.data + (col * width & b.moving)), width);
+}
+
 INLINE void blend_row(char *out, const char *condition, struct reader a, struct reader b,
                       int64_t cols, int width) {
-    const int64_t lanes = VEC_BYTES / width;
-    int64_t col = 0;
-#pragma GCC unroll 2
-    for (; col + lanes <= cols; col += lanes) {
-        const int64_t at = col * width;
-        vec_store(out + at, vec_select(mask_from_bytes(condition + col, width),
-                                       vec_load(a.data + (at & a.moving)),
-                                       vec_load(b.data + (at & b.moving)), width));
-    }
-    if (col < cols) {
-        const int64_t at = col * width, bytes = (cols - col) * width;
-        const vec flags = vec_load_part(condition + col, cols - col);
-        vec_store_part(out + at,
-                       vec_select(mask_from_bytes(&flags, width),
-                                  vec_load_part(a.data + (at & a.moving), bytes),
-                                  vec_load_part(b.data + (at & b.moving), bytes), width),
+    const int64_t last = cols - VEC_BYTES / width, bytes = cols * width;
+    if (last < 0) {
+        const vec flags = vec_load_part(condition, cols);
+        vec_store_part(out,
+                       vec_select(mask_from_bytes(&flags, width), vec_load_part(a.data, bytes),
+                                  vec_load_part(b.data, bytes), width),
                        bytes);
+        return;
     }
+    /* The last vector overlaps the others, and the output may be an input, so it is read first. */
+    const vec end = blend_at(condition, a, b, last, width);
+#pragma GCC unroll 2
+    for (int64_t col = 0; col < last; col += VEC_BYTES / width)
+        vec_store(out + col * width, blend_at(condition, a, b, col, width));
+    vec_store(out + last * width, end);
 }
 
 INLINE void blend_rows(const struct plane *planes, int64_t rows, int64_t cols, int width) {
@@ -82,9 +86,9 @@ struct tiling {
     bool is_flat; /* rows are too short to blend singly, so a tile is one long row */
     opsift_dtype dtypes[OPERANDS];
     int64_t rows, cols;
+    /* A broadcast operand comes round again, and need not be staged twice. */
     struct staged {
-        const char
-            *source; /* a broadcast operand comes round again, and need not be staged twice */
+        const char *source;
         int64_t rows, cols;
         _Alignas(CACHE_LINE) char buffer[TILE_BYTES];
     } staged[OPERANDS];
@@ -100,10 +104,19 @@ INLINE bool needs_staging(const struct loop *loop, int operand) {
            (across != dtype_width(loop->dtypes[operand]) && (across != 0 || operand == WHERE_OUT));
 }
 
+/* Rows of a few vectors are worth joining only if what that stages is staged once. */
+static bool has_short_rows(const struct loop *loop, int64_t width) {
+    const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
+    bool join_freely = across->size * width < 8L * VEC_BYTES && down->size >= MANY_ROWS;
+    for (int i = 0; join_freely && i < OPERANDS; i++)
+        join_freely = !down->strides[i] || down->strides[i] == across->size * across->strides[i];
+    return join_freely || (down->size > 1 && across->size * width < VEC_BYTES);
+}
+
 static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
     const int64_t cols = loop->dims[0].size, width = dtype_width(loop->dtypes[WHERE_OUT]);
     bool any_staged = false, any_transposed = false;
-    tiling->is_flat = loop->dims[1].size > 1 && cols * width < VEC_BYTES;
+    tiling->is_flat = has_short_rows(loop, width);
     for (int i = 0; i < OPERANDS; i++) {
         const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
         tiling->dtypes[i] = blended_dtype(loop, i);

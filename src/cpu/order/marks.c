@@ -1,7 +1,7 @@
 #include "cpu/order/marks.h"
 
-#include "cpu/kernels/move.h"
 #include "cpu/order/fine_keys.h"
+#include "cpu/simd/quad.h"
 
 /* Elements whose marks are stored together, as whole bytes. */
 enum { STEP = LANES < 8 ? 8 : LANES };
@@ -77,10 +77,13 @@ void copy_marked(char *to, int64_t most, struct marks *marks, const char *elemen
     list_bits(marks->words, ceil_div(count, WORD_BITS), &marks->positions);
     const uint16_t *const at = marks->positions.at;
     int64_t i = 0;
-    for (; i + 4 <= most; i += 4) {
-        const int64_t offsets[] = {(int64_t)at[i] * KEY_BYTES, (int64_t)at[i + 1] * KEY_BYTES,
-                                   (int64_t)at[i + 2] * KEY_BYTES, (int64_t)at[i + 3] * KEY_BYTES};
-        gather_four(to + i * KEY_BYTES, elements, offsets, KEY_BYTES);
+#pragma GCC unroll 2
+    for (; i + QUAD_BYTES / KEY_BYTES <= most; i += QUAD_BYTES / KEY_BYTES) {
+        quad got = {0};
+#pragma GCC unroll 16
+        for (int lane = 0; lane < QUAD_BYTES / KEY_BYTES; lane++)
+            got = quad_with(got, lane, elements + (int64_t)at[i + lane] * KEY_BYTES, KEY_BYTES);
+        quad_store(to + i * KEY_BYTES, got);
     }
     for (; i < most; i++)
         copy_bytes(to + i * KEY_BYTES, elements + (int64_t)at[i] * KEY_BYTES, KEY_BYTES);

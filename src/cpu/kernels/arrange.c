@@ -1,0 +1,114 @@
+#include "cpu/kernels/arrange.h"
+
+#include "cpu/simd/quad.h"
+
+enum { SHORT_ROW = 8, LONG_ENOUGH = 32, SMALL_PLANE = 128, FEWEST_ROWS = 8, LONG_RUN_BYTES = 2048 };
+enum { STRETCH = 256, STRETCH_OF_ROWS = 1024 };
+
+INLINE int64_t stride_of(const struct loop *loop, int dim, int operand) {
+    return loop->dims[dim].strides[operand];
+}
+
+/* Stores meet only along dimensions where the base stands still, so one alone may move freely. */
+static bool may_move(const struct loop *loop, int dim, bool scatters) {
+    if (!scatters || stride_of(loop, dim, INDEXING_BASE) != 0)
+        return true;
+    for (int other = 0; other < loop->ndim; other++)
+        if (other != dim && loop->dims[other].size > 1 && !stride_of(loop, other, INDEXING_BASE))
+            return false;
+    return true;
+}
+
+/* A dimension past the first along which `operand` is contiguous under the same indices, or 0. */
+static int contiguous_dim(const struct loop *loop, int operand, bool scatters) {
+    const int width = dtype_width(loop->dtypes[operand]);
+    for (int dim = 1; dim < loop->ndim; dim++)
+        if (stride_of(loop, dim, operand) == width && !indices_vary(loop, dim) &&
+            may_move(loop, dim, scatters))
+            return dim;
+    return 0;
+}
+
+/* The innermost dimension past `place` that is long enough, or else the longest, provided that it
+ * is far longer than the one there; 0 if there is none. */
+static int longer_dim(const struct loop *loop, int place, bool scatters) {
+    int best = 0;
+    int64_t size = 2 * loop->dims[place].size - 1;
+    for (int dim = place + 1; dim < loop->ndim && (!best || size < LONG_ENOUGH); dim++) {
+        if (loop->dims[dim].size > size && may_move(loop, dim, scatters)) {
+            best = dim;
+            size = loop->dims[dim].size;
+        }
+    }
+    return best;
+}
+
+static bool has_runs(const struct loop *loop) {
+    const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
+    const int64_t dense = stride_of(loop, 0, INDEXING_DENSE);
+    return !indices_vary(loop, 0) && stride_of(loop, 0, INDEXING_BASE) == width &&
+           (dense == width || (dense == 0 && loop->dims[0].size * width >= QUAD_BYTES));
+}
+
+/* Whether the next rows come back to the cache lines that a row of some operand has crossed. */
+static bool rows_share_lines(const struct indexing *indexing, const struct loop *loop) {
+    bool share = false;
+    for (int i = 0; i < loop->operands; i++) {
+        int64_t down = abs64(stride_of(loop, 1, i));
+        if (i == INDEXING_BASE && indices_vary(loop, 1))
+            down += abs64(indexing->axes[0].stride);
+        share |= down != 0 && down < min64(abs64(stride_of(loop, 0, i)), CACHE_LINE);
+    }
+    return share;
+}
+
+struct stretching {
+    int dim, place;
+    int64_t stretch; /* 0 leaves the loop as it is */
+};
+
+/* The loop follows the memory of the operand that is written, and the other may run across it. */
+static struct stretching for_transposition(const struct indexing *indexing, const struct loop *loop,
+                                           bool scatters) {
+    const int read = scatters ? INDEXING_DENSE : INDEXING_BASE;
+    const int width = dtype_width(loop->dtypes[read]);
+    const bool varies = indices_vary(loop, 0);
+    const int64_t step = varies ? indexing->axes[0].stride : stride_of(loop, 0, read);
+    const int dim = abs64(step) > width ? contiguous_dim(loop, read, scatters) : 0;
+    const int64_t size = loop->dims[dim].size, cols = loop->dims[0].size;
+    if (dim == 0 || size * cols < LONG_ENOUGH ||
+        (varies && (scatters || size * width < QUAD_BYTES)))
+        return (struct stretching){0};
+    return (struct stretching){dim, varies ? 0 : 1, size};
+}
+
+static struct stretching for_long_loops(const struct indexing *indexing, const struct loop *loop,
+                                        bool scatters) {
+    const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
+    const bool are_runs = has_runs(loop);
+    int dim = cols < SHORT_ROW && !are_runs ? longer_dim(loop, 0, scatters) : 0;
+    if (dim > 0)
+        return (struct stretching){dim, 0, STRETCH};
+    const int64_t bytes = cols * dtype_width(loop->dtypes[INDEXING_BASE]);
+    if (are_runs ? rows < FEWEST_ROWS && bytes < LONG_RUN_BYTES : rows * cols < SMALL_PLANE)
+        dim = longer_dim(loop, 1, scatters);
+    if (dim > 0)
+        return (struct stretching){dim, 1, STRETCH};
+    if (cols > STRETCH_OF_ROWS && rows_share_lines(indexing, loop) && may_move(loop, 0, scatters))
+        return (struct stretching){0, 0, STRETCH_OF_ROWS};
+    return (struct stretching){0};
+}
+
+void run_arranged(const struct indexing *indexing, const struct loop *loop, bool scatters,
+                  loop_task *task, void *job) {
+    struct stretching plan = {0};
+    if (!loop->is_serial && loop->dims[0].size < loop->count) {
+        plan = for_transposition(indexing, loop, scatters);
+        if (!plan.stretch)
+            plan = for_long_loops(indexing, loop, scatters);
+    }
+    if (plan.stretch)
+        run_in_stretches(loop, plan.dim, plan.place, plan.stretch, task, job);
+    else
+        task(loop, job);
+}
