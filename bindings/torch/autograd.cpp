@@ -75,6 +75,18 @@ struct PadSequence : torch::autograd::Function<PadSequence> {
     }
 };
 
+// The whole ranks that get a gradient, and the share of each. A weight of 0 would make NaN of an
+// infinite gradient, so only linear interpolation has one, as in stock.
+static std::pair<at::Tensor, at::Tensor> share_out(const at::Tensor &grad, const at::Tensor &ranks,
+                                                   std::string_view interpolation) {
+    if (!interpolates(interpolation))
+        return {ranks, grad};
+    const at::Tensor weight =
+        interpolation == "linear" ? ranks.frac().to(grad.scalar_type()) : grad.new_full({}, 0.5);
+    return {at::cat({ranks.floor(), ranks.ceil()}),
+            at::cat({grad.mul(weight.neg().add(1)), grad.mul(weight)})};
+}
+
 // Thresholds are often taken of parameters and never differentiated, so the elements that they came
 // from are found only if a backward pass comes. It gets a copy, as the input may change meanwhile.
 struct Quantile : torch::autograd::Function<Quantile> {
@@ -90,14 +102,17 @@ struct Quantile : torch::autograd::Function<Quantile> {
     static variable_list backward(AutogradContext *context, const variable_list &grads) {
         auto &saved = context->saved_data;
         const variable_list tensors = context->get_saved_variables();
-        const at::Tensor &input = tensors[0], q = tensors[1].reshape(-1).to(at::kDouble);
+        const at::Tensor &input = tensors[0];
         const std::optional<int64_t> dim =
             input.dim() > 0 ? saved["dim"].toOptional<int64_t>() : std::nullopt;
         const auto [sorted, order] = (dim ? input.movedim(*dim, -1) : input.flatten())
                                          .sort(std::optional<bool>(true), -1, false);
 
-        // A quantile of the places in sorted order is the place that the quantile came from.
+        // A quantile of the places in sorted order is the place that the quantile came from. Its
+        // rank is rounded as that of the result was, and float32 counts exactly up to 2^24.
         const int64_t length = sorted.size(-1);
+        const at::Tensor q = tensors[1].reshape(-1).to(
+            ROUNDS_RANKS && length <= 1 << 24 ? input.scalar_type() : at::kDouble);
         const at::Tensor places = at::arange(length, q.options()).masked_fill(sorted.isnan(), NAN);
         const std::string_view interpolation = saved["interpolation"].toStringView();
         const at::Tensor ranks =
@@ -105,13 +120,11 @@ struct Quantile : torch::autograd::Function<Quantile> {
                  ? places.nanquantile(q, -1, false, interpolation).nan_to_num(0)
                  : places.quantile(q, -1, false, interpolation).nan_to_num(length - 1));
 
-        const at::Tensor grad = grads[0].reshape(ranks.sizes());
-        const at::Tensor weight = ranks.frac().to(input.scalar_type());
-        const at::Tensor ends = at::cat({ranks.floor(), ranks.ceil()}).to(at::kLong).movedim(0, -1);
-        const at::Tensor shares =
-            at::cat({grad.mul(weight.neg().add(1)), grad.mul(weight)}).movedim(0, -1);
+        const auto [ends, shares] =
+            share_out(grads[0].reshape(ranks.sizes()), ranks, interpolation);
+        const at::Tensor sources = order.gather(-1, ends.to(at::kLong).movedim(0, -1));
         const at::Tensor lines =
-            shares.new_zeros(sorted.sizes()).scatter_add(-1, order.gather(-1, ends), shares);
+            shares.new_zeros(sorted.sizes()).scatter_add(-1, sources, shares.movedim(0, -1));
         return {dim ? lines.movedim(-1, *dim) : lines.reshape(input.sizes()), {}, {}, {}};
     }
 };

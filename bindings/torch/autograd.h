@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
+#include <torch/headeronly/version.h>
 
 namespace opsift {
 
@@ -11,10 +12,16 @@ at::Tensor with_unpacking_backward(const at::Tensor &padded, const at::Tensor &d
 at::Tensor with_padding_backward(const at::Tensor &padded, at::TensorList sequences,
                                  bool batch_first, bool pads_left);
 
+// Whether the installed release takes the rank of a float32 quantile in float32.
+inline constexpr bool ROUNDS_RANKS = TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 14;
+
+inline bool interpolates(std::string_view interpolation) {
+    return interpolation == "linear" || interpolation == "midpoint";
+}
+
 struct QuantileOptions {
     bool skips_nans;
     std::optional<int64_t> dim;
-
     std::string_view interpolation;
 };
 

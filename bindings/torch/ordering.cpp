@@ -3,7 +3,6 @@
 #include "kernel.h"
 
 #include <ATen/EmptyTensor.h>
-#include <torch/headeronly/version.h>
 
 namespace opsift {
 namespace {
@@ -21,7 +20,6 @@ opsift_interpolation interpolation_named(Call &call, std::string_view name) {
     constexpr std::string_view NAMES[] = {"linear", "lower", "higher", "midpoint", "nearest"};
     const auto *const found = std::find(std::begin(NAMES), std::end(NAMES), name);
     call.decline_if(found == std::end(NAMES), "interpolation");
-    constexpr bool ROUNDS_RANKS = TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 14;
     return static_cast<opsift_interpolation>((found - NAMES) |
                                              (ROUNDS_RANKS ? OPSIFT_ROUNDED_RANK : 0));
 }

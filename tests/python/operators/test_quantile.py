@@ -56,7 +56,7 @@ def test_out(arguments, data):
 
 
 def with_and_without_gradients(function):
-    """The call that needs a derivative is left to PyTorch's parts, and the other is served."""
+    """A call whose q needs a derivative is left to PyTorch's parts, but the second is served."""
 
     def both(tensor, q, **options):
         differentiated = with_gradients(function)(tensor, q, **options)
@@ -77,8 +77,7 @@ def test_gradients(arguments, of_q):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_gradient_among_ties_follows_the_served_sort(name):
-    """Newer releases of PyTorch sort only for many fractions, and otherwise select privately."""
+def test_gradient_among_ties_follows_a_stable_sort(name):
     function = functools.partial(getattr(torch, name), interpolation="nearest")
     q = torch.arange(257) / 256
 
@@ -87,7 +86,17 @@ def test_gradient_among_ties_follows_the_served_sort(name):
         return function(ones, q), with_gradients(function)(ranks, q)[1]
 
     ones = torch.ones(1025, requires_grad=True)
-    check("sort", with_gradients(function), ones, q, reference=reference)
+    check(name, with_gradients(function), ones, q, reference=reference)
+
+
+@pytest.mark.parametrize("interpolation", INTERPOLATIONS)
+@pytest.mark.parametrize("q", [0.5, 0.625])
+def test_infinite_gradient(q, interpolation):
+    def gradient(row):
+        result = row.quantile(q, interpolation=interpolation)
+        return torch.autograd.grad(result, row, torch.tensor(INF))
+
+    check("quantile", gradient, torch.arange(5.0, requires_grad=True), exact=False)
 
 
 @pytest.mark.parametrize("dtype", EVERY_DTYPE, ids=str)
@@ -113,8 +122,9 @@ def test_large(threads, shape, count, dim):
     ("q", "interpolation", "exact", "rounded"), [(0.7, "lower", 6, 7), (0.3, "higher", 4, 3)]
 )
 def test_the_rank_is_rounded_as_in_the_installed_release(q, interpolation, exact, rounded):
-    result = check_quantile("quantile", torch.arange(11.0), q, interpolation=interpolation)
-    assert result == (exact if RANKS_IN_FLOAT64 else rounded)
+    row, function = torch.arange(11.0, requires_grad=True), with_gradients(torch.quantile)
+    result, (gradient,) = check("quantile", function, row, q, interpolation=interpolation)
+    assert result == gradient.nonzero().item() == (exact if RANKS_IN_FLOAT64 else rounded)
 
 
 def test_nearest_rounds_a_half_to_even():
