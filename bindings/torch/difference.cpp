@@ -1,5 +1,8 @@
 // Whether our results agree with stock's, allowing for the tie rule.
+#include "autograd.h"
 #include "stock.h"
+
+#include <cfloat>
 
 namespace opsift {
 namespace {
@@ -62,16 +65,34 @@ std::string selection_difference(const c10::FunctionSchema &schema, const Stack 
     return same_values(values, stock_values) ? "" : "the values differ";
 }
 
-// Stock fuses a quantile's multiplication and addition only on some processors.
-bool close_values(const Tensor &a, const Tensor &b) {
-    const Tensor largest = b.nan_to_num(0, 0, 0).abs().max();
-    return a.allclose(b, 1e-6, 1e-6 * largest.item<double>(), true);
+// Stock fuses a quantile's multiplication and addition only on some processors. The extra rounding
+// is relative to the two elements, and not to a result that may lie near 0 between them.
+bool differs_by_rounding(const c10::FunctionSchema &schema, const Stack &arguments,
+                         const Tensor &ours, const Tensor &theirs) {
+    const int interpolation = schema.argumentIndexWithName("interpolation").value();
+    if (!interpolates(arguments[interpolation].toStringView()))
+        return false;
+    const auto magnitude = [&](const char *side) {
+        Stack stack = arguments;
+        stack[interpolation] = side;
+        c10::Dispatcher::singleton().findOp(schema.operator_name())->callBoxed(stack);
+        return stack[0].toTensor().abs().nan_to_num(0, 0);
+    };
+    const bool is_float = ours.scalar_type() == at::kFloat;
+    const Tensor bound = magnitude("lower")
+                             .maximum(magnitude("higher"))
+                             .clamp_min(is_float ? FLT_MIN : DBL_MIN)
+                             .mul(2 * (is_float ? FLT_EPSILON : DBL_EPSILON));
+    return same_values(theirs.where(ours.sub(theirs).abs().le(bound), ours), theirs);
+}
+
+bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &arguments) {
+    const std::optional<int> stable = schema.argumentIndexWithName("stable");
+    return stable && arguments[*stable].isBool() && arguments[*stable].toBool();
 }
 
 } // namespace
 
-// It missorts slices that have a NaN, and takes a median along an expanded dimension from the
-// memory that follows.
 bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
     if (schema.name() == "aten::unique_dim")
         return arguments[0].toTensor().isnan().any().item<bool>();
@@ -84,18 +105,19 @@ bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
 
 std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
                             const Stack &arguments, const Stack &ours, const Stack &theirs) {
+    const bool may_tie =
+        (overload.traits & INDICES_MAY_TIE) && !asks_for_stable_order(schema, arguments);
     for (size_t i = 0; i < ours.size(); i++) {
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
         std::string difference = layout_difference(result, expected, !schema.is_mutable());
-        if (difference.empty() && !(overload.traits & INDICES_MAY_TIE) &&
-            !same_values(result, expected) &&
-            !((overload.traits & ROUNDS) && close_values(result, expected)))
+        if (difference.empty() && !may_tie && !same_values(result, expected) &&
+            !((overload.traits & ROUNDS) &&
+              differs_by_rounding(schema, arguments, result, expected)))
             difference = c10::str("values that differ, in shape ", result.sizes());
         if (!difference.empty())
             return c10::str("result ", i, " has ", difference);
     }
-    return overload.traits & INDICES_MAY_TIE ? selection_difference(schema, arguments, ours, theirs)
-                                             : "";
+    return may_tie ? selection_difference(schema, arguments, ours, theirs) : "";
 }
 
 } // namespace opsift

@@ -27,7 +27,8 @@ private:
     std::chrono::steady_clock::time_point start_;
 };
 
-// Whether stock must not be shown these arguments, as it may read outside them.
+// Whether stock must not be shown these arguments: it missorts slices that have a NaN, and takes a
+// median along an expanded dimension from the memory that follows.
 bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments);
 
 // Why `ours` is not a right answer given stock's, or empty if it is.
