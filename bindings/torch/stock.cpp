@@ -67,10 +67,12 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     const opsift_status status = call.status();
     TORCH_CHECK(status != OPSIFT_ERROR_MEMORY, message);
     TORCH_CHECK(status != OPSIFT_ERROR_VALUE || !(overload.traits & STOCK_TRUSTS_VALUES), message);
+    const bool is_strict = plugin().strict; // then the call is refused below, and must not write
     try {
-        if (stock.handle.schema().is_mutable())
+        if (is_strict || stock.handle.schema().is_mutable())
             rehearse(stock, keys, stack);
-        stock.call(keys, stack);
+        if (!is_strict)
+            stock.call(keys, stack);
     } catch (c10::Error &error) {
         if (status == OPSIFT_ERROR_INDEX && error.context().empty())
             error.add_context(message);

@@ -61,6 +61,19 @@ def test_strict_mode_raises_instead(flush_denormals):
         torch.nonzero(torch.ones(3))
 
 
+def test_strict_mode_raises_before_stock_writes():
+    """Stock does not notice an overlap between tensors that have gaps."""
+
+    def shift(x):
+        x[:6:2].scatter_(0, torch.arange(2), x[2::2])
+
+    check("scatter", shift, torch.arange(8), strict=False)
+    x = torch.arange(8)
+    with opsift.enable(strict=True), pytest.raises(RuntimeError, match=r"strict mode.*overlap"):
+        shift(x)
+    assert torch.equal(x, torch.arange(8))
+
+
 def test_wide_unsigned_dtypes_follow_the_tie_rule_by_default():
     with opsift.enable():
         assert torch.ones(40, dtype=torch.uint16).argsort().tolist() == list(range(40))
