@@ -55,8 +55,8 @@ def enable(
     """Serve PyTorch's operators from opsift, in every thread, replacing any earlier choice.
 
     `only` and `exclude` name operator families, such as "kthvalue", and `devices` names device
-    types: "cpu", which is the default, or "cuda". With `strict`, opsift serves all it can whatever
-    the speed, and a valid call that would go to the stock kernel raises.
+    types: "cpu", which is the default, or "cuda". With `strict`, a valid call that would go to the
+    stock kernel raises.
 
     Raises ValueError for an unknown name, and SetupError if the adapter cannot be built.
     """
@@ -115,11 +115,17 @@ def _switch(settings: _Settings | None) -> _Settings | None:
     """Put `settings` into effect, and return those that held before."""
     global _settings
     with _lock:
-        if settings is not None and settings.operators and settings.devices:
-            _loaded_adapter().enable(
-                settings.operators, settings.devices, settings.strict, _compare
-            )
-        elif _adapter is not None:
-            _adapter.disable()
+        try:
+            _apply(settings)
+        except RuntimeError:
+            _apply(_settings)  # the failure has taken the earlier kernels out
+            raise
         previous, _settings = _settings, settings
         return previous
+
+
+def _apply(settings: _Settings | None) -> None:
+    if settings is not None and settings.operators and settings.devices:
+        _loaded_adapter().enable(settings.operators, settings.devices, settings.strict, _compare)
+    elif _adapter is not None:
+        _adapter.disable()

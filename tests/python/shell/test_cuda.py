@@ -42,9 +42,12 @@ def test_a_composite_operator_is_served_only_on_the_chosen_device():
 
 
 @pytest.mark.skipif(IS_BUILT_FOR_CUDA, reason="PyTorch has CUDA")
-def test_a_pytorch_without_cuda_is_named():
-    with pytest.raises(RuntimeError, match="not built for CUDA"):
-        opsift.enable(devices=("cuda",))
+def test_a_pytorch_without_cuda_is_named_and_the_earlier_choice_stays():
+    with opsift.enable(only="kthvalue"):
+        with pytest.raises(RuntimeError, match="not built for CUDA"):
+            opsift.enable(devices=("cpu", "cuda"))
+        assert has_our_kernel("aten::kthvalue", "CPU")
+        assert not has_our_kernel("aten::nonzero", "CPU")
 
 
 def test_the_benchmark_says_that_it_needs_a_gpu():
