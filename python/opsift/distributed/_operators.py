@@ -97,6 +97,7 @@ class _Context(ctypes.Structure):
         ("threads", c_void_p * 2),
         ("thread_count", c_int),
         ("stream", c_void_p),
+        ("defers_checks", c_bool),
     )
 
 
