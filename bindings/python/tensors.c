@@ -94,6 +94,9 @@ bool take_operand(struct job *job, const char *name, PyObject *object, opsift_te
     if (!take_array(job, name, object, READ, tensor))
         return false;
     tensor->is_number = is_numpy_scalar(object);
+    /* As with Python's integers, uint64 is only for the values that need it. */
+    if (tensor->is_number && tensor->dtype == OPSIFT_UINT64 && *(int64_t *)tensor->data >= 0)
+        tensor->dtype = OPSIFT_INT64;
     return true;
 }
 

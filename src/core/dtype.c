@@ -67,13 +67,22 @@ opsift_dtype dtype_promote(opsift_dtype a, opsift_dtype b) {
     return dtype_kind(a) == KIND_COMPLEX || dtype_kind(b) == KIND_COMPLEX ? complex_of(real) : real;
 }
 
+/* A number has a kind but no width of its own. uint64 holds those that int64 cannot. */
+static opsift_dtype dtype_of_number(opsift_dtype dtype) {
+    switch (dtype_kind(dtype)) {
+    case KIND_BOOL: return dtype;
+    case KIND_FLOAT: return OPSIFT_FLOAT32;
+    case KIND_COMPLEX: return OPSIFT_COMPLEX64;
+    default: return dtype == OPSIFT_UINT64 ? dtype : OPSIFT_INT64;
+    }
+}
+
 void promotion_add(struct promotion *promotion, const opsift_tensor *tensor) {
     opsift_dtype dtype = tensor->dtype;
     opsift_dtype *so_far = tensor->ndim > 0 ? &promotion->dimensioned : &promotion->zero_dim;
     if (tensor->is_number) {
         so_far = &promotion->number;
-        if (dtype_kind(dtype) >= KIND_FLOAT)
-            dtype = dtype_kind(dtype) == KIND_FLOAT ? OPSIFT_FLOAT32 : OPSIFT_COMPLEX64;
+        dtype = dtype_of_number(dtype);
     }
     *so_far = *so_far ? dtype_promote(*so_far, dtype) : dtype;
     promotion->failed |= !*so_far;

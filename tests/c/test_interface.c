@@ -43,6 +43,8 @@ static void numbers_yield_to_tensors_of_their_kind(trial *t) {
     check_result_type(zeros(t, OPSIFT_BOOL, SHAPE(2))->view, *OPSIFT_INT(1), OPSIFT_INT64);
     check_result_type(zeros(t, OPSIFT_INT8, SHAPE(2))->view, *OPSIFT_REAL(1), OPSIFT_FLOAT32);
     check_result_type(zeros(t, OPSIFT_FLOAT16, SHAPE(2))->view, *OPSIFT_REAL(1), OPSIFT_FLOAT16);
+    check_result_type(*OPSIFT_NUMBER(int8_t, OPSIFT_INT8, 1),
+                      *OPSIFT_NUMBER(uint32_t, OPSIFT_UINT32, 1), OPSIFT_INT64);
 }
 
 static void broadcast_shape(trial *t) {

@@ -101,6 +101,13 @@ def test_where(data, shape, number):
     check("where", condition, number, 1)
 
 
+@pytest.mark.parametrize("kind", [np.int8, np.uint8, np.int32, np.uint32, np.uint64])
+def test_numpy_integers_promote_as_those_of_python(kind):
+    condition = np.array([True, False])
+    for other in (kind(2), 0, ~condition, np.array([5, 6], np.int16)):
+        check("where", condition, kind(1), other)
+
+
 @given(st.data(), arrays(shapes()), layouts)
 def test_masks(data, x, layout):
     mask = data.draw(arrays(x.shape[data.draw(st.integers(0, 1)) :], ["bool"]))
