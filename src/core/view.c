@@ -12,6 +12,11 @@ void view_remove(struct view *view, int dim) {
     view->ndim--;
 }
 
+void view_move_dim(struct view *view, int from, int to) {
+    for (const int step = from < to ? 1 : -1; from != to; from += step)
+        view_transpose(view, from, from + step);
+}
+
 void view_transpose(struct view *view, int a, int b) {
     const int64_t size = view->shape[a], stride = view->strides[a];
     view->shape[a] = view->shape[b];

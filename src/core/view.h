@@ -96,6 +96,7 @@ INLINE void view_narrow(struct view *view, int dim, int64_t begin, int64_t size)
 
 void view_insert(struct view *view, int dim, int64_t size, int64_t stride) PRIVATE(view_insert);
 void view_remove(struct view *view, int dim) PRIVATE(view_remove);
+void view_move_dim(struct view *view, int from, int to) PRIVATE(view_move_dim);
 void view_transpose(struct view *view, int a, int b) PRIVATE(view_transpose);
 
 /* Whether dimensions [begin, end) can be walked in row-major order with a single stride. */

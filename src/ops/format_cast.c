@@ -19,11 +19,6 @@ static bool is_blocked(opsift_format format) {
     return format == OPSIFT_NC1HWC0 || format == OPSIFT_FRACTAL_NZ;
 }
 
-static void move_dim(struct view *view, int from, int to) {
-    for (const int step = from < to ? 1 : -1; from != to; from += step)
-        view_transpose(view, from, from + step);
-}
-
 static opsift_status check_ndim(const struct call *call, opsift_format format, int ndim) {
     const int least = format == OPSIFT_FRACTAL_NZ ? 2 : 4;
     const int most = format == OPSIFT_FRACTAL_NZ ? OPSIFT_MAX_DIMS - MAX_SPLITS : 4;
@@ -48,7 +43,7 @@ static opsift_status describe(const struct call *call, opsift_format format,
                               const struct view *plain, struct view *stored) {
     view_start_like(stored, "out", plain->dtype, plain);
     if (format == OPSIFT_NHWC)
-        move_dim(stored, 1, 3);
+        view_move_dim(stored, 1, 3);
     if (is_blocked(format)) {
         const struct blocking blocking = blocking_of(format, plain, false);
         for (const struct split *at = blocking.splits; at < blocking.splits + blocking.count;
@@ -67,11 +62,11 @@ static opsift_status describe(const struct call *call, opsift_format format,
 /* Puts the dimensions in the plain order, with the two halves of a split one side by side. */
 static void to_plain_order(struct view *stored, opsift_format format) {
     if (format == OPSIFT_NHWC)
-        move_dim(stored, 3, 1);
+        view_move_dim(stored, 3, 1);
     else if (format == OPSIFT_NC1HWC0)
-        move_dim(stored, 4, 2);
+        view_move_dim(stored, 4, 2);
     else if (format == OPSIFT_FRACTAL_NZ)
-        move_dim(stored, stored->ndim - 4, stored->ndim - 2);
+        view_move_dim(stored, stored->ndim - 4, stored->ndim - 2);
 }
 
 /* Copies between `plain` and `blocked`, whose first `count` splits `plain` still lacks. */

@@ -15,6 +15,13 @@ opsift_status masked_start(struct call *call, struct masked *masked, const struc
     return scan_mask_view(call, mask, &masked->scan);
 }
 
+opsift_status masked_start_broadcast(struct call *call, struct masked *masked,
+                                     const struct view *base, const struct view *mask) {
+    struct view whole_mask;
+    view_expand(&whole_mask, mask, base);
+    return masked_start(call, masked, base, 0, &whole_mask);
+}
+
 void masked_shape(const struct masked *masked, struct view *picked) {
     view_copy(picked, masked->base);
     picked->ndim = masked->dim;
@@ -60,10 +67,9 @@ opsift_status fill_masked(struct call *call, const struct view *target, const st
     if (!overlaps_itself(target))
         return where_view(call, target, mask, value, target);
     /* `where` also stores what it keeps, which here could undo the fill of the same element. */
-    struct view whole_mask, picked, values;
+    struct view picked, values;
     struct masked masked;
-    view_expand(&whole_mask, mask, target);
-    TRY(masked_start(call, &masked, target, 0, &whole_mask));
+    TRY(masked_start_broadcast(call, &masked, target, mask));
     masked_shape(&masked, &picked);
     view_expand(&values, value, &picked);
     return write_masked(call, &masked, &values);

@@ -17,6 +17,11 @@ struct masked {
 opsift_status masked_start(struct call *call, struct masked *masked, const struct view *base,
                            int dim, const struct view *mask) PRIVATE(masked_start);
 
+/* The same for a `mask` that broadcasts to all of `base`. */
+opsift_status masked_start_broadcast(struct call *call, struct masked *masked,
+                                     const struct view *base, const struct view *mask)
+    PRIVATE(masked_start_broadcast);
+
 /* Starts `picked` as the base with the mask's dimensions replaced by one, of stride 0. */
 void masked_shape(const struct masked *masked, struct view *picked) PRIVATE(masked_shape);
 

@@ -25,13 +25,6 @@ static opsift_status take_target(struct call *call, const opsift_tensor *target,
     return check_broadcasts_to(call, &operands->mask, &operands->input);
 }
 
-static opsift_status scan_over(struct call *call, struct masked *masked, const struct view *base,
-                               const struct view *mask) {
-    struct view whole_mask;
-    view_expand(&whole_mask, mask, base);
-    return masked_start(call, masked, base, 0, &whole_mask);
-}
-
 static opsift_status masked_select(struct call *call, const opsift_tensor *input,
                                    const opsift_tensor *mask, opsift_tensor *out_tensor) {
     struct operands operands;
@@ -39,7 +32,7 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     struct masked masked;
     TRY(take_operands(call, "input", input, mask, &operands));
     view_expand(&base, &operands.input, &operands.both);
-    TRY(scan_over(call, &masked, &base, &operands.mask));
+    TRY(masked_start_broadcast(call, &masked, &base, &operands.mask));
     start_result(&out, "out", base.dtype, 1, &masked.scan.count);
     TRY(call_output(call, out_tensor, &out));
     TRY(read_masked(call, &masked, &out));
@@ -97,7 +90,7 @@ static opsift_status scatter_over(struct call *call, const struct operands *oper
     struct masked masked;
     struct view flat;
     TRY(check_dtype(call, source, out->dtype));
-    TRY(scan_over(call, &masked, out, &operands->mask));
+    TRY(masked_start_broadcast(call, &masked, out, &operands->mask));
     if (view_count(source) < masked.scan.count)
         return FAIL(call, VALUE, "source has %" PRId64 " elements, but mask picks %" PRId64,
                     view_count(source), masked.scan.count);

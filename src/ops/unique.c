@@ -31,12 +31,6 @@ static opsift_status take_numbers(struct call *call, opsift_tensor *tensor, cons
     return make_dense(call, output, data);
 }
 
-static void move_dim(struct view *view, int from, int to) {
-    const int64_t size = view->shape[from], stride = view->strides[from];
-    view_remove(view, from);
-    view_insert(view, to, size, stride);
-}
-
 static opsift_status take_values(struct call *call, opsift_tensor *tensor,
                                  const struct view *slices, int dim, int64_t count,
                                  struct dense_output *output, char **data) {
@@ -48,9 +42,9 @@ static opsift_status take_values(struct call *call, opsift_tensor *tensor,
         dim = 0;
     }
     layout_row_major(values);
-    move_dim(values, 0, dim);
+    view_move_dim(values, 0, dim);
     TRY(call_output(call, tensor, values));
-    move_dim(values, dim, 0);
+    view_move_dim(values, dim, 0);
     return make_dense(call, output, data);
 }
 
@@ -90,7 +84,7 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     view_copy(&slices, &input);
     if (!is_flat) {
         TRY(check_slices(call, &input, dim));
-        move_dim(&slices, dim, 0);
+        view_move_dim(&slices, dim, 0);
     }
     struct uniqueness uniqueness = {.rows = is_flat ? view_count(&input) : slices.shape[0],
                                     .is_consecutive = is_consecutive,
