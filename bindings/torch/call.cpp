@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "outputs.h"
+
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty_strided.h>

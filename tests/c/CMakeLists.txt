@@ -1,7 +1,7 @@
 # Suites that reach the kernels run once per instruction set, the others once.
 set(kernel_suites copy format gather half index join mask masked order order_adversaries
                   order_limits races select sequence sieve sort subscript unique workloads)
-set(other_suites concurrency interface overlap)
+set(other_suites concurrency heap interface overlap)
 
 # Everything but main(), so that another driver can feed the same cases.
 file(GLOB case_sources CONFIGURE_DEPENDS support/*.c test_*.c)
@@ -28,6 +28,9 @@ endforeach()
 
 # By default ThreadSanitizer kills a forked child that starts threads.
 set_tests_properties(concurrency PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
+# And both sanitizers abort where malloc() would return NULL.
+set_tests_properties(heap PROPERTIES ENVIRONMENT
+  "ASAN_OPTIONS=allocator_may_return_null=1;TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0")
 
 # `ctest -C slow` adds these. `huge` needs 19 GiB of memory.
 add_suite_for_each_isa(every_float CONFIGURATIONS slow)

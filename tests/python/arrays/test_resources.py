@@ -23,7 +23,7 @@ class _Heap(ctypes.Structure):
     _fields_ = [("counts", ctypes.c_size_t * 10)]
 
 
-def _in_use():
+def in_use():
     """Python's small blocks, and malloc's bytes."""
     gc.collect()
     mallinfo2 = ctypes.CDLL(None).mallinfo2
@@ -60,10 +60,10 @@ def _exercise(x):
 def _assert_no_leak(work, repeats=300):
     for _ in range(20):
         work()
-    before = _in_use()
+    before = in_use()
     for _ in range(repeats):
         work()
-    assert (_in_use() - before < [repeats // 2, repeats * 32]).all()
+    assert (in_use() - before < [repeats // 2, repeats * 32]).all()
 
 
 @pytest.mark.parametrize("kind", [np.asarray, LAYOUTS["field"], Producer, LegacyProducer])

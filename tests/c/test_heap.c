@@ -1,0 +1,172 @@
+/* opsift_allocate() and opsift_release(). Whether a block was kept shows in calls of malloc(). */
+#include "support/suite.h"
+
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LARGE = 8 << 20, LONGEST_PAUSE_MS = 40000, TRIES = 5, THREADS = 4, TURNS = 40 };
+
+static void pause_for(long milliseconds) {
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+}
+
+static char *marked_block(size_t bytes, char mark) {
+    char *const block = opsift_allocate(bytes);
+    CHECK_THAT(block && (uintptr_t)block % 64 == 0, "%p for %zu bytes", (void *)block, bytes);
+    for (size_t at = 0; at < bytes; at += bytes / 3 + 1)
+        block[at] = block[bytes - 1] = mark;
+    return block;
+}
+
+static void check_and_release(char *block, size_t bytes, char mark) {
+    for (size_t at = 0; at < bytes; at += bytes / 3 + 1)
+        CHECK(block[at] == mark && block[bytes - 1] == mark);
+    opsift_release(block);
+}
+
+/* Allocates and releases a block, and says whether that needed no new memory. */
+static bool finds_kept(size_t bytes) {
+    ledger books = {0};
+    watch_malloc(&books);
+    char *const block = marked_block(bytes, 1);
+    watch_malloc(NULL);
+    check_and_release(block, bytes, 1);
+    return books.requests == 0;
+}
+
+/* A busy machine may put a second between any two calls. */
+static bool is_reused(size_t released, size_t wanted) {
+    bool found = false;
+    for (int i = 0; i < TRIES && !found; i++) {
+        opsift_release(opsift_allocate(released));
+        found = finds_kept(wanted);
+    }
+    return found;
+}
+
+/* Each look renews the block's stay, so the pauses grow. */
+static void wait_until_given_back(size_t bytes) {
+    for (long pause = 1200; finds_kept(bytes); pause *= 2) {
+        CHECK_THAT(pause < LONGEST_PAUSE_MS, "a block is still kept after %ld ms", pause / 2);
+        pause_for(pause);
+    }
+}
+
+static void blocks_are_aligned_and_distinct(trial *t) {
+    (void)t;
+    const size_t sizes[] = {0, 1, 63, 64, 65, 4097, LARGE - 1, LARGE, LARGE, LARGE + 1};
+    char *blocks[COUNT_OF(sizes)];
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        blocks[i] = marked_block(sizes[i], (char)i);
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        check_and_release(blocks[i], sizes[i], (char)i);
+    opsift_release(NULL);
+}
+
+static void absurd_sizes_fail(trial *t) {
+    (void)t;
+    const size_t sizes[] = {SIZE_MAX, SIZE_MAX - 63, INT64_MAX, INT64_MAX / 2, (size_t)1 << 60};
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        CHECK_THAT(!opsift_allocate(sizes[i]), "%zu bytes were allocated", sizes[i]);
+}
+
+static void a_large_block_serves_a_similar_size(trial *t) {
+    (void)t;
+    CHECK(is_reused(LARGE, LARGE));
+    CHECK(is_reused(2 * LARGE + 1, 2 * LARGE + 70000));
+    CHECK(!finds_kept(3 * (size_t)LARGE));
+    CHECK(!is_reused(LARGE - 1, LARGE - 1));
+}
+
+static void few_blocks_are_kept(trial *t) {
+    (void)t;
+    enum { MANY = 20, MOST_KEPT = 8 };
+    void *blocks[MANY];
+    ledger books = {0};
+    for (int round = 0; round < 2; round++) {
+        watch_malloc(round == 1 ? &books : NULL);
+        for (int i = 0; i < MANY; i++)
+            blocks[i] = opsift_allocate(LARGE);
+        for (int i = 0; i < MANY; i++)
+            opsift_release(blocks[i]);
+    }
+    watch_malloc(NULL);
+    CHECK(books.requests >= MANY - MOST_KEPT);
+}
+
+static void kept_blocks_make_way_when_memory_is_short(trial *t) {
+    (void)t;
+    opsift_release(opsift_allocate(LARGE));
+    ledger books = {.failing_request = 1};
+    watch_malloc(&books);
+    void *const block = opsift_allocate(5 * (size_t)LARGE);
+    watch_malloc(NULL);
+    CHECK(block && !finds_kept(LARGE));
+    opsift_release(block);
+}
+
+static void use_then_leave_alone(void) {
+    CHECK(is_reused(LARGE, LARGE));
+    wait_until_given_back(LARGE);
+}
+
+static void a_block_is_given_back_after_a_pause(trial *t) {
+    (void)t;
+    use_then_leave_alone();
+}
+
+static void both_sides_of_a_fork_carry_on(trial *t) {
+    (void)t;
+    char *const held = marked_block(LARGE, 7);
+    opsift_release(opsift_allocate(LARGE));
+    pause_for(100); /* the sanitizers do not survive a fork while a thread starts */
+    const pid_t child = fork();
+    CHECK(child >= 0 && !finds_kept(LARGE));
+    use_then_leave_alone();
+    check_and_release(held, LARGE, 7);
+    if (child == 0)
+        _exit(0);
+    int status = 0;
+    CHECK(waitpid(child, &status, 0) == child);
+    CHECK(WIFEXITED(status) && WEXITSTATUS(status) == 0);
+}
+
+typedef struct parcel {
+    char *block;
+    char mark;
+} parcel;
+
+/* Releases the block that it was given, and leaves a new one in its place. */
+static void *take_turns(void *argument) {
+    parcel *const own = argument;
+    for (int turn = 0; turn < TURNS; turn++) {
+        check_and_release(own->block, LARGE, own->mark);
+        own->block = marked_block(LARGE, own->mark);
+    }
+    return NULL;
+}
+
+static void any_thread_may_release(trial *t) {
+    (void)t;
+    pthread_t threads[THREADS];
+    parcel parcels[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        parcels[i] = (parcel){marked_block(LARGE, (char)i), (char)i};
+        CHECK(pthread_create(&threads[i], NULL, take_turns, &parcels[i]) == 0);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        CHECK(pthread_join(threads[i], NULL) == 0);
+        check_and_release(parcels[i].block, LARGE, parcels[i].mark);
+    }
+}
+
+const suite heap_suite = {
+    "heap",
+    NO_TESTS,
+    TESTS({"allocate", blocks_are_aligned_and_distinct}, {"allocate", absurd_sizes_fail},
+          {"allocate", a_large_block_serves_a_similar_size}, {"release", few_blocks_are_kept},
+          {"allocate", kept_blocks_make_way_when_memory_is_short},
+          {"release", a_block_is_given_back_after_a_pause},
+          {"release", both_sides_of_a_fork_carry_on}, {"release", any_thread_may_release}),
+};
