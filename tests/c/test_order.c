@@ -80,31 +80,31 @@ static void kthvalue_ranks_zeros_and_nans(trial *t) {
 
 static void kthvalue_rejects(trial *t) {
     const opsift_context *c = t->context;
-    const opsift_tensor *row = &VECTOR(t, OPSIFT_INT64, 4, 7, 1)->view;
-    const opsift_tensor *no_rows = &zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view;
-    const opsift_tensor *unordered = &zeros(t, OPSIFT_COMPLEX64, SHAPE(3))->view;
-    opsift_tensor *values = &unallocated(t)->view;
-    opsift_tensor *indices = &unallocated(t)->view;
+    const arguments a = ordering_arguments(t);
     opsift_tensor *given = &zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
 
-    REJECTS(t, opsift_kthvalue(c, row, 4, 0, false, values, indices), OPSIFT_ERROR_VALUE, "k ",
+    REJECTS(t, opsift_kthvalue(c, a.row, 4, 0, false, a.values, a.indices), OPSIFT_ERROR_VALUE,
+            "k ", "4");
+    REJECTS(t, opsift_kthvalue(c, a.row, 0, 0, false, a.values, a.indices), OPSIFT_ERROR_VALUE,
+            "k ", "0");
+    REJECTS(t, opsift_kthvalue(c, a.row, INT64_MIN, 0, false, a.values, a.indices),
+            OPSIFT_ERROR_VALUE, "-9223372036854775808");
+    REJECTS(t, opsift_kthvalue(c, a.no_rows, 4, 1, false, a.values, a.indices), OPSIFT_ERROR_VALUE,
             "4");
-    REJECTS(t, opsift_kthvalue(c, row, 0, 0, false, values, indices), OPSIFT_ERROR_VALUE, "k ",
-            "0");
-    REJECTS(t, opsift_kthvalue(c, row, INT64_MIN, 0, false, values, indices), OPSIFT_ERROR_VALUE,
-            "-9223372036854775808");
-    REJECTS(t, opsift_kthvalue(c, no_rows, 4, 1, false, values, indices), OPSIFT_ERROR_VALUE, "4");
-    REJECTS(t, opsift_kthvalue(c, no_rows, 1, 0, false, values, indices), OPSIFT_ERROR_INDEX,
+    REJECTS(t, opsift_kthvalue(c, a.no_rows, 1, 0, false, a.values, a.indices), OPSIFT_ERROR_INDEX,
             "dim");
-    REJECTS(t, opsift_kthvalue(c, row, 1, 1, false, values, indices), OPSIFT_ERROR_INDEX, "dim");
-    REJECTS(t, opsift_kthvalue(c, row, 1, -2, false, values, indices), OPSIFT_ERROR_INDEX, "-2");
-    REJECTS(t, opsift_kthvalue(c, unordered, 1, 0, false, values, indices), OPSIFT_ERROR_TYPE,
+    REJECTS(t, opsift_kthvalue(c, a.row, 1, 1, false, a.values, a.indices), OPSIFT_ERROR_INDEX,
+            "dim");
+    REJECTS(t, opsift_kthvalue(c, a.row, 1, -2, false, a.values, a.indices), OPSIFT_ERROR_INDEX,
+            "-2");
+    REJECTS(t, opsift_kthvalue(c, a.unordered, 1, 0, false, a.values, a.indices), OPSIFT_ERROR_TYPE,
             "complex64");
-    REJECTS(t, opsift_kthvalue(c, row, 1, 0, false, given, given), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, opsift_kthvalue(c, row, 1, 0, false, values, values), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, opsift_kthvalue(c, NULL, 1, 0, false, values, indices), OPSIFT_ERROR_PARAMETER,
+    REJECTS(t, opsift_kthvalue(c, a.row, 1, 0, false, given, given), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_kthvalue(c, a.row, 1, 0, false, a.values, a.values), OPSIFT_ERROR_VALUE,
+            "overlap");
+    REJECTS(t, opsift_kthvalue(c, NULL, 1, 0, false, a.values, a.indices), OPSIFT_ERROR_PARAMETER,
             "input");
-    REJECTS(t, opsift_kthvalue(c, row, 1, 0, false, values, NULL), OPSIFT_ERROR_PARAMETER,
+    REJECTS(t, opsift_kthvalue(c, a.row, 1, 0, false, a.values, NULL), OPSIFT_ERROR_PARAMETER,
             "indices");
 }
 

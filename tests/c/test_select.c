@@ -261,22 +261,21 @@ static void quantile_known_answers(trial *t) {
 
 static void median_rejects(trial *t) {
     const opsift_context *c = t->context;
-    const opsift_tensor *row = &VECTOR(t, OPSIFT_INT64, 4, 7, 1)->view;
-    const opsift_tensor *no_rows = &zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view;
-    const opsift_tensor *unordered = &zeros(t, OPSIFT_COMPLEX64, SHAPE(3))->view;
-    opsift_tensor *values = &unallocated(t)->view;
-    opsift_tensor *indices = &unallocated(t)->view;
+    const arguments a = ordering_arguments(t);
 
-    REJECTS(t, opsift_median(c, no_rows, 0, false, values, indices), OPSIFT_ERROR_INDEX, "empty");
-    REJECTS(t, opsift_median(c, row, 1, false, values, indices), OPSIFT_ERROR_INDEX, "dim");
-    REJECTS(t, opsift_nanmedian(c, row, -2, false, values, indices), OPSIFT_ERROR_INDEX,
+    REJECTS(t, opsift_median(c, a.no_rows, 0, false, a.values, a.indices), OPSIFT_ERROR_INDEX,
+            "empty");
+    REJECTS(t, opsift_median(c, a.row, 1, false, a.values, a.indices), OPSIFT_ERROR_INDEX, "dim");
+    REJECTS(t, opsift_nanmedian(c, a.row, -2, false, a.values, a.indices), OPSIFT_ERROR_INDEX,
             "nanmedian", "-2");
-    REJECTS(t, opsift_median(c, unordered, OPSIFT_ALL_DIMS, false, values, NULL), OPSIFT_ERROR_TYPE,
-            "complex64");
-    REJECTS(t, opsift_median(c, row, OPSIFT_ALL_DIMS, false, values, indices),
+    REJECTS(t, opsift_median(c, a.unordered, OPSIFT_ALL_DIMS, false, a.values, NULL),
+            OPSIFT_ERROR_TYPE, "complex64");
+    REJECTS(t, opsift_median(c, a.row, OPSIFT_ALL_DIMS, false, a.values, a.indices),
             OPSIFT_ERROR_PARAMETER, "indices");
-    REJECTS(t, opsift_median(c, row, 0, false, values, NULL), OPSIFT_ERROR_PARAMETER, "indices");
-    REJECTS(t, opsift_median(c, row, 0, false, values, values), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_median(c, a.row, 0, false, a.values, NULL), OPSIFT_ERROR_PARAMETER,
+            "indices");
+    REJECTS(t, opsift_median(c, a.row, 0, false, a.values, a.values), OPSIFT_ERROR_VALUE,
+            "overlap");
 }
 
 static opsift_status linear_quantile(trial *t, const operand *input, const opsift_tensor *q,

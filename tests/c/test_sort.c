@@ -156,48 +156,45 @@ static void descending_keeps_ties_in_order(trial *t) {
 
 static void sort_rejects(trial *t) {
     const opsift_context *c = t->context;
-    opsift_tensor *row = &VECTOR(t, OPSIFT_INT64, 4, 7, 1)->view;
-    const opsift_tensor *unordered = &zeros(t, OPSIFT_COMPLEX128, SHAPE(3))->view;
-    opsift_tensor *values = &unallocated(t)->view;
-    opsift_tensor *indices = &unallocated(t)->view;
-    opsift_tensor reversed = *row;
-    reversed.data = (int64_t *)row->data + 2;
+    const arguments a = ordering_arguments(t);
+    opsift_tensor reversed = *a.row;
+    reversed.data = (int64_t *)a.row->data + 2;
     reversed.strides = (const int64_t[]){-1};
 
-    REJECTS(t, opsift_sort(c, row, 1, false, values, indices), OPSIFT_ERROR_INDEX, "dim");
-    REJECTS(t, opsift_argsort(c, row, OPSIFT_ALL_DIMS, false, indices), OPSIFT_ERROR_INDEX,
+    REJECTS(t, opsift_sort(c, a.row, 1, false, a.values, a.indices), OPSIFT_ERROR_INDEX, "dim");
+    REJECTS(t, opsift_argsort(c, a.row, OPSIFT_ALL_DIMS, false, a.indices), OPSIFT_ERROR_INDEX,
             "argsort", "dim");
-    REJECTS(t, opsift_sort(c, unordered, 0, false, values, indices), OPSIFT_ERROR_TYPE,
-            "complex128");
-    REJECTS(t, opsift_sort(c, row, 0, false, &reversed, indices), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, opsift_sort(c, row, 0, false, values, row), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, opsift_argsort(c, row, 0, false, row), OPSIFT_ERROR_VALUE, "overlap");
-    REJECTS(t, opsift_sort(c, row, 0, false, NULL, indices), OPSIFT_ERROR_PARAMETER, "values");
-    REJECTS(t, opsift_sort(c, row, 0, false, values, NULL), OPSIFT_ERROR_PARAMETER, "indices");
+    REJECTS(t, opsift_sort(c, a.unordered, 0, false, a.values, a.indices), OPSIFT_ERROR_TYPE,
+            "complex64");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, &reversed, a.indices), OPSIFT_ERROR_VALUE,
+            "overlap");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, a.values, a.row), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_argsort(c, a.row, 0, false, a.row), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, NULL, a.indices), OPSIFT_ERROR_PARAMETER, "values");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, a.values, NULL), OPSIFT_ERROR_PARAMETER, "indices");
 }
 
 static void topk_rejects(trial *t) {
     const opsift_context *c = t->context;
-    const opsift_tensor *row = &VECTOR(t, OPSIFT_INT64, 4, 7, 1)->view;
-    const opsift_tensor *no_rows = &zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view;
-    const opsift_tensor *unordered = &zeros(t, OPSIFT_COMPLEX64, SHAPE(3))->view;
-    opsift_tensor *values = &unallocated(t)->view;
-    opsift_tensor *indices = &unallocated(t)->view;
-    opsift_tensor start_of_row = *row;
+    const arguments a = ordering_arguments(t);
+    opsift_tensor start_of_row = *a.row;
     start_of_row.shape = (const int64_t[]){2};
 
-    REJECTS(t, opsift_topk(c, row, 4, 0, true, true, values, indices), OPSIFT_ERROR_VALUE, "k ",
+    REJECTS(t, opsift_topk(c, a.row, 4, 0, true, true, a.values, a.indices), OPSIFT_ERROR_VALUE,
+            "k ", "4");
+    REJECTS(t, opsift_topk(c, a.row, -1, 0, true, true, a.values, a.indices), OPSIFT_ERROR_VALUE,
+            "-1");
+    REJECTS(t, opsift_topk(c, a.no_rows, 4, 1, true, true, a.values, a.indices), OPSIFT_ERROR_VALUE,
             "4");
-    REJECTS(t, opsift_topk(c, row, -1, 0, true, true, values, indices), OPSIFT_ERROR_VALUE, "-1");
-    REJECTS(t, opsift_topk(c, no_rows, 4, 1, true, true, values, indices), OPSIFT_ERROR_VALUE, "4");
-    REJECTS(t, opsift_topk(c, no_rows, 1, 0, true, true, values, indices), OPSIFT_ERROR_VALUE,
+    REJECTS(t, opsift_topk(c, a.no_rows, 1, 0, true, true, a.values, a.indices), OPSIFT_ERROR_VALUE,
             "k ");
-    REJECTS(t, opsift_topk(c, row, 1, -2, true, true, values, indices), OPSIFT_ERROR_INDEX, "-2");
-    REJECTS(t, opsift_topk(c, unordered, 1, 0, true, true, values, indices), OPSIFT_ERROR_TYPE,
-            "complex64");
-    REJECTS(t, opsift_topk(c, row, 2, 0, true, true, &start_of_row, indices), OPSIFT_ERROR_VALUE,
-            "overlap");
-    REJECTS(t, opsift_topk(c, row, 2, 0, true, true, values, values), OPSIFT_ERROR_VALUE,
+    REJECTS(t, opsift_topk(c, a.row, 1, -2, true, true, a.values, a.indices), OPSIFT_ERROR_INDEX,
+            "-2");
+    REJECTS(t, opsift_topk(c, a.unordered, 1, 0, true, true, a.values, a.indices),
+            OPSIFT_ERROR_TYPE, "complex64");
+    REJECTS(t, opsift_topk(c, a.row, 2, 0, true, true, &start_of_row, a.indices),
+            OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_topk(c, a.row, 2, 0, true, true, a.values, a.values), OPSIFT_ERROR_VALUE,
             "overlap");
 }
 

@@ -119,11 +119,13 @@ def test_bad_k_or_dim(error, shape, k, dim):
     check_raises(error, "kthvalue", torch.kthvalue, make(shape), k, dim)
 
 
-def test_bad_out():
+@pytest.mark.parametrize("name", ["kthvalue", "median", "nanmedian"])
+def test_bad_out(name):
+    """The 1 is kthvalue's k, and the dim of the others."""
     matrix, indices = make((2, 3)), make((2,), torch.int64)
     for out in [
         (make((2,), torch.float64), indices),
         (make((2,)), indices.int()),
         (matrix.view(-1)[:2], indices),
     ]:
-        check_raises(RuntimeError, "kthvalue", torch.kthvalue, matrix, 1, out=out)
+        check_raises(RuntimeError, name, getattr(torch, name), matrix, 1, out=out)

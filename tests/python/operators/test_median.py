@@ -105,13 +105,3 @@ def test_median_of_nothing(dtype):
 def test_bad_dim(shape, dim):
     for name in NAMES:
         check_raises(IndexError, name, getattr(torch, name), make(shape), dim)
-
-
-def test_bad_out():
-    matrix, indices = make((2, 3)), make((2,), torch.int64)
-    for out in [
-        (make((2,), torch.float64), indices),
-        (make((2,)), indices.int()),
-        (matrix.view(-1)[:2], indices),
-    ]:
-        check_raises(RuntimeError, "median", torch.median, matrix, 1, out=out)
