@@ -11,6 +11,7 @@ import opsift
 from opsift import _plugin
 
 from .support import settings
+from .support.compare import counted
 
 X = (torch.arange(35.0, dtype=torch.float64) * 11 % 35 - 17).reshape(7, 5)  # no two are equal
 INDEX = torch.tensor([2, 0])
@@ -46,6 +47,26 @@ CALLS = {
     "sort": lambda x: x.sort(0).values,
     "unique": lambda x: x.unique(),
 }
+FAMILIES = {name: name for name in CALLS} | {
+    "where with a number": "where",
+    "argsort": "sort",
+    "pad_packed": "pad_packed_sequence",
+    "pack": "pack_padded_sequence",
+}
+
+# Under each setting that is not named here, every call that stock accepts must be served. Some
+# take a composite operator apart, and vmap turns index_select into gather.
+TAKEN_APART = {"quantile", "pad_sequence", "pad_packed"}
+MAY_GO_UNSERVED = {
+    "forward_mode": TAKEN_APART,
+    "wrapper_subclass": TAKEN_APART,
+    "vmap": {"index_select"},
+    "per_sample_gradients": TAKEN_APART | {"index_select"},
+    "hessian": TAKEN_APART,
+    **dict.fromkeys(["flush_denormal_mode", "meta", "sparse", "quantized", "nested"], CALLS),
+}
+# Flushing is left to stock, and so is the accumulation that vmap makes of an index_add.
+NOT_STRICT = {"flush_denormal_mode", "hessian"}
 
 
 @pytest.fixture(params=[False, True], ids=["plain", "compare"])
@@ -78,18 +99,26 @@ def observe(setting, call):
     return [plain(each) for each in tree_leaves([result, x])]
 
 
-def check_setting(setting, calls):
+def check_setting(setting, calls, strict=False):
+    """Returns the names of the valid calls that their family did not serve."""
     expected = {name: observe(setting, call) for name, call in calls.items()}
-    with opsift.enable():
-        actual = {name: observe(setting, call) for name, call in calls.items()}
+    actual, unserved = {}, set()
+    with opsift.enable(strict=strict):
+        for name, call in calls.items():
+            before = counted("served", FAMILIES[name])
+            actual[name] = observe(setting, call)
+            if isinstance(expected[name], list) and counted("served", FAMILIES[name]) == before:
+                unserved.add(name)
     assert any(isinstance(each, list) for each in expected.values()), "stock refuses them all"
     assert actual == expected
+    return unserved
 
 
 @pytest.mark.usefixtures("either_mode")
 @pytest.mark.parametrize("setting", settings.EAGER)
 def test_eager_features(setting):
-    check_setting(settings.EAGER[setting], CALLS)
+    unserved = check_setting(settings.EAGER[setting], CALLS, strict=setting not in NOT_STRICT)
+    assert unserved <= set(MAY_GO_UNSERVED.get(setting, ()))
 
 
 @pytest.mark.parametrize("setting", ["fake_tensors", "symbolic_trace", "inference_trace"])
@@ -158,7 +187,10 @@ def test_compare_saves_no_tensors_for_a_backward_pass(monkeypatch):
 
     expected = [saved_by(call) for call in CALLS.values()]
     monkeypatch.setattr(_plugin, "_compare", True)
-    assert [saved_by(call) for call in CALLS.values()] == expected
+    for (name, call), count in zip(CALLS.items(), expected, strict=True):
+        before = counted("compared", FAMILIES[name])
+        assert saved_by(call) == count
+        assert counted("compared", FAMILIES[name]) > before
 
 
 def test_compare_adds_nothing_to_a_profile(monkeypatch):
@@ -169,7 +201,9 @@ def test_compare_adds_nothing_to_a_profile(monkeypatch):
 
     expected = events()
     monkeypatch.setattr(_plugin, "_compare", True)
+    before = counted("compared", "kthvalue")
     assert events() == expected
+    assert counted("compared", "kthvalue") > before
 
 
 @pytest.mark.parametrize("name", ["quantile", "pad_sequence", "pad_packed"])
@@ -182,8 +216,11 @@ def test_our_backward_passes_survive_a_change_of_the_input(name):
         copy.zero_()
         return result
 
-    with opsift.enable():
+    before = counted("served", FAMILIES[name])
+    with opsift.enable(strict=True):
         actual = observe(settings.with_gradient, overwriting)
+    assert counted("served", FAMILIES[name]) > before
+    assert isinstance(actual, list)
     assert actual == observe(settings.with_gradient, CALLS[name])
 
 

@@ -10,19 +10,34 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 import opsift
 
-from .support.compare import check_all, on_one_thread
+from .support.compare import check_all, counted, on_one_thread
 from .test_kthvalue import stable_kthvalue
 from .test_median import stable_median
 from .test_sort import stable
 from .test_topk import stable_topk
 
 OVERRIDDEN = """
-    __getitem__ argsort cat clone count_nonzero gather index_fill index_put index_select kthvalue
-    masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
-    sort stack take topk unique unique_consecutive where
+    cat clone count_nonzero gather index_fill index_put index_select kthvalue masked_fill
+    masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter sort stack
+    take topk unique unique_consecutive where
 """
-BUILT_ON_THOSE = "argwhere column_stack contiguous dstack hstack msort take_along_dim vstack"
-OPERATORS = [op for op in op_db if op.name in f"{OVERRIDDEN} {BUILT_ON_THOSE}".split()]
+# With the family that serves each.
+BUILT_ON_THOSE = {
+    "__getitem__": "index",
+    "argsort": "sort",
+    "argwhere": "nonzero",
+    "contiguous": "clone",
+    "msort": "sort",
+    "take_along_dim": "gather",
+    **dict.fromkeys(["column_stack", "dstack", "hstack", "vstack"], "cat"),
+}
+FAMILIES = {name: name for name in OVERRIDDEN.split()} | BUILT_ON_THOSE
+OPERATORS = [op for op in op_db if op.name in FAMILIES]
+
+KNOWN_FALLBACKS = ["accumulate", "along a dim", "indices that are not adjacent", "BComplex32"]
+EXPECTED_FATES = {"served", "not ours", "refused by both"} | {
+    f"left to stock ({reason})" for reason in KNOWN_FALLBACKS
+}
 
 QUICK_SAMPLES = 12
 
@@ -97,9 +112,11 @@ def check_samples(op, samples, tally):
     outs = [each for call in calls for each in with_outs(op, call)] if op.supports_out else []
     reference = on_one_thread(REFERENCES.get(op.name, op.op))
     tally["samples"] += len(calls)
-    tally.update(check_all(op.op, variants + outs, reference))
+    fates = check_all(op.op, variants + outs, reference)
     if op.inplace_variant:
-        tally.update(check_all(op.inplace_variant, variants, on_one_thread(op.inplace_variant)))
+        fates += check_all(op.inplace_variant, variants, on_one_thread(op.inplace_variant))
+    tally.update(fates)
+    assert set(fates) <= EXPECTED_FATES
 
 
 def check_derivatives(op, sample, tally):
@@ -131,7 +148,7 @@ def check_derivatives(op, sample, tally):
 
 
 def test_the_database_knows_every_name():
-    assert {op.name for op in OPERATORS} == {*OVERRIDDEN.split(), *BUILT_ON_THOSE.split()}
+    assert {op.name for op in OPERATORS} == set(FAMILIES)
 
 
 @each_operator
@@ -148,6 +165,9 @@ def test_error_inputs(op, tally):
         args, kwargs = call_of(case.sample_input)
         with opsift.enable(), pytest.raises(case.error_type, match=case.error_regex or None):
             op(*args, **kwargs)
+        # Strict mode serves more dtypes, and has its own words for an overlap.
+        with opsift.enable(strict=True), pytest.raises(case.error_type):
+            op(*args, **kwargs)
         tally["error inputs"] += 1
 
 
@@ -163,6 +183,8 @@ def test_reference_samples_in_every_dtype(op, tally):
     "op", [op for op in OPERATORS if op.supports_autograd], ids=lambda op: op.full_name
 )
 def test_derivatives(op, tally):
+    before = counted("served", FAMILIES[op.name])
     for dtype in {torch.float64, torch.complex128} & op.supported_backward_dtypes("cpu"):
         for sample in op.sample_inputs("cpu", dtype, requires_grad=True):
             check_derivatives(op, sample, tally)
+    assert counted("served", FAMILIES[op.name]) > before

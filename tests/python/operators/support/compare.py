@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import opsift
+from opsift import _plugin
 
 from .tensors import bits
 
@@ -47,9 +48,9 @@ def check_all(function, calls, reference):
     with opsift.enable(strict=True):
         actual = []
         for call in calls:
-            served = _served_in_all()
+            served = counted("served")
             actual.append(_observe(function, *call))
-            fates.append("served" if _served_in_all() > served else "not ours")
+            fates.append("served" if counted("served") > served else "not ours")
     for i, (call, ours, stock) in enumerate(zip(calls, actual, expected, strict=True)):
         if isinstance(ours.result, RuntimeError) and "strict mode" in str(ours.result):
             fates[i] = f"left to stock ({str(ours.result).partition('kernel: ')[2]})"
@@ -59,6 +60,7 @@ def check_all(function, calls, reference):
             if isinstance(stock.result, Exception):
                 fates[i] = "refused by both"
                 assert type(ours.result) is type(stock.result)
+                _assert_untouched(ours.arguments, _tensors_in(call))
             else:
                 _assert_same_outcome(ours, stock, exact=False)
         except AssertionError as error:
@@ -121,6 +123,12 @@ def check_bad_index(family, function, *args, bad, size):
     message = str(check(family, function, *args))
     assert f"index {bad} is out of bounds" in message
     assert f"size {size}" in message
+
+
+def counted(what, family=None):
+    """The calls "served" or "compared" so far, by one family or by all."""
+    entries = _plugin.counters().items()
+    return sum(entry[what] for name, entry in entries if family in (None, name))
 
 
 def on_one_thread(function):
@@ -196,10 +204,6 @@ def _observe(function, args, kwargs):
 def _counts(family):
     entry = opsift.stats().get(family, {"served": 0, "fallbacks": {}})
     return entry["served"], sum(entry["fallbacks"].values())
-
-
-def _served_in_all():
-    return sum(entry["served"] for entry in opsift.stats().values())
 
 
 def _describe(tensor):
