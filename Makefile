@@ -28,7 +28,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export SKBUILD_BUILD_DIR := build/wheel
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-# The package with an extra of pyproject.toml. EXTRA=dev makes one installation serve every target.
+# The package with an extra of pyproject.toml. EXTRA=dev makes one installation serve all of CI.
 installed = $(VENV)/installed-$(or $(EXTRA),$(1))
 
 PACKAGE_SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake include src bindings python \
@@ -114,7 +114,7 @@ fuzz: $(VENV)/created
 	build/fuzz/tests/c/opsift_fuzz -len_control=0 -max_len=256 -artifact_prefix=build/fuzz/ \
 		-verbosity=0 -print_funcs=0 -print_final_stats=1 $(FUZZ_ARGS)
 
-test-slow: release-tests $(call installed,test)
+test-slow: release-tests $(VENV)/installed-slow
 	$(call run_tests,release) --build-config slow --label-regex slow --verbose
 	$(RUN) opsift build
 	$(RUN) pytest tests/python -m slow

@@ -1,6 +1,5 @@
-"""Other people's libraries, unmodified, under `opsift run --compare`."""
+"""Other people's libraries, unmodified, under `opsift run --compare`. The extra `slow` has them."""
 
-import importlib.util
 import re
 
 import pytest
@@ -53,20 +52,16 @@ PACKED_LSTM = """
 
 
 @pytest.mark.parametrize(
-    ("library", "program", "families"),
+    ("program", "families"),
     [
-        ("transformers", GENERATE, ["topk", "sort", "scatter", "masked_fill", "cat"]),
-        ("torchmetrics", METRICS, ["sort", "index", "nonzero"]),
-        ("torch", PRUNE, ["topk", "index_put"]),
-        ("torch", PACKED_LSTM, ["pad_sequence", "pack_padded_sequence", "pad_packed_sequence"]),
+        (GENERATE, ["topk", "sort", "scatter", "masked_fill", "cat"]),
+        (METRICS, ["sort", "index", "nonzero"]),
+        (PRUNE, ["topk", "index_put"]),
+        (PACKED_LSTM, ["pad_sequence", "pack_padded_sequence", "pad_packed_sequence"]),
     ],
     ids=["generate", "metrics", "prune", "packed LSTM"],
 )
-def test_it_is_served_and_prints_what_stock_prints(
-    python, command, write, library, program, families
-):
-    if importlib.util.find_spec(library) is None:
-        pytest.skip(f"{library} is not installed")
+def test_it_is_served_and_prints_what_stock_prints(python, command, write, program, families):
     script = write("script.py", program)
     result = command("run", "--compare", script)
     print(result.stderr)
