@@ -28,7 +28,9 @@ defined_symbols() {
 }
 
 CC=gcc build build/gcc -DOPSIFT_EXAMPLES=ON -DCMAKE_INSTALL_LIBDIR=lib
-build/gcc/opsift_calls /tiny
+timed=$(build/gcc/opsift_calls topk /tiny | grep -o '^[a-z_]*/[a-z]*')
+[[ $timed == *kthvalue/tiny* && $(grep -v /tiny <<< "$timed" | cut -d/ -f1 | uniq) == topk ]] ||
+    fail "the benchmark did not pick the cases that have either word"
 cmake --install build/gcc --prefix "$scratch/installed"
 mv "$scratch/installed" "$prefix"
 

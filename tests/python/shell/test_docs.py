@@ -45,14 +45,32 @@ def test_python_blocks_run(page, code, python, write):
     assert run.returncode == 0, run.stderr
 
 
+@pytest.fixture
+def run_c(write, tmp_path):
+    def run(code):
+        source = write(
+            "block.c", f"#include <opsift.h>\n#include <stdio.h>\nint main(void) {{\n{code}}}"
+        )
+        library = [f"-I{NATIVE}/include", f"-L{NATIVE}", f"-Wl,-rpath,{NATIVE}", "-lopsift"]
+        subprocess.run(["cc", source, *library, "-o", tmp_path / "block"], check=True)
+        return subprocess.run([tmp_path / "block"], capture_output=True, check=True, text=True)
+
+    return run
+
+
 @pytest.mark.parametrize(("page", "code"), blocks("c"), ids=len)
-def test_c_blocks_run(page, code, write, tmp_path):
-    source = write(
-        "block.c", f"#include <opsift.h>\n#include <stdio.h>\nint main(void) {{\n{code}}}"
-    )
-    library = [f"-I{NATIVE}/include", f"-L{NATIVE}", f"-Wl,-rpath,{NATIVE}", "-lopsift"]
-    subprocess.run(["cc", source, *library, "-o", tmp_path / "block"], check=True)
-    assert subprocess.run([tmp_path / "block"], capture_output=True, check=True).stderr == b""
+def test_c_blocks_run(page, code, run_c):
+    assert run_c(code).stderr == ""
+
+
+def test_the_first_call_from_c_gives_the_stated_answer_and_error(run_c):
+    page = (ROOT / "docs" / "c.md").read_text()
+    code = next(code for name, code in blocks("c") if name == "c.md")
+    show = 'printf("%g %d", *(float *)value.data, (int)*(int64_t *)index.data);'
+    value, index = run_c(code + show).stdout.split()
+    assert f"`value.data` now points to {value} and `index.data` to {index};" in page
+    error = run_c(code.replace("&x, 2,", "&x, 9,")).stderr
+    assert f"```\n{error}```" in page
 
 
 @pytest.mark.parametrize("words", commands("opsift"), ids=" ".join)
