@@ -1,7 +1,7 @@
 #include "job.h"
 
 /* A smaller call is over before another thread could make use of the GIL. */
-enum { LARGE_ELEMENTS = 1 << 14 };
+enum { LARGE_ELEMENTS = 1 << 16 };
 
 enum { BLOCK_BYTES = 32 << 10 };
 

@@ -97,6 +97,13 @@ static bool input(struct job *job, const struct parameter *parameter, PyObject *
     return tensor && take_array(job, parameter->name, object, WRITE, tensor);
 }
 
+/* The work on a table is that of its indices and the result, whatever its own size. */
+static bool table(struct job *job, const struct parameter *parameter, PyObject *object) {
+    const bool is_taken = array(job, parameter, object);
+    job->elements = 0;
+    return is_taken;
+}
+
 static bool operand(struct job *job, const struct parameter *parameter, PyObject *object) {
     opsift_tensor *const tensor = new_member(job, parameter);
     return tensor && take_operand(job, parameter->name, object, tensor);
@@ -230,6 +237,10 @@ static bool subscript(struct job *job, const struct parameter *parameter, PyObje
 
 static const struct parameter PARAMETERS[] = {
     {"input", operand, INTO(input), .function = "where"},
+    {"input", table, INTO(input), .function = "gather"},
+    {"input", table, INTO(input), .function = "index"},
+    {"input", table, INTO(input), .function = "index_select"},
+    {"input", table, INTO(input), .function = "take"},
     {"input", input, INTO(input)},
     {"condition", array, INTO(mask)},
     {"mask", array, INTO(mask)},

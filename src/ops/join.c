@@ -22,6 +22,19 @@ static bool shapes_match(const struct inputs *inputs, const struct view *a, cons
     return match;
 }
 
+/* Whether input `i` differs from the one before, which has been checked, only in its data. */
+static bool repeats_layout(const struct inputs *inputs, int64_t i) {
+    if (i == 0)
+        return false;
+    const opsift_tensor *const a = &inputs->tensors[i], *const b = a - 1;
+    bool same = a->data && b->data && a->dtype == b->dtype && a->ndim == b->ndim && a->shape &&
+                a->strides && b->strides && !a->is_number && a->device.type == OPSIFT_CPU &&
+                b->device.type == OPSIFT_CPU;
+    for (int dim = 0; same && dim < a->ndim; dim++)
+        same = a->shape[dim] == b->shape[dim] && a->strides[dim] == b->strides[dim];
+    return same;
+}
+
 static opsift_status take_first(struct call *call, struct inputs *inputs, struct view *first) {
     TRY(check_list(call, inputs->tensors, inputs->count, 1));
     const opsift_tensor *tensor = inputs->tensors;
@@ -68,7 +81,7 @@ static opsift_status survey(struct call *call, struct inputs *inputs, const stru
         const opsift_tensor *const tensor = &inputs->tensors[i];
         inputs->are_plain =
             inputs->are_plain && is_plain_like(tensor, first, inputs->is_stack ? -1 : inputs->dim);
-        if (!inputs->are_plain)
+        if (!inputs->are_plain && !repeats_layout(inputs, i))
             TRY(check_input(call, inputs, i, first, dtype));
         if (!is_skipped(inputs, tensor) &&
             __builtin_add_overflow(*size, size_in_result(inputs, tensor), size))
@@ -138,17 +151,20 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
     struct piece piece = {.rows = count_in_dims(out, 0, dim)};
     join->shared_rows = piece.rows;
     *has_leftovers = false;
-    for (const opsift_tensor *tensor = inputs->tensors; tensor < inputs->tensors + inputs->count;
-         tensor++) {
+    bool is_piece = true;
+    for (int64_t i = 0; i < inputs->count; i++) {
+        const opsift_tensor *const tensor = &inputs->tensors[i];
         if (is_skipped(inputs, tensor))
             continue;
         const int64_t size = size_in_result(inputs, tensor);
         piece.cols = size * inner;
-        piece.from = (struct plane){tensor->data, piece.cols * width, width, out->dtype};
-        bool is_piece = true;
-        if (!are_plain || reaches_into(avoided, tensor->data, piece.rows * piece.cols * width)) {
+        if (are_plain && !reaches_into(avoided, tensor->data, piece.rows * piece.cols * width)) {
+            piece.from = (struct plane){tensor->data, piece.cols * width, width, out->dtype};
+        } else if (avoided.begin == avoided.end && repeats_layout(inputs, i)) {
+            piece.from.data = tensor->data;
+        } else {
             struct view input;
-            TRY(view_input(call, inputs, tensor - inputs->tensors, &input));
+            TRY(view_input(call, inputs, i, &input));
             TRY(call_check_apart(call, out, &input));
             TRY(check_castable(call, input.dtype, out->dtype));
             is_piece = out_is_plane && view_as_plane(&input, dim, &piece.from);
@@ -165,17 +181,28 @@ static opsift_status copy_leftovers(struct call *call, const struct inputs *inpu
                                     const struct view *out, int dim) {
     struct plane unused;
     const bool out_is_plane = view_as_plane(out, dim, &unused);
+    struct loop loop;
+    loop.count = 0;
     int64_t position = 0;
     for (int64_t i = 0; i < inputs->count; i++) {
-        struct view input, part;
-        TRY(view_input(call, inputs, i, &input));
-        if (view_count(&input) == 0)
+        const opsift_tensor *const tensor = &inputs->tensors[i];
+        if (is_skipped(inputs, tensor))
             continue;
-        view_copy(&part, out);
-        view_narrow(&part, dim, position, input.shape[dim]);
-        position += input.shape[dim];
-        if (!out_is_plane || !view_as_plane(&input, dim, &unused))
-            TRY(copy_view(call, &part, &input));
+        if (!repeats_layout(inputs, i)) {
+            struct view input, part;
+            TRY(view_input(call, inputs, i, &input));
+            view_copy(&part, out);
+            part.shape[dim] = input.shape[dim];
+            LOOP_OVER(&loop, MEMORY_ORDER, &part, &input);
+            if (out_is_plane && view_as_plane(&input, dim, &unused))
+                loop.count = 0;
+        }
+        if (loop.count > 0) {
+            loop.data[COPY_TO] = out->data + position * view_byte_stride(out, dim);
+            loop.data[COPY_FROM] = tensor->data;
+            TRY(kernels_for(call)->copy(call, &loop));
+        }
+        position += size_in_result(inputs, tensor);
     }
     return OPSIFT_OK;
 }

@@ -3,7 +3,7 @@
 #include "ops/staircase.h"
 
 /* A piece per step costs too much where steps are many and narrow. */
-enum { FEWEST_STEPS_IN_BULK = 16 };
+enum { FEWEST_STEPS_IN_BULK = 16, NARROW_STEP_BYTES = 1024 };
 
 /* Consecutive time steps that have the same batch size. */
 struct run {
@@ -58,7 +58,9 @@ static void add_run(struct packing *packing, struct run run) {
 static bool moves_in_bulk(const struct packing *packing, int64_t steps) {
     const int64_t row_bytes =
         count_in_dims(packing->packed, 1, packing->packed->ndim) * view_width(packing->packed);
-    return !packing->has_planes || (steps >= FEWEST_STEPS_IN_BULK && row_bytes < CACHE_LINE);
+    const bool is_narrow =
+        row_bytes < CACHE_LINE || row_bytes * packing->padded->shape[1] < NARROW_STEP_BYTES;
+    return !packing->has_planes || (steps >= FEWEST_STEPS_IN_BULK && is_narrow);
 }
 
 /* Steps past the last batch size are all padding. */

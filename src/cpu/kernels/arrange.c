@@ -1,9 +1,9 @@
 #include "cpu/kernels/arrange.h"
 
-#include "cpu/simd/quad.h"
+#include "cpu/kernels/move.h"
 
-enum { SHORT_ROW = 8, LONG_ENOUGH = 32, SMALL_PLANE = 128, FEWEST_ROWS = 8, LONG_RUN_BYTES = 2048 };
-enum { STRETCH = 256, STRETCH_OF_ROWS = 1024 };
+enum { LONG_ENOUGH = 16, SMALL_PLANE = 128, FEWEST_ROWS = 8, LONG_RUN_BYTES = 2048 };
+enum { STRETCH = 128, STRETCH_OF_ROWS = 1024, MOST_REVISITED_LINES = 4096 };
 
 INLINE int64_t stride_of(const struct loop *loop, int dim, int operand) {
     return loop->dims[dim].strides[operand];
@@ -76,17 +76,36 @@ static struct stretching for_transposition(const struct indexing *indexing, cons
     const int64_t step = varies ? indexing->axes[0].stride : stride_of(loop, 0, read);
     const int dim = abs64(step) > width ? contiguous_dim(loop, read, scatters) : 0;
     const int64_t size = loop->dims[dim].size, cols = loop->dims[0].size;
-    if (dim == 0 || size * cols < LONG_ENOUGH ||
+    if (dim == 0 || size * cols < SMALL_PLANE / 4 ||
         (varies && (scatters || size * width < QUAD_BYTES)))
         return (struct stretching){0};
     return (struct stretching){dim, varies ? 0 : 1, size};
+}
+
+/* An index for each element is more to read than the base is to write. So follow the index, if the
+ * cache holds the lines of the base that one row of it reaches. */
+static struct stretching for_index_order(const struct indexing *indexing, const struct loop *loop) {
+    const int width = dtype_width(loop->dtypes[INDEXING_FIRST_INDEX]);
+    if (abs64(stride_of(loop, 0, INDEXING_FIRST_INDEX)) <= width)
+        return (struct stretching){0};
+    for (int dim = 1; dim < loop->ndim; dim++) {
+        const bool is_along_axis = stride_of(loop, dim, INDEXING_BASE) == 0;
+        const int64_t lines = is_along_axis ? indexing->axes[0].size : loop->dims[dim].size;
+        if (stride_of(loop, dim, INDEXING_FIRST_INDEX) == width && lines <= MOST_REVISITED_LINES &&
+            (loop->ndim == 2 || loop->dims[dim].size >= SHORT_ROW) && may_move(loop, dim, true))
+            return (struct stretching){dim, 0, loop->dims[dim].size};
+    }
+    return (struct stretching){0};
 }
 
 static struct stretching for_long_loops(const struct indexing *indexing, const struct loop *loop,
                                         bool scatters) {
     const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
     const bool are_runs = has_runs(loop);
-    int dim = cols < SHORT_ROW && !are_runs ? longer_dim(loop, 0, scatters) : 0;
+    /* Rows with indices of their own are read best as they lie, however short. */
+    const bool streams = rows >= LONG_ENOUGH && indices_vary(loop, 0) && indices_vary(loop, 1) &&
+                         loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64;
+    int dim = cols < SHORT_ROW && !are_runs && !streams ? longer_dim(loop, 0, scatters) : 0;
     if (dim > 0)
         return (struct stretching){dim, 0, STRETCH};
     const int64_t bytes = cols * dtype_width(loop->dtypes[INDEXING_BASE]);
@@ -103,7 +122,10 @@ void run_arranged(const struct indexing *indexing, const struct loop *loop, bool
                   loop_task *task, void *job) {
     struct stretching plan = {0};
     if (!loop->is_serial && loop->dims[0].size < loop->count) {
-        plan = for_transposition(indexing, loop, scatters);
+        if (scatters)
+            plan = for_index_order(indexing, loop);
+        if (!plan.stretch)
+            plan = for_transposition(indexing, loop, scatters);
         if (!plan.stretch)
             plan = for_long_loops(indexing, loop, scatters);
     }

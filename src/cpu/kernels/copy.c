@@ -1,7 +1,7 @@
 /* Strided copies. */
 #include "cpu/kernels/plane.h"
 
-enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128, SMALL_PLANE = 4096 };
+enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128, SMALL_PLANE = 4096, FEW_ELEMENTS = 32 };
 
 INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int64_t cols,
                           int64_t width) {
@@ -17,9 +17,7 @@ INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int6
             for (int64_t col = 0; col < cols; col++)
                 copy_bytes(out + col * width, in - col * width, width);
         } else {
-#pragma GCC unroll 4
-            for (int64_t col = 0; col < cols; col++)
-                copy_bytes(out + col * to.col_stride, in + col * from.col_stride, width);
+            copy_strided_row(out, to.col_stride, in, from.col_stride, cols, (int)width);
         }
     }
 }
@@ -62,12 +60,13 @@ void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) 
         const struct plane out = plane_transposed(to), in = plane_transposed(from);
         copy_strided(&out, &in, 1, rows, bytes);
     } else {
-        switch (bit_length((uint64_t)bytes)) {
+        switch (bit_length((uint64_t)bytes - 1)) {
         case 2: copy_short_rows(to, from, rows, bytes, 2); break;
         case 3: copy_short_rows(to, from, rows, bytes, 4); break;
         case 4: copy_short_rows(to, from, rows, bytes, 8); break;
         case 5: copy_short_rows(to, from, rows, bytes, 16); break;
         case 6: copy_short_rows(to, from, rows, bytes, 32); break;
+        case 7: copy_short_rows(to, from, rows, bytes, 64); break;
         default: copy_long_rows(to, from, rows, bytes); break;
         }
     }
@@ -111,7 +110,7 @@ void copy_plane(const struct plane *to_plane, const struct plane *from_plane, in
     else if (to.col_stride == width && from.col_stride == 0 &&
              !(transposes && cols <= MOST_CHANNELS))
         fill_rows(to, from, rows, cols, width);
-    else if (transposes)
+    else if (transposes && rows * cols > FEW_ELEMENTS)
         transpose_plane(&to, &from, rows, cols, width);
     else if (cols < SHORTEST_STRIDED_ROW && rows > cols)
         copy_by_columns(to, from, rows, cols, width);
@@ -178,6 +177,9 @@ opsift_status cpu_copy(struct call *call, const struct loop *loop) {
     const int64_t width = dtype_width(loop->dtypes[COPY_TO]);
     const bool is_plain = loop->dtypes[COPY_FROM] == loop->dtypes[COPY_TO] &&
                           loop->dims[0].strides[COPY_FROM] == width;
-    run_on_loop(call, loop, is_plain ? width : 2 * width + 2, copy_part_of_loop, NULL);
+    const bool transposes = loop->dims[1].strides[COPY_FROM] == width &&
+                            loop->dims[0].size * loop->dims[1].size > 2L * FEW_ELEMENTS;
+    (transposes ? run_on_parts : run_on_loop)(call, loop, is_plain ? width : 2 * width + 2,
+                                              copy_part_of_loop, NULL);
     return OPSIFT_OK;
 }

@@ -165,6 +165,8 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
 
 static void move_directly(const struct loop *loop, void *argument) {
     struct job *const job = argument;
+    /* The processor foresees elements that stray only a little from a straight line. */
+    const int64_t reach = length_of(job->reach) > 4 * KIB ? length_of(job->extent) : 0;
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         const struct direct_move move = {walk_plane(&walk, INDEXING_DENSE),
@@ -173,7 +175,7 @@ static void move_directly(const struct loop *loop, void *argument) {
                                          walk.rows,
                                          walk.cols,
                                          job->indexing->axes[0],
-                                         length_of(job->extent),
+                                         reach,
                                          job->shares_elements};
         if (!(job->scatters ? scatter_directly(&move) : gather_directly(&move)))
             note_bad_index(job);
@@ -235,7 +237,7 @@ static int independent_dim(const struct loop *loop, int workers) {
     for (int dim = loop->ndim - 1; dim >= 0; dim--) {
         const struct loop_dim *const candidate = &loop->dims[dim];
         const int64_t bytes = candidate->size * abs64(candidate->strides[INDEXING_BASE]);
-        if (divides_well(candidate->size, workers) && bytes >= 4 * KIB * workers)
+        if (divides_well(candidate->size, workers) && bytes >= KIB * workers)
             return dim;
     }
     return -1;
@@ -252,10 +254,12 @@ static bool fills_aligned_elements(const struct job *job, const struct loop *loo
                0;
 }
 
-/* Asking who owns each of these would cost more than storing it. */
-static bool has_short_runs(const struct loop *loop) {
+/* Asking who owns an item costs about as much as storing a short one within the cache. */
+static bool owning_pays(const struct job *job, const struct loop *loop) {
     const int64_t bytes = loop->dims[0].size * dtype_width(loop->dtypes[INDEXING_BASE]);
-    return !indices_vary(loop, 0) && bytes > MAX_WIDTH && bytes < 4L * CACHE_LINE;
+    if (indices_vary(loop, 0) || bytes <= MAX_WIDTH)
+        return length_of(job->extent) > CACHED_BYTES;
+    return bytes >= 4L * CACHE_LINE;
 }
 
 /* Every worker reads all the indices, and stores only within its own stretch of the target. */
@@ -278,7 +282,7 @@ opsift_status cpu_scatter(struct call *call, const struct indexing *indexing, bo
     } else if (is_far && fills_aligned_elements(&job, loop)) {
         job.shares_elements = true;
         run_on_loop(call, loop, position_cost(loop), move_directly, &job);
-    } else if (is_far && !has_short_runs(loop)) {
+    } else if (is_far && owning_pays(&job, loop)) {
         run_workers(call, job.workers, scatter_owned, &job);
     } else {
         move_part(loop, &job);

@@ -2,11 +2,14 @@
 #include "cpu/kernels/bitmap.h"
 #include "cpu/kernels/move.h"
 
+/* So few items are taken one at a time, however they interleave. */
+enum { FEW_ITEMS = 16 };
+
 struct job {
     const struct masking *masking;
     const struct bitmap *bitmap;
     bool scatters;
-    bool items_are_runs; /* the inner dimension of the rest lies within an item */
+    bool items_are_runs; /* each is moved along the inner dimension of the rest */
     bool compresses;     /* single, contiguous elements go to contiguous ones */
     int workers;
 };
@@ -151,7 +154,8 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
     const int64_t item_stride = items->dims[0].strides[0], count = masking->scan->count;
     struct job job = {.masking = masking, .bitmap = masking->scan->state, .scatters = scatters};
     job.items_are_runs =
-        rest->count > 1 && abs64(rest->dims[0].strides[INDEXING_BASE]) < abs64(item_stride);
+        rest->count > 1 && (abs64(rest->dims[0].strides[INDEXING_BASE]) < abs64(item_stride) ||
+                            (count < FEW_ITEMS && count < rest->dims[0].size));
     job.compresses = !scatters && !job.items_are_runs && items->dims[1].size == 1 &&
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost =

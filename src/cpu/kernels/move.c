@@ -1,7 +1,7 @@
 #include "cpu/kernels/move.h"
 
 enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512, OWNED_BATCH = 2048 };
-enum { FEWEST_ITEMS_BY_COLUMN = 16, ITEMS_BY_COLUMN = 256, POINT_BYTES = 3 * sizeof(float) };
+enum { BAND_COLS = 32, LONG_ROW = 64, ITEMS_BY_COLUMN = 256, POINT_BYTES = 3 * sizeof(float) };
 
 INLINE bool owns(struct range owned, int64_t offset) {
     return (uint64_t)offset - (uint64_t)owned.begin < (uint64_t)owned.end - (uint64_t)owned.begin;
@@ -106,7 +106,9 @@ INLINE void prefetch_run(const char *run, int64_t bytes) {
 INLINE void move_runs_by(const struct move *move, bool scatters, struct range owned, int width,
                          int64_t end) {
     const int64_t bytes = move->cols * width, ahead = clamp64(BYTES_AHEAD / bytes, 2, RUNS_AHEAD);
-    const int64_t prefetched = move->reach > NEAR_BYTES ? move->count - ahead : 0;
+    /* Enough short loads are under way at once without help, unless they go to main memory. */
+    const int64_t far = !scatters && bytes <= CACHE_LINE ? CACHED_BYTES / 2 : NEAR_BYTES;
+    const int64_t prefetched = move->reach > far ? move->count - ahead : 0;
     for (int64_t i = 0; i < move->count; i++) {
         if (i < prefetched && (!scatters || owns(owned, move->offsets[i + ahead])))
             prefetch_run(listed_item(move, i + ahead), bytes);
@@ -137,34 +139,47 @@ INLINE void move_runs(const struct move *move, bool scatters, struct range owned
 
 INLINE void move_strided_rows(const struct move *move, bool scatters, struct range owned,
                               int width) {
-    const int64_t to_step = scatters ? move->base.col_stride : move->dense.col_stride;
-    const int64_t from_step = scatters ? move->dense.col_stride : move->base.col_stride;
-    const int64_t prefetched = move->reach > NEAR_BYTES ? move->count - RUNS_AHEAD / 2 : 0;
+    const struct plane *const target = scatters ? &move->base : &move->dense;
+    const struct plane *const source = scatters ? &move->dense : &move->base;
+    const int64_t step = move->base.col_stride;
+    const bool prefetches = move->reach > NEAR_BYTES && step > 0 && step < CACHE_LINE;
+    const int64_t prefetched = prefetches ? move->count - RUNS_AHEAD / 2 : 0;
     for (int64_t i = 0; i < move->count; i++) {
-        if (i < prefetched && move->base.col_stride > 0)
-            prefetch_run(listed_item(move, i + RUNS_AHEAD / 2), move->cols * move->base.col_stride);
+        if (i < prefetched)
+            prefetch_run(listed_item(move, i + RUNS_AHEAD / 2), move->cols * step);
         if (scatters && !owns(owned, move->offsets[i]))
             continue;
         char *const to = scatters ? listed_item(move, i) : dense_item(move, i);
-        const char *const from = scatters ? dense_item(move, i) : listed_item(move, i);
-#pragma GCC unroll 4
-        for (int64_t col = 0; col < move->cols; col++)
-            copy_bytes(to + col * to_step, from + col * from_step, width);
+        char *const from = scatters ? dense_item(move, i) : listed_item(move, i);
+        if (move->cols < LONG_ROW)
+            copy_strided_row(to, target->col_stride, from, source->col_stride, move->cols, width);
+        else
+            copy_strided(&(struct plane){.data = to, .col_stride = target->col_stride},
+                         &(struct plane){.data = from, .col_stride = source->col_stride}, 1,
+                         move->cols, width);
     }
 }
 
-/* Rows whose elements share no cache line are moved a column at a time. */
+/* Where the elements of a row share no cache line, the items do: so all of them go through one
+ * band of columns after another. */
 INLINE void move_scattered(struct move move, bool scatters, struct range owned, int width) {
-    if (move.cols > 1 && (move.is_ordered || abs64(move.base.col_stride) < CACHE_LINE ||
-                          move.count < min64(move.cols, FEWEST_ITEMS_BY_COLUMN))) {
-        move_strided_rows(&move, scatters, owned, width);
+    const struct plane dense = move.dense, base = move.base;
+    const int64_t count = move.count, cols = move.cols;
+    const bool is_banded = !move.is_ordered && abs64(base.col_stride) >= CACHE_LINE && count > 1;
+    if (cols > 1 && !(is_banded && cols < SHORT_ROW && count > cols)) {
+        const int64_t band = is_banded ? BAND_COLS : cols;
+        for (int64_t col = 0; col < cols; col += band) {
+            move.dense = plane_at(dense, 0, col);
+            move.base = plane_at(base, 0, col);
+            move.cols = min64(band, cols - col);
+            move_strided_rows(&move, scatters, owned, width);
+        }
         return;
     }
-    const int64_t count = move.count, step = move.cols > 1 ? ITEMS_BY_COLUMN : count;
-    const struct plane dense = move.dense, base = move.base;
+    const int64_t step = cols > 1 ? ITEMS_BY_COLUMN : count;
     for (int64_t first = 0; first < count; first += step, move.offsets += move.count) {
         move.count = min64(step, count - first);
-        for (int64_t col = 0; col < move.cols; col++) {
+        for (int64_t col = 0; col < cols; col++) {
             move.dense = plane_at(dense, first, col);
             move.base = plane_at(base, 0, col);
             move_elements(&move, scatters, owned, width);

@@ -3,7 +3,6 @@
 #define OPSIFT_CPU_KERNELS_MOVE_H
 
 #include "cpu/kernels/plane.h"
-#include "cpu/simd/quad.h"
 
 /* What a core's own cache holds, and what its share of the last one may. */
 #define NEAR_BYTES (1 * MIB)
@@ -31,7 +30,7 @@ struct direct_move {
     struct plane dense, base, index;
     int64_t rows, cols;
     struct axis axis;
-    int64_t reach;  /* the bytes that the whole job ranges over */
+    int64_t reach;  /* as in a move */
     bool is_shared; /* other threads store the same value, perhaps to the same aligned element */
 };
 
@@ -39,6 +38,6 @@ struct direct_move {
 bool gather_directly(const struct direct_move *move) PER_ISA(gather_directly);
 bool scatter_directly(const struct direct_move *move) PER_ISA(scatter_directly);
 
-enum { ELEMENTS_AHEAD = 128 };
+enum { ELEMENTS_AHEAD = 128, SHORT_ROW = 8 };
 
 #endif

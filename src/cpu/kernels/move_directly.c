@@ -70,7 +70,26 @@ INLINE bool gather_rows(struct direct_move move, bool is_plain, int width) {
     return is_in_range;
 }
 
+/* A row of a few elements has no room for the choices that a long one makes. */
+INLINE bool move_short_rows(struct direct_move move, bool scatters, int width) {
+    bool is_in_range = true;
+    for (int64_t r = 0; r < move.rows; r++) {
+        const struct row row = row_of(&move, r, false, width);
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < SHORT_ROW - 1; i++) {
+            char *const dense = row.dense + i * row.dense_step;
+            char *const element = element_at(&row, i, &is_in_range);
+            copy_bytes(scatters ? element : dense, scatters ? dense : element, width);
+            if (i + 1 == move.cols)
+                break;
+        }
+    }
+    return is_in_range;
+}
+
 INLINE bool gather_of_width(const struct direct_move *move, int width) {
+    if (move->cols < SHORT_ROW)
+        return move_short_rows(*move, false, width);
     return is_plain(move, width) && move->dense.col_stride == width
                ? gather_rows(*move, true, width)
                : gather_rows(*move, false, width);
@@ -129,6 +148,8 @@ INLINE bool scatter_rows(struct direct_move move, bool is_plain, bool is_shared,
 INLINE bool scatter_of_width(const struct direct_move *move, int width) {
     if (move->is_shared)
         return scatter_rows(*move, false, true, width);
+    if (move->cols < SHORT_ROW)
+        return move_short_rows(*move, true, width);
     return is_plain(move, width) ? scatter_rows(*move, true, false, width)
                                  : scatter_rows(*move, false, false, width);
 }

@@ -3,6 +3,7 @@
 #define OPSIFT_CPU_KERNELS_PLANE_H
 
 #include "cpu/kernels/kernels.h"
+#include "cpu/simd/quad.h"
 
 /* Transpositions with up to this many rows or columns have loops of their own. */
 enum { MOST_CHANNELS = 4 };
@@ -88,7 +89,7 @@ INLINE void copy_run(char *to, const char *from, int64_t bytes) {
         copy_part(to, from, bytes);
         return;
     }
-    if (bytes >= 4 * KIB && copy_as_string(to, from, bytes))
+    if (bytes >= 32 * KIB && copy_as_string(to, from, bytes))
         return;
     /* The first and last vectors overlap the aligned ones between them. */
     vec_store(to, vec_load(from));
@@ -97,6 +98,23 @@ INLINE void copy_run(char *to, const char *from, int64_t bytes) {
     for (; done < bytes - VEC_BYTES; done += VEC_BYTES)
         vec_store(to + done, vec_load(from + done));
     vec_store(to + bytes - VEC_BYTES, vec_load(from + bytes - VEC_BYTES));
+}
+
+INLINE void copy_strided_row(char *to, int64_t to_step, const char *from, int64_t from_step,
+                             int64_t cols, int width) {
+    const int64_t lanes = QUAD_BYTES / width,
+                  last = to_step == width && width <= 8 ? cols - lanes : -1;
+    int64_t col = 0;
+    for (; col <= last; col += lanes) {
+        quad got = {0};
+#pragma GCC unroll 16
+        for (int lane = 0; lane < lanes; lane++)
+            got = quad_with(got, lane, from + (col + lane) * from_step, width);
+        quad_store(to + col * width, got);
+    }
+#pragma GCC unroll 4
+    for (; col < cols; col++)
+        copy_bytes(to + col * to_step, from + col * from_step, width);
 }
 
 INLINE void fill_run(char *to, vec pattern, int64_t bytes) {

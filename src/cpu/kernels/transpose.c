@@ -97,7 +97,7 @@ INLINE void deinterleave(char *to, int64_t row_stride, const char *restrict from
 
 INLINE void gather_columns_of(struct plane to, const char *const *columns, int64_t rows,
                               int64_t cols, int width) {
-    const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH && rows >= VEC_BYTES;
+    const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH;
     if (is_dense && cols == 2) {
         interleave(to.data, columns, rows, 2, width);
     } else if (is_dense && cols == 3) {

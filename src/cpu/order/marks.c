@@ -1,7 +1,6 @@
 #include "cpu/order/marks.h"
 
 #include "cpu/order/fine_keys.h"
-#include "cpu/simd/quad.h"
 
 /* Elements whose marks are stored together, as whole bytes. */
 enum { STEP = LANES < 8 ? 8 : LANES };
