@@ -8,6 +8,7 @@
 # make test-processors  release builds: here, on an emulated x86 with no AVX, and on emulated Arm;
 #                       needs an x86 host, qemu-user and gcc-aarch64-linux-gnu
 # make test-threads     the C tests under ThreadSanitizer
+# make test-oldest      the tests that depend on the release, on PyTorch 2.10; needs micromamba
 # make fuzz             a short run with a fixed seed; needs clang and libclang-rt-dev. For a search:
 #                       make fuzz FUZZ_ISAS='portable;avx2' FUZZ_ARGS=-max_total_time=1800
 # make test-slow        the long checks, one of which needs 19 GiB of memory
@@ -39,7 +40,8 @@ ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 
 .PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
 	test-cuda lint-cuda packages package-c package-python environment clean test-processors \
-	test-release test-old-x86 test-arm test-threads fuzz test-slow coverage release-tests
+	test-release test-old-x86 test-arm test-threads test-oldest fuzz test-slow coverage \
+	release-tests
 
 # Builds the C tests in build/$(1) with the options $(2), or only the target $(3), and runs them.
 build_tests = $(TOOLS) cmake -B build/$(1) -G Ninja -DOPSIFT_TESTS=ON $(2) $(CMAKE_ARGS) && \
@@ -104,6 +106,22 @@ test-threads: $(VENV)/created
 	$(call build_tests,threads,-DCMAKE_BUILD_TYPE=Debug -DOPSIFT_SANITIZE=thread \
 		-DOPSIFT_ISAS=portable)
 	OPSIFT_TEST_SHARE=11 $(call run_tests,threads) --exclude-regex 'races|order_limits'
+
+# conda-forge's build has no CUDA, so it is small, and some tests need such a one.
+OLDEST := $(CURDIR)/build/oldest-pytorch
+RELEASE_TESTS := $(addprefix tests/python/,shell/test_cuda.py operators/test_compare.py \
+	operators/test_fallbacks.py operators/test_outputs.py operators/test_quantile.py)
+
+test-oldest: $(OLDEST)/created
+	SKBUILD_BUILD_DIR=build/oldest $(OLDEST)/bin/python -m pip install --no-compile . \
+		-C cmake.define.OPSIFT_CUDA=OFF -C cmake.define.OPSIFT_ISAS=portable
+	$(OLDEST)/bin/python -m opsift build
+	$(OLDEST)/bin/python -m pytest $(RELEASE_TESTS)
+
+$(OLDEST)/created:
+	micromamba create --yes --quiet --prefix $(OLDEST) --override-channels --channel conda-forge \
+		python=3.11 pytorch-cpu=2.10 hypothesis numpy pip pytest
+	touch $@
 
 FUZZ_ISAS := portable
 FUZZ_ARGS := -seed=1 -runs=5000
