@@ -3,7 +3,7 @@
 enum { MARKING_PAYS_FROM = 8192, SMALLEST_MARKED_SLICE = 8, LONG_RUN_BYTES = 256 };
 
 /* Storing an element through an index takes as long as blending this many bytes. */
-enum { STORE_COST_BYTES = 12 };
+enum { STORE_COST_BYTES = 32 };
 
 struct index_fill {
     struct view input, index;

@@ -3,7 +3,7 @@
 #include "cpu/kernels/move.h"
 
 enum { LONG_ENOUGH = 16, SMALL_PLANE = 128, FEWEST_ROWS = 8, LONG_RUN_BYTES = 2048 };
-enum { STRETCH = 128, STRETCH_OF_ROWS = 1024, MOST_REVISITED_LINES = 4096 };
+enum { STRETCH_BYTES = 24 << 10, STRETCH_OF_ROWS = 1024, MOST_REVISITED_LINES = 4096 };
 
 INLINE int64_t stride_of(const struct loop *loop, int dim, int operand) {
     return loop->dims[dim].strides[operand];
@@ -67,6 +67,14 @@ struct stretching {
     int64_t stretch; /* 0 leaves the loop as it is */
 };
 
+/* As much of a dimension as keeps what it crosses in the nearest cache. */
+static int64_t stretch_of(const struct loop *loop, int dim) {
+    int64_t bytes = 1;
+    for (int i = 0; i < loop->operands; i++)
+        bytes += min64(abs64(stride_of(loop, dim, i)), CACHE_LINE);
+    return STRETCH_BYTES / bytes;
+}
+
 /* The loop follows the memory of the operand that is written, and the other may run across it. */
 static struct stretching for_transposition(const struct indexing *indexing, const struct loop *loop,
                                            bool scatters) {
@@ -102,17 +110,18 @@ static struct stretching for_long_loops(const struct indexing *indexing, const s
                                         bool scatters) {
     const int64_t cols = loop->dims[0].size, rows = loop->dims[1].size;
     const bool are_runs = has_runs(loop);
-    /* Rows with indices of their own are read best as they lie, however short. */
-    const bool streams = rows >= LONG_ENOUGH && indices_vary(loop, 0) && indices_vary(loop, 1) &&
-                         loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64;
+    /* Many rows are read best as they lie, however short, unless each would be a tile. */
+    const bool streams = rows >= LONG_ENOUGH && indices_vary(loop, 0) &&
+                         (indices_vary(loop, 1) ? loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64
+                                                : offsets_repeat(loop));
     int dim = cols < SHORT_ROW && !are_runs && !streams ? longer_dim(loop, 0, scatters) : 0;
     if (dim > 0)
-        return (struct stretching){dim, 0, STRETCH};
+        return (struct stretching){dim, 0, stretch_of(loop, dim)};
     const int64_t bytes = cols * dtype_width(loop->dtypes[INDEXING_BASE]);
     if (are_runs ? rows < FEWEST_ROWS && bytes < LONG_RUN_BYTES : rows * cols < SMALL_PLANE)
         dim = longer_dim(loop, 1, scatters);
     if (dim > 0)
-        return (struct stretching){dim, 1, STRETCH};
+        return (struct stretching){dim, 1, stretch_of(loop, dim)};
     if (cols > STRETCH_OF_ROWS && rows_share_lines(indexing, loop) && may_move(loop, 0, scatters))
         return (struct stretching){0, 0, STRETCH_OF_ROWS};
     return (struct stretching){0};

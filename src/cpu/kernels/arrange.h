@@ -2,13 +2,25 @@
 #ifndef OPSIFT_CPU_KERNELS_ARRANGE_H
 #define OPSIFT_CPU_KERNELS_ARRANGE_H
 
-#include "cpu/kernels/plane.h"
+#include "cpu/kernels/offsets.h"
 
 INLINE bool indices_vary(const struct loop *loop, int dim) {
     bool vary = false;
     for (int i = INDEXING_FIRST_INDEX; i < loop->operands; i++)
         vary |= loop->dims[dim].strides[i] != 0;
     return vary;
+}
+
+INLINE bool dense_rows_continue(const struct loop *loop) {
+    const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
+    return down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
+}
+
+/* Whether one block of offsets would serve often enough to pay for itself. */
+INLINE bool offsets_repeat(const struct loop *loop) {
+    return loop->count >= 8L * OFFSET_BLOCK && loop->dims[1].size >= 8 &&
+           loop->dims[0].size <= OFFSET_BLOCK && !indices_vary(loop, 1) &&
+           dense_rows_continue(loop);
 }
 
 /* Runs `task` on all of `loop`, which is `indexing`'s or a part of it, in an order that suits the

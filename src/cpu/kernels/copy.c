@@ -16,6 +16,10 @@ INLINE void copy_elements(struct plane to, struct plane from, int64_t rows, int6
         } else if (shuffles && from.col_stride == -width) {
             for (int64_t col = 0; col < cols; col++)
                 copy_bytes(out + col * width, in - col * width, width);
+        } else if (from.col_stride == 0) {
+            char value[MAX_WIDTH];
+            copy_bytes(value, in, width);
+            copy_strided_row(out, to.col_stride, value, 0, cols, (int)width);
         } else {
             copy_strided_row(out, to.col_stride, in, from.col_stride, cols, (int)width);
         }

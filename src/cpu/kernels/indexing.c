@@ -55,11 +55,6 @@ static void unflatten(int64_t *restrict offsets, int64_t count, const struct loo
     }
 }
 
-static bool dense_rows_continue(const struct loop *loop) {
-    const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
-    return down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
-}
-
 static void plan_tiles(struct tiling *tiling) {
     const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
     tiling->items_are_rows = !indices_vary(tiling->loop, 0);
@@ -165,8 +160,9 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
 
 static void move_directly(const struct loop *loop, void *argument) {
     struct job *const job = argument;
-    /* The processor foresees elements that stray only a little from a straight line. */
-    const int64_t reach = length_of(job->reach) > 4 * KIB ? length_of(job->extent) : 0;
+    /* Where a row comes to each cache line only once, it misses as if it ranged over them all. */
+    const bool is_sparse = length_of(job->reach) > loop->dims[0].size * (CACHE_LINE / 2);
+    const int64_t reach = length_of(is_sparse ? job->extent : job->reach);
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         const struct direct_move move = {walk_plane(&walk, INDEXING_DENSE),
@@ -185,7 +181,7 @@ static void move_directly(const struct loop *loop, void *argument) {
 static void move_planes(const struct loop *loop, void *argument) {
     struct job *const job = argument;
     const bool items_are_elements = indices_vary(loop, 0);
-    if (items_are_elements && can_move_directly(job, loop))
+    if (items_are_elements && can_move_directly(job, loop) && !offsets_repeat(loop))
         move_directly(loop, job);
     else if (items_are_elements || indices_vary(loop, 1) || loop->is_serial ||
              job->indexing->flattened)
@@ -217,10 +213,14 @@ static void start_job(struct job *job, const struct indexing *indexing, bool sca
         widen_by(&job->extent, loop->dims[dim].size, loop->dims[dim].strides[INDEXING_BASE]);
 }
 
-/* In bytes copied; an element with an index of its own costs far more than its width. */
+/* In bytes copied. An element costs far more than its width if it has an index of its own, or lies
+ * apart from the next. */
 static int64_t position_cost(const struct loop *loop) {
     const int64_t width = dtype_width(loop->dtypes[INDEXING_BASE]);
-    return width + (indices_vary(loop, 0) ? 16 : 16 / loop->dims[0].size);
+    if (indices_vary(loop, 0))
+        return width + 16;
+    const int64_t step = abs64(loop->dims[0].strides[INDEXING_BASE]);
+    return clamp64(step, width, CACHE_LINE / 2) + 16 / loop->dims[0].size;
 }
 
 opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
@@ -257,9 +257,10 @@ static bool fills_aligned_elements(const struct job *job, const struct loop *loo
 /* Asking who owns an item costs about as much as storing a short one within the cache. */
 static bool owning_pays(const struct job *job, const struct loop *loop) {
     const int64_t bytes = loop->dims[0].size * dtype_width(loop->dtypes[INDEXING_BASE]);
-    if (indices_vary(loop, 0) || bytes <= MAX_WIDTH)
-        return length_of(job->extent) > CACHED_BYTES;
-    return bytes >= 4L * CACHE_LINE;
+    if (!indices_vary(loop, 0) && bytes > MAX_WIDTH)
+        return bytes >= 4L * CACHE_LINE;
+    return loop->ndim == 2 && (length_of(job->extent) > CACHED_BYTES || !indices_vary(loop, 0) ||
+                               !can_move_directly(job, loop));
 }
 
 /* Every worker reads all the indices, and stores only within its own stretch of the target. */

@@ -60,19 +60,32 @@ static int64_t list_owned(const struct move *move, struct range items, struct ra
 }
 
 /* `numbers` names the dense item for each offset; NULL means that they go in step. */
-INLINE void store_listed(const struct move *move, const int64_t *offsets, const int64_t *numbers,
-                         int64_t count, int64_t width) {
+INLINE void store_from(const struct move *move, const char *dense, int64_t step,
+                       const int64_t *offsets, const int64_t *numbers, int64_t count,
+                       int64_t width) {
     char *const base = move->base.data;
     const int64_t prefetched = move->reach > 2 * NEAR_BYTES ? count - ELEMENTS_AHEAD / 2 : 0;
     int64_t i = 0;
 #pragma GCC unroll 4
     for (; i < prefetched; i++) {
         __builtin_prefetch(base + offsets[i + ELEMENTS_AHEAD / 2], 1);
-        copy_bytes(base + offsets[i], dense_item(move, numbers ? numbers[i] : i), width);
+        copy_bytes(base + offsets[i], dense + (numbers ? numbers[i] : i) * step, width);
     }
 #pragma GCC unroll 4
     for (; i < count; i++)
-        copy_bytes(base + offsets[i], dense_item(move, numbers ? numbers[i] : i), width);
+        copy_bytes(base + offsets[i], dense + (numbers ? numbers[i] : i) * step, width);
+}
+
+/* A single value stays in a register: its load would have to wait for the stores before it. */
+INLINE void store_listed(const struct move *move, const int64_t *offsets, const int64_t *numbers,
+                         int64_t count, int64_t width) {
+    if (move->dense.row_stride == 0) {
+        char value[MAX_WIDTH];
+        copy_bytes(value, move->dense.data, width);
+        store_from(move, value, 0, offsets, NULL, count, width);
+    } else {
+        store_from(move, move->dense.data, move->dense.row_stride, offsets, numbers, count, width);
+    }
 }
 
 INLINE void scatter_elements(const struct move *move, struct range owned, int64_t width) {

@@ -57,7 +57,7 @@ INLINE bool gather_rows(struct direct_move move, bool is_plain, int width) {
             copy_bytes(row.dense + i * step, element_at(&row, i, &is_in_range), width);
         }
 #pragma GCC unroll 2
-        for (const int64_t last = is_plain ? move.cols - lanes : -1; i <= last; i += lanes) {
+        for (const int64_t last = step == width ? move.cols - lanes : -1; i <= last; i += lanes) {
             quad got = {0};
 #pragma GCC unroll 16
             for (int lane = 0; lane < lanes; lane++)
@@ -115,43 +115,51 @@ INLINE void store_shared(void *to, int64_t value, int width) {
     }
 }
 
-INLINE void store_element(const struct row *row, int64_t i, bool is_shared, bool *is_in_range,
-                          int width) {
-    const int64_t value = load_signed(row->dense + i * row->dense_step, width);
-    if (is_shared)
+/* A fill keeps its value in a register. */
+enum storing { COPYING, FILLING, FILLING_TOGETHER };
+
+INLINE void store_element(const struct row *row, int64_t i, enum storing storing, int64_t value,
+                          bool *is_in_range, int width) {
+    if (storing == COPYING)
+        value = load_signed(row->dense + i * row->dense_step, width);
+    if (storing == FILLING_TOGETHER)
         store_shared(element_at(row, i, is_in_range), value, width);
     else
         store_integer(element_at(row, i, is_in_range), value, width);
 }
 
-INLINE bool scatter_rows(struct direct_move move, bool is_plain, bool is_shared, int width) {
+INLINE bool scatter_rows(struct direct_move move, bool is_plain, enum storing storing, int width) {
     const int64_t prefetched = move.reach > 2 * NEAR_BYTES ? move.cols - ELEMENTS_AHEAD : 0;
     bool is_in_range = true;
     for (int64_t r = 0; r < move.rows; r++) {
         const struct row row = row_of(&move, r, is_plain, width);
+        const int64_t value = load_signed(row.dense, width);
         int64_t i = 0;
 #pragma GCC unroll 4
         for (; i < prefetched; i++) {
             __builtin_prefetch(element_ahead(&row, i), 1);
-            store_element(&row, i, is_shared, &is_in_range, width);
+            store_element(&row, i, storing, value, &is_in_range, width);
         }
         for (; is_plain && i + 4 <= move.cols; i += 4)
 #pragma GCC unroll 4
             for (int next = 0; next < 4; next++)
-                store_element(&row, i + next, is_shared, &is_in_range, width);
+                store_element(&row, i + next, storing, value, &is_in_range, width);
         for (; i < move.cols; i++)
-            store_element(&row, i, is_shared, &is_in_range, width);
+            store_element(&row, i, storing, value, &is_in_range, width);
     }
     return is_in_range;
 }
 
 INLINE bool scatter_of_width(const struct direct_move *move, int width) {
     if (move->is_shared)
-        return scatter_rows(*move, false, true, width);
+        return is_plain(move, width) ? scatter_rows(*move, true, FILLING_TOGETHER, width)
+                                     : scatter_rows(*move, false, FILLING_TOGETHER, width);
     if (move->cols < SHORT_ROW)
         return move_short_rows(*move, true, width);
-    return is_plain(move, width) ? scatter_rows(*move, true, false, width)
-                                 : scatter_rows(*move, false, false, width);
+    if (!is_plain(move, width))
+        return scatter_rows(*move, false, COPYING, width);
+    return move->dense.col_stride == 0 ? scatter_rows(*move, true, FILLING, width)
+                                       : scatter_rows(*move, true, COPYING, width);
 }
 
 bool scatter_directly(const struct direct_move *move) {
