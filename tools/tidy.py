@@ -13,6 +13,7 @@ from pathlib import Path
 
 # Its loops reach most of the vector layer.
 VECTOR_SAMPLE = "src/cpu/sort/quicksort.c"
+GCC_ONLY_OPTION = "-fno-tree-loop-distribute-patterns"
 
 
 def setting(entry, name):
@@ -42,7 +43,8 @@ def main(build, *patterns):
 
     chosen = Path(build, "tidy")
     chosen.mkdir(exist_ok=True)
-    (chosen / "compile_commands.json").write_text(json.dumps(entries, indent=1))
+    commands = json.dumps(entries, indent=1).replace(GCC_ONLY_OPTION, "")
+    (chosen / "compile_commands.json").write_text(commands)
     # The commands are GCC's, and may name warnings that Clang lacks.
     options = ["-quiet", "-extra-arg=-Wno-unknown-warning-option", "-p", str(chosen)]
     os.execvp("run-clang-tidy", ["run-clang-tidy", *options, *patterns])
