@@ -11,8 +11,8 @@
 #include <time.h>
 
 #define LARGE_BYTES (8 * MIB)
-#define OFFERED_FROM (32 * MIB) /* a smaller block may have small pages, which are slow to offer   \
-                                 */
+/* A smaller block may have small pages, which are slow to offer back. */
+#define OFFERED_FROM (32 * MIB)
 #define MOST_KEPT_BYTES (1024 * MIB)
 
 enum { MOST_KEPT = 8, TICK_NANOSECONDS = 250 * 1000 * 1000, TICKS_KEPT = 4, SIZE_CLASS_BITS = 4 };
