@@ -42,14 +42,11 @@ INLINE void meet(struct traveller *traveller, vec *entry, vec *position) {
 INLINE void insert(struct leaders *leaders, struct codec codec, const vec *elements, int64_t first,
                    int count, int64_t k) {
     struct traveller travellers[INSERTED_AT_ONCE];
-    vec nans = leaders->nans.all;
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
         const vec keys = keys_of(codec, elements[i]);
         travellers[i] = (struct traveller){keys, keys, splat(first + i)};
-        nans = count_equal(nans, keys, splat(nan_key(codec)));
     }
-    leaders->nans.all = nans;
     for (int64_t place = 0; place < min64(first, k); place++) {
         vec entry = leaders->keys[place], position = leaders->positions[place].all;
 #pragma GCC unroll 4
@@ -78,7 +75,6 @@ void find_leaders(struct leaders *leaders, const struct group *group, struct cod
     const struct plane staged = dense_plane(tile, LANES, lines.dtype);
     if (group->count < LANES)
         memset(tile, 0, (size_t)min64(length, TILE_LENGTH) * sizeof *tile);
-    leaders->nans.all = (vec){0};
     for (int64_t begin = 0; begin < length; begin += TILE_LENGTH) {
         const int64_t count = min64(TILE_LENGTH, length - begin);
         const struct plane part = plane_at(lines, begin, 0);

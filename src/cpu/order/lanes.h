@@ -10,7 +10,6 @@ enum { MOST_LEADERS = 127, INSERTED_AT_ONCE = 4 };
 struct leaders {
     vec keys[MOST_LEADERS + INSERTED_AT_ONCE];
     union lanes positions[MOST_LEADERS + INSERTED_AT_ONCE];
-    union lanes nans; /* in the whole line */
 };
 
 /* Whether this way finds the first `k` entries sooner than one that costs `line_steps` a line,

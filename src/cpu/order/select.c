@@ -68,7 +68,7 @@ opsift_status select_lines(struct call *call, const struct lines *lines,
         return OPSIFT_OK;
     }
     const bool is_long = lines->length >= SHORTEST_LONG_LINE;
-    if (rule->count > (is_long ? MOST_LONG_ANSWERS : MOST_MEDIUM_ANSWERS))
+    if (KEY_BITS >= 32 && rule->count > (is_long ? MOST_LONG_ANSWERS : MOST_MEDIUM_ANSWERS))
         return select_in_sorted_lines(call, lines, rule);
     if (is_long)
         return select_in_long_lines(call, lines, rule);

@@ -1,67 +1,219 @@
-/* Selection in short lines, one in each lane. */
-#include "cpu/order/lanes.h"
+/* Selection in short lines, one in each lane. A network sorts the keys as two runs, from which any
+ * rank follows with no merge; counting then finds its position. Nothing branches on the data. */
+#include "cpu/order/network.h"
 #include "cpu/order/select.h"
 
-/* What quickselect costs for each answer. */
-enum { STEPS_PER_ANSWER = 160 };
+enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256, BATCH_VECTORS = 64 };
+
+/* A vector of lines. */
+struct columns {
+    const vec *elements;
+    int64_t pitch, length;
+    int64_t first_run; /* a power of two; the rest is padded to one */
+    vec keys[LONGEST_LINE + 1], sorted[LONGEST_LINE + 1];
+};
 
 struct job {
     const struct lines *lines;
     const struct rank_rule *rule;
-    int64_t k;
     int workers;
 };
 
-/* Skipping NaNs only ever lowers a rank. */
-static int64_t entries_needed(const struct lines *lines, const struct rank_rule *rule) {
-    int64_t highest = 0;
-    for (int64_t answer = 0; answer < rule->count; answer++)
-        highest = max64(highest, wanted_ranks(rule, answer, lines->length, 0).high);
-    return highest + 1;
+static int64_t power_of_two_from(int64_t count) {
+    return (int64_t)1 << bit_length((uint64_t)max64(count, 1) - 1);
+}
+
+static int64_t first_run_of(int64_t length) {
+    return max64(power_of_two_from(length) / 2, 1);
+}
+
+static int64_t network_steps(int64_t count) {
+    const int64_t size = power_of_two_from(count), levels = bit_length((uint64_t)size - 1);
+    return size * levels * (levels + 1) / 4;
+}
+
+/* In steps of a network, for one vector of lines. */
+static int64_t steps_for(const struct lines *lines, const struct rank_rule *rule) {
+    const int64_t length = lines->length, first = first_run_of(length);
+    return (network_steps(first) + network_steps(length - first) + (4 + 2 * rule->count) * length) *
+           (KEY_BITS == 64 && !HAS_PARTIAL_ACCESS ? 2 : 1);
 }
 
 bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
-    const int64_t selections = min64(rule->count * (1 + rule_interpolates(rule)), 3);
-    return lines->length <= MOST_LEADERS &&
-           suits_lanes(lines, entries_needed(lines, rule), selections * STEPS_PER_ANSWER);
+    const int64_t selections = min64(rule->count * (1 + rule_interpolates(rule)), 4);
+    const int64_t quickselect_steps = selections * min64(200 + 6 * lines->length, 550);
+    return lines->length <= LONGEST_LINE &&
+           steps_for(lines, rule) <= min64(LANES, lines->starts.dims[0].size) * quickselect_steps;
 }
 
-INLINE void store_lane(const struct answers *answers, const struct leaders *leaders, int64_t line,
-                       int64_t answer, struct ranks ranks) {
-    store_answer(answers, line, answer, leaders->positions[ranks.low].each[line],
-                 leaders->positions[ranks.high].each[line], ranks.weight);
+/* Returns the number of NaNs in each line. */
+static vec sort_columns(struct columns *columns, struct codec codec) {
+    const int64_t length = columns->length, first = columns->first_run;
+    const int64_t second = power_of_two_from(length - first), pitch = columns->pitch;
+    const vec *const elements = columns->elements;
+    vec nans = {0};
+    for (int64_t i = 0; i < length; i++) {
+        columns->keys[i] = keys_of(codec, elements[i * pitch]);
+        nans = count_equal(nans, columns->keys[i], splat(KEY_MAX));
+    }
+    for (int64_t i = length; i < first + second; i++)
+        columns->keys[i] = splat(KEY_MAX);
+    sort_lanes(columns->sorted, columns->keys, first);
+    sort_lanes(columns->sorted + first, columns->keys + first, second);
+    return nans;
 }
 
-static void select_in_group(const struct job *job, const struct group *group) {
-    const struct rank_rule *const rule = job->rule;
-    const struct answers answers = answers_of(group, rule);
-    const struct codec codec = codec_for(answers.input.dtype, false);
-    const int64_t length = job->lines->length, count = group->count;
-    struct leaders leaders;
-    find_leaders(&leaders, group, codec, job->k);
-    const bool has_nan = counts_nans(rule, codec) && bits_less((vec){0}, leaders.nans.all);
-    if (has_nan && rule->nans == NAN_WINS)
-        find_leaders(&leaders, group, codec, length);
-    for (int64_t answer = 0; answer < rule->count; answer++) {
-        const struct ranks usual = wanted_ranks(rule, answer, length, 0);
-        for (int64_t line = 0; !has_nan && line < count; line++)
-            store_lane(&answers, &leaders, line, answer, usual);
-        for (int64_t line = 0; has_nan && line < count; line++)
-            store_lane(&answers, &leaders, line, answer,
-                       wanted_ranks(rule, answer, length, leaders.nans.each[line]));
+/* Each way to take rank + 1 keys from the starts of the runs has a largest. This is the least. */
+INLINE vec keys_of_rank(const struct columns *columns, int64_t rank) {
+    const int64_t first = columns->first_run, second = columns->length - first;
+    const vec *const a = columns->sorted, *const b = a + first;
+    vec least = rank < first ? a[rank] : splat(KEY_MAX);
+    if (rank < second)
+        least = vec_min(least, b[rank], KEY_BYTES);
+    for (int64_t i = max64(rank - second, 0); i < min64(rank, first); i++)
+        least = vec_min(least, vec_max(a[i], b[rank - 1 - i], KEY_BYTES), KEY_BYTES);
+    return least;
+}
+
+/* The lines mostly want one rank, unless they differ in their NaNs. */
+INLINE vec keys_of_ranks(const struct columns *columns, const union lanes *ranks) {
+    vec keys = {0};
+    for (uint64_t pending = ALL_LANES; pending;) {
+        const key rank = ranks->each[__builtin_ctzll(pending)];
+        const vmask wants = vec_equal(ranks->all, splat(rank), KEY_BYTES);
+        keys = vec_select(wants, keys_of_rank(columns, rank), keys, KEY_BYTES);
+        pending &= ~mask_bits(wants, KEY_BYTES);
+    }
+    return keys;
+}
+
+struct entries {
+    union lanes elements, positions;
+};
+
+/* An entry is the occurrence of its key that brings the count of keys so far past its rank. */
+static void find_entries(struct entries *entries, const struct columns *columns, struct codec codec,
+                         const union lanes *ranks, bool needs_positions) {
+    const vec wanted = keys_of_ranks(columns, ranks);
+    if (!needs_positions && !codec.is_bool &&
+        !(bits_equal(wanted, (vec){0}) | bits_equal(wanted, splat(KEY_MAX)))) {
+        entries->elements.all = elements_of(codec, wanted);
+        return;
+    }
+    const int64_t length = columns->length, pitch = columns->pitch;
+    vec counted = {0}, later = {0}, elements = {0};
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < length; i++)
+        counted = count_less(counted, columns->keys[i], wanted);
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < length; i++) {
+        const vmask is_past = vec_less(ranks->all, counted, KEY_BYTES);
+        elements = vec_select(is_past, elements, columns->elements[i * pitch], KEY_BYTES);
+        later = vec_count_up(later, is_past, KEY_BYTES);
+        counted = count_equal(counted, columns->keys[i], wanted);
+    }
+    entries->elements.all = elements;
+    entries->positions.all = vec_subtract(splat(length - 1), later, KEY_BYTES);
+}
+
+/* Stores the first `count` lanes down a column, as integers of `width` bytes. */
+INLINE void store_lanes(struct plane column, const union lanes *lanes, int64_t count, int width) {
+    char *restrict const to = column.data;
+    if (count == LANES && column.row_stride == width) {
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+        for (int64_t lane = 0; lane < LANES; lane++)
+            store_integer(to + lane * width, lanes->each[lane], width);
+        return;
+    }
+    for (int64_t lane = 0; lane < count; lane++)
+        store_integer(to + lane * column.row_stride, lanes->each[lane], width);
+}
+
+static void interpolate_lanes(union lanes *restrict low, const union lanes *restrict high,
+                              const double *restrict weights) {
+#pragma GCC unroll 1
+    for (int lane = 0; KEY_BITS >= 32 && lane < LANES; lane++)
+        interpolate(&low->each[lane], &low->each[lane], &high->each[lane], weights[lane],
+                    KEY_BITS == 32 ? OPSIFT_FLOAT32 : OPSIFT_FLOAT64);
+}
+
+/* The ranks of one answer in each line. */
+struct lane_ranks {
+    union lanes low, high;
+    double weights[LANES];
+};
+
+static void find_ranks(struct lane_ranks *ranks, const struct rank_rule *rule, int64_t answer,
+                       int64_t length, const union lanes *nans) {
+    const struct ranks usual = wanted_ranks(rule, answer, length, 0);
+    ranks->low.all = splat(usual.low);
+    ranks->high.all = splat(usual.high);
+    for (int lane = 0; rule_interpolates(rule) && lane < LANES; lane++)
+        ranks->weights[lane] = usual.weight;
+    for (uint64_t others = bits_less((vec){0}, nans->all); others; others &= others - 1) {
+        const int lane = __builtin_ctzll(others);
+        const struct ranks own = wanted_ranks(rule, answer, length, nans->each[lane]);
+        ranks->low.each[lane] = (key)own.low;
+        ranks->high.each[lane] = (key)own.high;
+        ranks->weights[lane] = own.weight;
     }
 }
 
+static void select_in_columns(const struct rank_rule *rule, struct columns *columns,
+                              const struct answers *answers, struct range lines) {
+    const struct codec codec = codec_for(answers->input.dtype, false);
+    union lanes nans = {sort_columns(columns, codec)};
+    if (!counts_nans(rule, codec))
+        nans.all = (vec){0};
+    for (int64_t answer = 0; answer < rule->count; answer++) {
+        struct lane_ranks ranks;
+        struct entries low, high;
+        find_ranks(&ranks, rule, answer, columns->length, &nans);
+        find_entries(&low, columns, codec, &ranks.low, answers->indices.data);
+        if (answers->interpolates) {
+            find_entries(&high, columns, codec, &ranks.high, false);
+            interpolate_lanes(&low.elements, &high.elements, ranks.weights);
+        }
+        store_lanes(plane_at(answers->values, lines.begin, answer), &low.elements, length_of(lines),
+                    KEY_BYTES);
+        if (answers->indices.data)
+            store_lanes(plane_at(answers->indices, lines.begin, answer), &low.positions,
+                        length_of(lines), 8);
+    }
+}
+
+/* The shortest lines are transposed many vectors at a time. */
 static void select_share(void *argument, int worker) {
     const struct job *const job = argument;
+    const int64_t length = job->lines->length, pitch = max64(BATCH_VECTORS / length, 1);
+    vec tile[LONGEST_LINE];
+    struct columns columns;
+    columns.pitch = pitch;
+    columns.length = length;
+    columns.first_run = first_run_of(length);
     struct group_walk groups;
-    for (lane_groups_start(&groups, job->lines, worker, job->workers); groups_next(&groups);)
-        select_in_group(job, &groups.group);
+    groups_start(&groups, job->lines,
+                 share_in_units(job->lines->starts.count, LANES, worker, job->workers),
+                 pitch * LANES);
+    while (groups_next(&groups)) {
+        const int64_t count = groups.group.count;
+        const struct answers answers = answers_of(&groups.group, job->rule);
+        const struct plane given = plane_transposed(answers.input);
+        const struct plane staged = dense_plane(tile, pitch * LANES, given.dtype);
+        for (int64_t i = 0; count % LANES != 0 && i < length; i++)
+            tile[i * pitch + count / LANES] = (vec){0};
+        copy_plane(&staged, &given, length, count);
+        for (int64_t first = 0; first < count; first += LANES) {
+            columns.elements = tile + first / LANES;
+            select_in_columns(job->rule, &columns, &answers,
+                              (struct range){first, min64(first + LANES, count)});
+        }
+    }
 }
 
 void select_in_short_lines(const struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) {
-    const int64_t k = entries_needed(lines, rule);
-    struct job job = {lines, rule, k, workers_for_lanes(call, lines, k)};
+    const int64_t vectors = ceil_div(lines->starts.count, min64(LANES, lines->starts.dims[0].size));
+    struct job job = {lines, rule, workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32)};
     run_workers(call, job.workers, select_share, &job);
 }

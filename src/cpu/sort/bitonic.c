@@ -3,46 +3,27 @@
  * result is transposed at the end. Every loop here unrolls, and the vectors stay in registers. */
 #include "cpu/sort/bitonic.h"
 
-#define UNROLLED _Pragma("GCC unroll 16")
-
-INLINE void order_vectors(vec *low, vec *high) {
-    const vec a = *low, b = *high;
-    *low = vec_min(a, b, KEY_BYTES);
-    *high = vec_max(a, b, KEY_BYTES);
-}
-
 /* With fewer vectors than lanes, the lane bits are rotated so that those which the transposition
  * leaves alone are already in place. */
 INLINE int lane_bits(int bits, int count) {
     return count >= LANES ? bits : (bits * count) % LANES | (bits * count) / LANES;
 }
 
-INLINE void merge_across_vectors(vec *v, int count, int distance) {
-    UNROLLED for (int step = MOST_VECTORS / 2; step > 0; step /= 2)
-        UNROLLED for (int i = 0; i < count; i++) if (step <= distance && !(i & step))
-            order_vectors(&v[i], &v[i + step]);
-}
-
-INLINE void sort_each_lane(vec *v, int count) {
-    UNROLLED for (int run = 2; run <= count; run *= 2) {
-        UNROLLED for (int i = 0; i < count; i++) if (!(i & run / 2))
-            order_vectors(&v[i], &v[i ^ (run - 1)]);
-        merge_across_vectors(v, count, run / 4);
-    }
-}
-
 /* Merges the sorted runs of `lanes` / 2 lanes in pairs. */
 INLINE void merge_lanes(vec *v, int count, int lanes) {
     const int mirror = lane_bits(lanes - 1, count), upper = lane_bits(lanes / 2, count);
-    UNROLLED for (int i = 0; i < (count + 1) / 2; i++) {
+    UNROLLED
+    for (int i = 0; i < (count + 1) / 2; i++) {
         vec low = v[i], high = vec_swap(v[count - 1 - i], mirror, KEY_BYTES);
         order_vectors(&low, &high);
         v[count - 1 - i] = vec_swap(vec_blend(high, low, upper, KEY_BYTES), mirror, KEY_BYTES);
         v[i] = vec_blend(low, high, upper, KEY_BYTES);
     }
-    UNROLLED for (int step = LANES / 4; step > 0; step /= 2) {
+    UNROLLED
+    for (int step = LANES / 4; step > 0; step /= 2) {
         const int bit = lane_bits(step, count);
-        UNROLLED for (int i = 0; i < count; i++) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
             vec low = v[i], high = vec_swap(v[i], bit, KEY_BYTES);
             order_vectors(&low, &high);
             if (step <= lanes / 4)
@@ -54,8 +35,10 @@ INLINE void merge_lanes(vec *v, int count, int lanes) {
 
 /* Trades each low bit of the vector's number for that bit of the lane's. */
 INLINE void transpose(vec *v, int count) {
-    UNROLLED for (int bit = 1; bit < (count < LANES ? count : LANES); bit *= 2) {
-        UNROLLED for (int i = 0; i < count; i++) {
+    UNROLLED
+    for (int bit = 1; bit < (count < LANES ? count : LANES); bit *= 2) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
             if (i & bit)
                 continue;
             const vec a = v[i], b = v[i + bit];
@@ -82,11 +65,16 @@ INLINE vec load_filled(const key *keys, int64_t length, int64_t i, int count) {
 /* More than half of the `count` vectors hold keys. */
 INLINE void sort_vectors(key *keys, int64_t length, int count) {
     vec v[MOST_VECTORS], rest[MOST_VECTORS / 2];
-    UNROLLED for (int i = 0; i < count; i++) v[i] = load_filled(keys, length, i, count);
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        v[i] = load_filled(keys, length, i, count);
     sort_each_lane(v, count);
-    UNROLLED for (int lanes = 2; lanes <= LANES; lanes *= 2) merge_lanes(v, count, lanes);
+    UNROLLED
+    for (int lanes = 2; lanes <= LANES; lanes *= 2)
+        merge_lanes(v, count, lanes);
     transpose(v, count);
-    UNROLLED for (int i = 0; i < count; i++) {
+    UNROLLED
+    for (int i = 0; i < count; i++) {
         const int64_t place = count > LANES ? i / LANES + i % LANES * (count / LANES) : i;
         if (place < count / 2)
             vec_store(keys + place * LANES, v[i]);

@@ -2,9 +2,9 @@
 #ifndef OPSIFT_CPU_SORT_BITONIC_H
 #define OPSIFT_CPU_SORT_BITONIC_H
 
-#include "cpu/order/keys.h"
+#include "cpu/order/network.h"
 
-enum { MOST_VECTORS = 16, FEW_KEYS = MOST_VECTORS * LANES };
+enum { FEW_KEYS = MOST_VECTORS * LANES };
 
 void sort_few(key *keys, int64_t count) PER_KEY(sort_few);
 
