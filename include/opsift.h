@@ -132,7 +132,7 @@ typedef struct opsift_allocator {
 } opsift_allocator;
 
 /* The default CPU memory, for a factory that wants its speed. It is aligned to 64 bytes, and NULL
- * on failure. Released blocks of 8 MiB or more are kept for reuse for one second, up to 1 GiB in
+ * on failure. Up to 32 released blocks of 128 KiB or more are kept for reuse for a second, 1 GiB in
  * all; from 32 MiB the system may take their pages meanwhile. Any thread may release a block,
  * and NULL is ignored. */
 OPSIFT_API void *opsift_allocate(size_t bytes);

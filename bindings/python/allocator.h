@@ -5,7 +5,7 @@
 #include "job.h"
 
 /* For a smaller output, the change of allocator costs more than alignment and reuse gain. */
-enum { ALLOCATOR_PAYS_FROM = 256 << 10 };
+enum { ALLOCATOR_PAYS_FROM = 128 << 10 };
 
 bool allocator_prepare(void);
 

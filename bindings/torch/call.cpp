@@ -153,7 +153,7 @@ void Call::describe_layout(const Tensor &tensor, opsift_tensor &view) {
         describe_gpu(tensor, view);
     if (!served())
         return;
-    if (tracks_derivatives_) {
+    if (tracks_derivatives_ && tensor.unsafeGetTensorImpl()->autograd_meta()) {
         needs_backward_ |= tensor.requires_grad() && c10::GradMode::is_enabled();
         if ((needs_backward_ && !(traits_ & HAS_BACKWARD)) || tensor._fw_grad(0).defined())
             decline(traits_ & THIN ? nullptr : "its parts supply the derivative",

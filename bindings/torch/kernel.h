@@ -64,10 +64,10 @@ struct Kernel<Serve> {
 };
 
 template <auto Serve>
-void offer(const char *family, std::string name, unsigned traits = 0) {
-    Kernel<Serve>::overload = add_overload(family, std::move(name), traits, [] {
-        return torch::CppFunction(TORCH_FN(Kernel<Serve>::run));
-    });
+Overload *offer(const char *family, std::string name, unsigned traits = 0) {
+    return Kernel<Serve>::overload = add_overload(family, std::move(name), traits, [] {
+               return torch::CppFunction(TORCH_FN(Kernel<Serve>::run));
+           });
 }
 
 // For overloads whose arguments are those of the C function, in the same order.

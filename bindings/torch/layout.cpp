@@ -1,6 +1,10 @@
 // The overloads that copy, join, pack and pad, each mapped to its function in the C library.
 #include "autograd.h"
 #include "kernel.h"
+#include "shortcut.h"
+
+#include <ATen/ops/cat_ops.h>
+#include <ATen/ops/stack_ops.h>
 
 namespace opsift {
 namespace {
@@ -103,9 +107,11 @@ void offer_layout_operators() {
     using Stacked = at::TensorList;
     using Concatenated = const at::ITensorListRef &;
     offer<clone>("clone", "aten::clone");
-    offer<join<opsift_stack, Stacked>>("stack", "aten::stack");
+    offer<join<opsift_stack, Stacked>>("stack", "aten::stack")->make_shortcut =
+        make_shortcut<at::_ops::stack, Stacked>;
     offer<join_out<opsift_stack, Stacked>>("stack", "aten::stack.out");
-    offer<join<opsift_cat, Concatenated>>("cat", "aten::cat");
+    offer<join<opsift_cat, Concatenated>>("cat", "aten::cat")->make_shortcut =
+        make_shortcut<at::_ops::cat, Concatenated>;
     offer<join_out<opsift_cat, Concatenated>>("cat", "aten::cat.out");
 
     offer<pack>("pack_padded_sequence", "aten::_pack_padded_sequence", STOCK_TRUSTS_VALUES);

@@ -77,7 +77,8 @@ struct Overload {
     std::string name;             // as the dispatcher does, such as "aten::where.self"
     unsigned traits = 0;
     torch::CppFunction (*make_kernel)() = nullptr;
-    std::atomic<bool> is_enabled[2]{}; // for each backend
+    torch::CppFunction (*make_shortcut)() = nullptr; // for the autograd key of the CPU
+    std::atomic<bool> is_enabled[2]{};               // for each backend
     std::atomic<int64_t> served{0};
     // Guarded by Plugin::mutex.
     Counts counts;

@@ -53,6 +53,9 @@ void take_over(torch::Library &library, Overload &overload, const Backend &backe
     }
     try {
         library.impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
+        if (overload.make_shortcut && &backend == &CPU)
+            library.impl(overload.name.c_str(),
+                         torch::dispatch(DispatchKey::AutogradCPU, overload.make_shortcut()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;

@@ -1,8 +1,9 @@
 /* The default CPU memory: malloc(), aligned, with a short memory for large blocks.
  *
- * malloc() gives a large block back to the system at once, and faulting the next one in takes
- * several times as long as filling it. So a released one is kept for the next turn of the caller's
- * loop. A thread that lives only while blocks are kept frees those that nobody came for. */
+ * malloc() gives large blocks back to the system, the largest at once and others when a few are
+ * freed together. Faulting the next one in takes several times as long as filling it. So a released
+ * one is kept for the next turn of the caller's loop. A thread that lives only while blocks are
+ * kept frees those that nobody came for. */
 #include "core/pages.h"
 #include "core/thread.h"
 
@@ -10,12 +11,12 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define LARGE_BYTES (8 * MIB)
+#define LARGE_BYTES (128 * KIB)
 /* A smaller block may have small pages, which are slow to offer back. */
 #define OFFERED_FROM (32 * MIB)
 #define MOST_KEPT_BYTES (1024 * MIB)
 
-enum { MOST_KEPT = 8, TICK_NANOSECONDS = 250 * 1000 * 1000, TICKS_KEPT = 4, SIZE_CLASS_BITS = 4 };
+enum { MOST_KEPT = 32, TICK_NANOSECONDS = 250 * 1000 * 1000, TICKS_KEPT = 4, SIZE_CLASS_BITS = 4 };
 
 /* It lies just before the memory that the caller gets. */
 struct block {
@@ -112,22 +113,29 @@ static void *new_block(int64_t bytes, int64_t alignment) {
     return block + 1;
 }
 
-/* Sizes are rounded up to a few classes, so that one that drifts still finds its block. */
-static void *allocate_large(int64_t bytes) {
-    bytes = round_up(bytes, (int64_t)1 << (bit_length((uint64_t)bytes) - SIZE_CLASS_BITS));
+static void *take_kept(int64_t bytes) {
     void *memory = NULL;
     enter();
     for (int i = kept.count - 1; i >= 0 && !memory; i--)
         if (kept.entries[i].block->bytes == bytes)
             memory = take_entry(i) + 1;
-    if (!memory)
-        memory = new_block(bytes, HUGE_PAGE);
-    if (!memory) {
-        free_kept_before(INT64_MAX);
-        memory = new_block(bytes, HUGE_PAGE);
-    }
     unlock();
     return memory;
+}
+
+/* Sizes are rounded up to a few classes, so that one that drifts still finds its block. */
+static void *allocate_large(int64_t bytes) {
+    bytes = round_up(bytes, (int64_t)1 << (bit_length((uint64_t)bytes) - SIZE_CLASS_BITS));
+    const int64_t alignment = bytes >= 4 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    void *memory = take_kept(bytes);
+    if (!memory)
+        memory = new_block(bytes, alignment);
+    if (memory)
+        return memory;
+    lock();
+    free_kept_before(INT64_MAX);
+    unlock();
+    return new_block(bytes, alignment);
 }
 
 void *opsift_allocate(size_t bytes) {

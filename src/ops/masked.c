@@ -28,14 +28,24 @@ static opsift_status take_target(struct call *call, const opsift_tensor *target,
 static opsift_status masked_select(struct call *call, const opsift_tensor *input,
                                    const opsift_tensor *mask, opsift_tensor *out_tensor) {
     struct operands operands;
-    struct view base, out;
+    struct view base, items, out, picked;
     struct masked masked;
     TRY(take_operands(call, "input", input, mask, &operands));
     view_expand(&base, &operands.input, &operands.both);
-    TRY(masked_start_broadcast(call, &masked, &base, &operands.mask));
-    start_result(&out, "out", base.dtype, 1, &masked.scan.count);
+    /* What the mask is broadcast over at the end moves as one item. */
+    view_expand(&items, &operands.mask, &base);
+    while (items.ndim > 1 && items.strides[items.ndim - 1] == 0 && view_count(&items) > 0)
+        items.ndim--;
+    TRY(masked_start(call, &masked, &base, 0, &items));
+    masked_shape(&masked, &picked);
+    start_result(&out, "out", base.dtype, 1, &(int64_t){view_count(&picked)});
     TRY(call_output(call, out_tensor, &out));
-    TRY(read_masked(call, &masked, &out));
+    picked.data = out.data;
+    picked.device = out.device;
+    layout_row_major(&picked);
+    for (int dim = 0; dim < picked.ndim; dim++)
+        picked.strides[dim] *= out.strides[0];
+    TRY(read_masked(call, &masked, &picked));
     return tidy_bools(call, &out);
 }
 

@@ -2,15 +2,14 @@
 #include "cpu/kernels/bitmap.h"
 #include "cpu/kernels/move.h"
 
-/* So few items are taken one at a time, however they interleave. */
 enum { FEW_ITEMS = 16 };
 
 struct job {
     const struct masking *masking;
     const struct bitmap *bitmap;
     bool scatters;
-    bool items_are_runs; /* each is moved along the inner dimension of the rest */
-    bool compresses;     /* single, contiguous elements go to contiguous ones */
+    bool items_are_runs;
+    bool compresses; /* single, contiguous elements go to contiguous ones */
     int workers;
 };
 
@@ -148,14 +147,24 @@ static void move_share_of_items(void *argument, int worker) {
         move_block(job, &job->masking->rest, block, ranks);
 }
 
+/* Whether an item is moved along the inner dimension of the rest, or all items at each position. */
+static bool moves_by_items(const struct masking *masking) {
+    const struct loop_dim *const inner = &masking->rest.dims[0];
+    const int64_t count = masking->scan->count;
+    if (inner->size == 1)
+        return false;
+    return abs64(inner->strides[INDEXING_BASE]) < abs64(masking->items.dims[0].strides[0]) ||
+           (inner->size >= SHORT_ROW &&
+            abs64(inner->strides[INDEXING_DENSE]) < abs64(masking->dense_stride)) ||
+           count < min64(inner->size, FEW_ITEMS);
+}
+
 static opsift_status move_masked(struct call *call, const struct masking *masking, bool scatters) {
     const struct loop *const rest = &masking->rest, *const items = &masking->items;
     const int64_t width = dtype_width(rest->dtypes[INDEXING_BASE]);
     const int64_t item_stride = items->dims[0].strides[0], count = masking->scan->count;
     struct job job = {.masking = masking, .bitmap = masking->scan->state, .scatters = scatters};
-    job.items_are_runs =
-        rest->count > 1 && (abs64(rest->dims[0].strides[INDEXING_BASE]) < abs64(item_stride) ||
-                            (count < FEW_ITEMS && count < rest->dims[0].size));
+    job.items_are_runs = moves_by_items(masking);
     job.compresses = !scatters && !job.items_are_runs && items->dims[1].size == 1 &&
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost =
