@@ -1,8 +1,8 @@
 #include "cpu/order/unique.h"
 
-/* Neighbours go to different copies of a small table, so that equal ones do not wait on each other.
- */
+/* Neighbours go to different copies of a small table, so equal ones need not wait on each other. */
 enum { BLOCK = 1024, COPIES = 4, LARGEST_COPIED_TABLE = 1024, ELEMENT_COST_BYTES = 16 };
+enum { TABLE_LANES = VEC_BYTES / 4 };
 
 INLINE struct codec codec_of(const struct histogram *histogram) {
     return codec_for(histogram->uniqueness->dtype, false);
@@ -33,6 +33,21 @@ INLINE void load_digits(const struct histogram *histogram, uint32_t *digits, int
     }
 }
 
+/* A large table has no copies. So the first digit, which may well be most of them, is counted
+ * apart; this returns how many others there are. */
+static int64_t count_first_digit(uint32_t *counts, uint32_t *digits, int64_t count) {
+    const uint32_t first = digits[0];
+    int64_t others = 0;
+    for (int64_t i = 0; i < count; i += TABLE_LANES) {
+        const vec some = vec_load(digits + i);
+        const uint64_t same = mask_bits(vec_equal(some, vec_splat(first, 4), 4), 4);
+        others += vec_store_bits(digits + others, some,
+                                 ~same & low_bits(min64(TABLE_LANES, count - i)), 4);
+    }
+    counts[first] += (uint32_t)(count - others);
+    return others;
+}
+
 static void count_share(void *argument, int worker) {
     const struct histogram *const histogram = argument;
     const struct range share = share_of(histogram->uniqueness->rows, worker, histogram->workers);
@@ -41,8 +56,10 @@ static void count_share(void *argument, int worker) {
     memset(counts, 0, (size_t)histogram->pitch * sizeof *counts);
     for (int64_t begin = share.begin; begin < share.end; begin += BLOCK) {
         _Alignas(CACHE_LINE) uint32_t digits[BLOCK];
-        const int64_t count = min64(BLOCK, share.end - begin);
+        int64_t count = min64(BLOCK, share.end - begin);
         load_digits(histogram, digits, begin, count);
+        if (!apart && digits[0] == digits[count - 1])
+            count = count_first_digit(counts, digits, count);
         int64_t i = 0;
         for (; i + COPIES <= count; i += COPIES)
 #pragma GCC unroll 4
@@ -96,9 +113,8 @@ static void look_up_share(void *argument, int worker) {
     }
 }
 
-/* Lists the digits within a block of the table that occur.  */
+/* Lists the digits within a block of the table that occur. */
 static int64_t list_digits(const uint32_t *table, struct range block, uint32_t *digits) {
-    enum { TABLE_LANES = VEC_BYTES / 4 };
     vec digit = vec_add(vec_iota(4), vec_splat(block.begin, 4), 4);
     int64_t count = 0;
     for (int64_t i = block.begin; i < block.end; i += TABLE_LANES) {

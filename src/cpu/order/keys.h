@@ -138,6 +138,12 @@ INLINE bool has_shared_key(struct codec codec, key low, key high) {
                                high == nan_key(codec));
 }
 
+INLINE uint64_t lanes_with_shared_key(struct codec codec, vec keys) {
+    return has_nans(codec)
+               ? bits_equal(keys, splat(codec.flip)) | bits_equal(keys, splat(nan_key(codec)))
+               : 0;
+}
+
 INLINE vec load_keys_at(struct codec codec, const char *elements, int64_t position) {
     return keys_of(codec, vec_load(elements + position * KEY_BYTES));
 }

@@ -1,30 +1,44 @@
-/* The first entries of the stable sort of a group of lines, with one line in each lane. There is no
- * shuffle and no branch on the data, but the cost is the length times the number of entries. */
+/* Short lines are taken one in each lane, so that nothing is shuffled and nothing branches on the
+ * data. A group is transposed into a tile: element i of vector v of its lines is at
+ * tile[i * pitch + v]. */
 #ifndef OPSIFT_CPU_ORDER_LANES_H
 #define OPSIFT_CPU_ORDER_LANES_H
 
 #include "cpu/order/groups.h"
 
-enum { MOST_LEADERS = 127, INSERTED_AT_ONCE = 4 };
+enum { SMALLEST_TILE = 64 };
 
-struct leaders {
-    vec keys[MOST_LEADERS + INSERTED_AT_ONCE];
-    union lanes positions[MOST_LEADERS + INSERTED_AT_ONCE];
-};
-
-/* Whether this way finds the first `k` entries sooner than one that costs `line_steps` a line,
- * where a step is the comparison of an element with an entry. */
-bool suits_lanes(const struct lines *lines, int64_t k, int64_t line_steps) PER_KEY(suits_lanes);
-
-int workers_for_lanes(const struct call *call, const struct lines *lines, int64_t k)
-    PER_KEY(workers_for_lanes);
-
-INLINE void lane_groups_start(struct group_walk *groups, const struct lines *lines, int worker,
-                              int workers) {
-    groups_start(groups, lines, share_in_units(lines->starts.count, LANES, worker, workers), LANES);
+/* The shortest lines are transposed many vectors at a time. */
+INLINE int64_t tile_pitch(const struct lines *lines) {
+    return clamp64(SMALLEST_TILE / lines->length, 1, ceil_div(lines->starts.dims[0].size, LANES));
 }
 
-void find_leaders(struct leaders *leaders, const struct group *group, struct codec codec, int64_t k)
-    PER_KEY(find_leaders);
+INLINE int64_t lanes_in_use(const struct lines *lines) {
+    return min64(LANES, lines->starts.dims[0].size);
+}
+
+INLINE void lane_groups_start(struct group_walk *groups, const struct lines *lines, int64_t pitch,
+                              int worker, int workers) {
+    groups_start(groups, lines, share_in_units(lines->starts.count, LANES, worker, workers),
+                 pitch * LANES);
+}
+
+/* Takes elements [begin, begin + count) of each line. */
+INLINE void fill_tile(vec *tile, int64_t pitch, const struct group *group, int64_t begin,
+                      int64_t count) {
+    const struct plane given =
+        plane_transposed(plane_at(group_plane(group, LINES_INPUT), 0, begin));
+    const struct plane staged = dense_plane(tile, pitch * LANES, given.dtype);
+    for (int64_t i = 0; group->count % LANES != 0 && i < count; i++)
+        tile[i * pitch + group->count / LANES] = (vec){0};
+    copy_plane(&staged, &given, count, group->count);
+}
+
+/* Stores every lane as a contiguous integer of `width` bytes. */
+INLINE void store_all_lanes(char *restrict to, const union lanes *lanes, int width) {
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+    for (int64_t lane = 0; lane < LANES; lane++)
+        store_integer(to + lane * width, lanes->each[lane], width);
+}
 
 #endif

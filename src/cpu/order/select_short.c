@@ -1,9 +1,10 @@
-/* Selection in short lines, one in each lane. A network sorts the keys as two runs, from which any
- * rank follows with no merge; counting then finds its position. Nothing branches on the data. */
+/* Selection in short lines. A network sorts the keys as two runs, from which any
+ * rank follows with no merge; counting then finds its position. */
+#include "cpu/order/lanes.h"
 #include "cpu/order/network.h"
 #include "cpu/order/select.h"
 
-enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256, BATCH_VECTORS = 64 };
+enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256 };
 
 /* A vector of lines. */
 struct columns {
@@ -43,7 +44,7 @@ bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
     const int64_t selections = min64(rule->count * (1 + rule_interpolates(rule)), 4);
     const int64_t quickselect_steps = selections * min64(200 + 6 * lines->length, 550);
     return lines->length <= LONGEST_LINE &&
-           steps_for(lines, rule) <= min64(LANES, lines->starts.dims[0].size) * quickselect_steps;
+           steps_for(lines, rule) <= lanes_in_use(lines) * quickselect_steps;
 }
 
 /* Returns the number of NaNs in each line. */
@@ -95,8 +96,7 @@ struct entries {
 static void find_entries(struct entries *entries, const struct columns *columns, struct codec codec,
                          const union lanes *ranks, bool needs_positions) {
     const vec wanted = keys_of_ranks(columns, ranks);
-    if (!needs_positions && !codec.is_bool &&
-        !(bits_equal(wanted, (vec){0}) | bits_equal(wanted, splat(KEY_MAX)))) {
+    if (!needs_positions && !codec.is_bool && !lanes_with_shared_key(codec, wanted)) {
         entries->elements.all = elements_of(codec, wanted);
         return;
     }
@@ -118,15 +118,11 @@ static void find_entries(struct entries *entries, const struct columns *columns,
 
 /* Stores the first `count` lanes down a column, as integers of `width` bytes. */
 INLINE void store_lanes(struct plane column, const union lanes *lanes, int64_t count, int width) {
-    char *restrict const to = column.data;
-    if (count == LANES && column.row_stride == width) {
-#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
-        for (int64_t lane = 0; lane < LANES; lane++)
-            store_integer(to + lane * width, lanes->each[lane], width);
-        return;
-    }
-    for (int64_t lane = 0; lane < count; lane++)
-        store_integer(to + lane * column.row_stride, lanes->each[lane], width);
+    if (count == LANES && column.row_stride == width)
+        store_all_lanes(column.data, lanes, width);
+    else
+        for (int64_t lane = 0; lane < count; lane++)
+            store_integer(plane_at(column, lane, 0).data, lanes->each[lane], width);
 }
 
 static void interpolate_lanes(union lanes *restrict low, const union lanes *restrict high,
@@ -182,27 +178,20 @@ static void select_in_columns(const struct rank_rule *rule, struct columns *colu
     }
 }
 
-/* The shortest lines are transposed many vectors at a time. */
 static void select_share(void *argument, int worker) {
     const struct job *const job = argument;
-    const int64_t length = job->lines->length, pitch = max64(BATCH_VECTORS / length, 1);
+    const int64_t length = job->lines->length, pitch = tile_pitch(job->lines);
     vec tile[LONGEST_LINE];
     struct columns columns;
     columns.pitch = pitch;
     columns.length = length;
     columns.first_run = first_run_of(length);
     struct group_walk groups;
-    groups_start(&groups, job->lines,
-                 share_in_units(job->lines->starts.count, LANES, worker, job->workers),
-                 pitch * LANES);
-    while (groups_next(&groups)) {
+    for (lane_groups_start(&groups, job->lines, pitch, worker, job->workers);
+         groups_next(&groups);) {
         const int64_t count = groups.group.count;
         const struct answers answers = answers_of(&groups.group, job->rule);
-        const struct plane given = plane_transposed(answers.input);
-        const struct plane staged = dense_plane(tile, pitch * LANES, given.dtype);
-        for (int64_t i = 0; count % LANES != 0 && i < length; i++)
-            tile[i * pitch + count / LANES] = (vec){0};
-        copy_plane(&staged, &given, length, count);
+        fill_tile(tile, pitch, &groups.group, 0, length);
         for (int64_t first = 0; first < count; first += LANES) {
             columns.elements = tile + first / LANES;
             select_in_columns(job->rule, &columns, &answers,
@@ -213,7 +202,7 @@ static void select_share(void *argument, int worker) {
 
 void select_in_short_lines(const struct call *call, const struct lines *lines,
                            const struct rank_rule *rule) {
-    const int64_t vectors = ceil_div(lines->starts.count, min64(LANES, lines->starts.dims[0].size));
+    const int64_t vectors = ceil_div(lines->starts.count, lanes_in_use(lines));
     struct job job = {lines, rule, workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32)};
     run_workers(call, job.workers, select_share, &job);
 }
