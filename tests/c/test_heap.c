@@ -5,7 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LARGE = 8 << 20, LONGEST_PAUSE_MS = 40000, TRIES = 5, THREADS = 4, TURNS = 40 };
+enum { SMALLEST_KEPT = 128 << 10, LARGE = 8 << 20 };
+enum { LONGEST_PAUSE_MS = 40000, TRIES = 5, THREADS = 4, TURNS = 40 };
 
 static void pause_for(long milliseconds) {
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
@@ -76,12 +77,13 @@ static void a_large_block_serves_a_similar_size(trial *t) {
     CHECK(is_reused(LARGE, LARGE));
     CHECK(is_reused(2 * LARGE + 1, 2 * LARGE + 70000));
     CHECK(!finds_kept(3 * (size_t)LARGE));
-    CHECK(!is_reused(LARGE - 1, LARGE - 1));
+    CHECK(is_reused(SMALLEST_KEPT, SMALLEST_KEPT));
+    CHECK(!is_reused(SMALLEST_KEPT - 1, SMALLEST_KEPT - 1));
 }
 
 static void few_blocks_are_kept(trial *t) {
     (void)t;
-    enum { MANY = 20, MOST_KEPT = 8 };
+    enum { MANY = 40, MOST_KEPT = 32 };
     void *blocks[MANY];
     ledger books = {0};
     for (int round = 0; round < 2; round++) {

@@ -47,7 +47,7 @@ INLINE void copy_short_rows(struct plane to, struct plane from, int64_t rows, in
 }
 
 /* The processor prefetches neither far across a gap nor ahead of a short run. */
-static void copy_long_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
+INLINE void copy_long_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
     const int64_t ahead =
         bytes <= 1024 && abs64(from.row_stride) > 2 * bytes ? ceil_div(2048, bytes) : rows;
     for (int64_t row = 0; row < rows; row++) {
@@ -57,7 +57,9 @@ static void copy_long_rows(struct plane to, struct plane from, int64_t rows, int
     }
 }
 
-void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) {
+void copy_rows(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
+               int64_t bytes) {
+    const struct plane to = plane_from(to_plane), from = plane_from(from_plane);
     if (rows == 1) {
         copy_run(to.data, from.data, bytes);
     } else if (is_element_width(bytes)) {
@@ -76,7 +78,7 @@ void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) 
     }
 }
 
-static void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t cols, int width) {
+INLINE void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t cols, int width) {
     for (int64_t row = 0; row < rows; row++)
         fill_run(to.data + row * to.row_stride,
                  vec_repeat(from.data + row * from.row_stride, width), cols * width);
@@ -93,7 +95,7 @@ static void copy_by_columns(struct plane to, struct plane from, int64_t rows, in
 
 void copy_plane(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
                 int64_t cols) {
-    struct plane to = *to_plane, from = *from_plane;
+    struct plane to = plane_from(to_plane), from = plane_from(from_plane);
     const int width = dtype_width(to.dtype);
     if (cols == 1 || (rows > 1 && to.row_stride == width && to.col_stride != width)) {
         const int64_t old_rows = rows;
@@ -110,7 +112,7 @@ void copy_plane(const struct plane *to_plane, const struct plane *from_plane, in
     if (to.dtype != from.dtype)
         cast_plane(&to, &from, rows, cols);
     else if (to.col_stride == width && from.col_stride == width)
-        copy_rows(to, from, rows, cols * width);
+        copy_rows(&to, &from, rows, cols * width);
     else if (to.col_stride == width && from.col_stride == 0 &&
              !(transposes && cols <= MOST_CHANNELS))
         fill_rows(to, from, rows, cols, width);

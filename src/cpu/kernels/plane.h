@@ -16,7 +16,8 @@ void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, 
     PER_ISA(cast_plane);
 
 /* Rows of `bytes` that are contiguous in both. */
-void copy_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes) PER_ISA(copy_rows);
+void copy_rows(const struct plane *to, const struct plane *from, int64_t rows, int64_t bytes)
+    PER_ISA(copy_rows);
 
 /* One element at a time, for any strides. */
 void copy_strided(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
@@ -38,6 +39,11 @@ void read_positions(char *buffer, opsift_dtype dtype, const struct loop *loop, i
 INLINE struct plane plane_at(struct plane plane, int64_t row, int64_t col) {
     plane.data += row * plane.row_stride + col * plane.col_stride;
     return plane;
+}
+
+/* Field by field, as it was stored: a wider load would wait for those stores to finish. */
+INLINE struct plane plane_from(const struct plane *plane) {
+    return (struct plane){plane->data, plane->row_stride, plane->col_stride, plane->dtype};
 }
 
 INLINE struct plane plane_transposed(struct plane plane) {
@@ -89,7 +95,7 @@ INLINE void copy_run(char *to, const char *from, int64_t bytes) {
         copy_part(to, from, bytes);
         return;
     }
-    if (bytes >= 32 * KIB && copy_as_string(to, from, bytes))
+    if (bytes >= 4 * KIB && copy_as_string(to, from, bytes))
         return;
     /* The first and last vectors overlap the aligned ones between them. */
     vec_store(to, vec_load(from));

@@ -169,7 +169,7 @@ static void transpose_staged(const struct plane *to, const struct plane *from, i
                           count = min64(most_cols, cols - col);
             const struct plane source = plane_transposed(plane_at(*from, row, col));
             const struct plane target = plane_at(*to, row, col);
-            copy_rows(staged, source, count, height * width);
+            copy_rows(&staged, &source, count, height * width);
             transpose_panels(&target, &staged_columns, height, count, width);
         }
     }
