@@ -19,6 +19,15 @@ struct plane {
     opsift_dtype dtype;
 };
 
+enum { MOST_COPIES = 256 };
+
+/* Copies that differ only in where their operands are. Their targets do not overlap. */
+struct copies {
+    struct loop loop;
+    int64_t count;
+    char *data[MOST_COPIES][2];
+};
+
 /* One of the many rectangles that a join copies. */
 struct piece {
     struct plane from; /* NULL data stands for the join's padding */
@@ -133,6 +142,7 @@ struct order_kernels {
 struct kernels {
     /* Casts as well. */
     opsift_status (*copy)(struct call *call, const struct loop *loop);
+    opsift_status (*copy_each)(struct call *call, const struct copies *copies);
     /* Casts both choices to the output's dtype. The condition is one byte wide. */
     opsift_status (*where)(struct call *call, const struct loop *loop);
     opsift_status (*join)(struct call *call, const struct join *join);

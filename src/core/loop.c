@@ -121,6 +121,15 @@ void loop_slice(struct loop *part, const struct loop *loop, int dim, struct rang
         part->data[i] += range.begin * loop->dims[dim].strides[i];
 }
 
+void loop_drop_dims(struct loop *part, const struct loop *loop, int count) {
+    memmove(part, loop, offsetof(struct loop, dims));
+    for (int dim = 0; dim < count; dim++)
+        part->count /= loop->dims[dim].size;
+    part->ndim -= count;
+    memmove(part->dims, loop->dims + count, (size_t)part->ndim * sizeof *part->dims);
+    pad_dims(part);
+}
+
 static void move_along(struct walk *walk, int dim, int64_t steps) {
     walk->coordinates[dim] += steps;
     for (int i = 0; i < walk->loop->operands; i++)

@@ -49,6 +49,10 @@ INLINE void loop_copy(struct loop *to, const struct loop *from) {
 void loop_slice(struct loop *part, const struct loop *loop, int dim, struct range range)
     PRIVATE(loop_slice);
 
+/* Copies the part of `loop` whose coordinates in the `count` inner dimensions are 0. It may be
+ * `loop` itself. */
+void loop_drop_dims(struct loop *part, const struct loop *loop, int count) PRIVATE(loop_drop_dims);
+
 /* Moves dimension `from` inward to position `to`. */
 void loop_move_dim(struct loop *loop, int from, int to) PRIVATE(loop_move_dim);
 

@@ -39,9 +39,7 @@ void run_in_stretches(const struct loop *loop, int dim, int place, int64_t stret
     }
 }
 
-/* Kernels take two dimensions at a time. Where those hold few elements, a long outer dimension
- * becomes the second. */
-static void run_in_large_planes(const struct loop *loop, loop_task *task, void *job) {
+void run_in_large_planes(const struct loop *loop, loop_task *task, void *job) {
     enum { SMALL_PLANE = 128, STRETCH = 256 };
     int longest = 1;
     for (int dim = 2; dim < loop->ndim; dim++)

@@ -51,12 +51,17 @@ void run_on_slices(const struct call *call, const struct loop *loop, int dim, in
 void run_in_stretches(const struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
                       void *job) PRIVATE(run_in_stretches);
 
+/* Kernels take two dimensions at a time. Where those hold few elements, a long outer dimension
+ * becomes the second. */
+void run_in_large_planes(const struct loop *loop, loop_task *task, void *job)
+    PRIVATE(run_in_large_planes);
+
 /* Gives each worker that pays a part of `loop`. A position costs as much as copying
  * `position_bytes`. */
 void run_on_parts(const struct call *call, const struct loop *loop, int64_t position_bytes,
                   loop_task *task, void *job) PRIVATE(run_on_parts);
 
-/* The same, with dimensions reordered so that the inner two are worth a kernel's while. */
+/* The same, and each part in large planes. */
 void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
                  loop_task *task, void *job) PRIVATE(run_on_loop);
 

@@ -33,6 +33,17 @@ static bool fits_units(const struct loop *loop, int lanes) {
     return loop->dims[0].size % lanes == 0 || loop->dims[0].size >= SHORTEST_SPLIT_LINE;
 }
 
+opsift_status cuda_copy_each(struct call *call, const struct copies *copies) {
+    struct loop loop;
+    loop_copy(&loop, &copies->loop);
+    for (int64_t i = 0; i < copies->count; i++) {
+        loop.data[COPY_TO] = copies->data[i][COPY_TO];
+        loop.data[COPY_FROM] = copies->data[i][COPY_FROM];
+        TRY(cuda_copy(call, &loop));
+    }
+    return OPSIFT_OK;
+}
+
 opsift_status cuda_where(struct call *call, const struct loop *loop) {
     const opsift_dtype dtype = loop->dtypes[MAP_OUT];
     if (loop->dtypes[MAP_TRUE] != dtype || loop->dtypes[MAP_FALSE] != dtype)

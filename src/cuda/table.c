@@ -2,6 +2,7 @@
 
 const struct kernels cuda_kernels = {
     .copy = cuda_copy,
+    .copy_each = cuda_copy_each,
     .where = cuda_where,
     .join = cuda_join,
     .count_nonzero = cuda_count_nonzero,

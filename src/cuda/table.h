@@ -9,6 +9,7 @@ extern const struct kernels cuda_kernels PRIVATE(cuda_kernels);
 #define CUDA_ENTRY(name) __typeof__(*cuda_kernels.name) cuda_##name PRIVATE(cuda_##name)
 
 CUDA_ENTRY(copy);
+CUDA_ENTRY(copy_each);
 CUDA_ENTRY(where);
 CUDA_ENTRY(join);
 CUDA_ENTRY(count_nonzero);

@@ -177,34 +177,47 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
     return OPSIFT_OK;
 }
 
+static opsift_status flush(struct call *call, struct copies *copies) {
+    if (copies->count > 0)
+        TRY(kernels_for(call)->copy_each(call, copies));
+    copies->count = 0;
+    return OPSIFT_OK;
+}
+
+/* The copy of input `i`, which is empty if it was a piece. */
+static opsift_status plan_leftover(const struct call *call, const struct inputs *inputs, int64_t i,
+                                   const struct view *out, int dim, struct loop *loop) {
+    struct view input, part;
+    struct plane unused;
+    TRY(view_input(call, inputs, i, &input));
+    view_copy(&part, out);
+    part.shape[dim] = input.shape[dim];
+    LOOP_OVER(loop, MEMORY_ORDER, &part, &input);
+    if (view_as_plane(out, dim, &unused) && view_as_plane(&input, dim, &unused))
+        loop->count = 0;
+    return OPSIFT_OK;
+}
+
 static opsift_status copy_leftovers(struct call *call, const struct inputs *inputs,
                                     const struct view *out, int dim) {
-    struct plane unused;
-    const bool out_is_plane = view_as_plane(out, dim, &unused);
-    struct loop loop;
-    loop.count = 0;
-    int64_t position = 0;
+    struct copies copies;
+    copies.count = copies.loop.count = 0;
+    int64_t offset = 0;
     for (int64_t i = 0; i < inputs->count; i++) {
         const opsift_tensor *const tensor = &inputs->tensors[i];
         if (is_skipped(inputs, tensor))
             continue;
-        if (!repeats_layout(inputs, i)) {
-            struct view input, part;
-            TRY(view_input(call, inputs, i, &input));
-            view_copy(&part, out);
-            part.shape[dim] = input.shape[dim];
-            LOOP_OVER(&loop, MEMORY_ORDER, &part, &input);
-            if (out_is_plane && view_as_plane(&input, dim, &unused))
-                loop.count = 0;
+        if (copies.count == MOST_COPIES || !repeats_layout(inputs, i)) {
+            TRY(flush(call, &copies));
+            TRY(plan_leftover(call, inputs, i, out, dim, &copies.loop));
         }
-        if (loop.count > 0) {
-            loop.data[COPY_TO] = out->data + position * view_byte_stride(out, dim);
-            loop.data[COPY_FROM] = tensor->data;
-            TRY(kernels_for(call)->copy(call, &loop));
+        if (copies.loop.count > 0) {
+            copies.data[copies.count][COPY_TO] = out->data + offset;
+            copies.data[copies.count++][COPY_FROM] = tensor->data;
         }
-        position += size_in_result(inputs, tensor);
+        offset += size_in_result(inputs, tensor) * view_byte_stride(out, dim);
     }
-    return OPSIFT_OK;
+    return flush(call, &copies);
 }
 
 static opsift_status join(struct call *call, struct inputs inputs, opsift_tensor *out_tensor) {

@@ -1,5 +1,5 @@
 /* Strided copies. */
-#include "cpu/kernels/plane.h"
+#include "cpu/kernels/permute.h"
 
 enum { SHORTEST_STRIDED_ROW = 8, ROWS_BY_COLUMN = 128, SMALL_PLANE = 4096, FEW_ELEMENTS = 32 };
 
@@ -163,8 +163,37 @@ static void widen_elements(struct loop *loop) {
         run.strides[COPY_FROM] != width || !is_element_width(run.size * width))
         return;
     loop->dtypes[COPY_TO] = loop->dtypes[COPY_FROM] = dtypes[run.size * width];
-    loop->count /= run.size;
-    memmove(loop->dims, loop->dims + 1, (size_t)--loop->ndim * sizeof *loop->dims);
+    loop_drop_dims(loop, loop, 1);
+}
+
+struct plan {
+    struct loop loop;
+    loop_task *task;
+    int64_t position_bytes; /* what one costs */
+};
+
+static void copy_in_large_planes(const struct loop *loop, void *unused) {
+    run_in_large_planes(loop, copy_part_of_loop, unused);
+}
+
+static void plan_copy(struct plan *plan, const struct loop *given) {
+    struct loop *const loop = &plan->loop;
+    loop_copy(loop, given);
+    if (loop->ndim > 2)
+        widen_elements(loop);
+    const int64_t width = dtype_width(loop->dtypes[COPY_TO]);
+    if (suits_offsets(loop)) {
+        plan->task = copy_by_offsets;
+        plan->position_bytes = width + 16;
+        return;
+    }
+    expose_transposition(loop, COPY_FROM);
+    const bool is_plain = loop->dtypes[COPY_FROM] == loop->dtypes[COPY_TO] &&
+                          loop->dims[0].strides[COPY_FROM] == width;
+    const bool transposes = loop->dims[1].strides[COPY_FROM] == width &&
+                            loop->dims[0].size * loop->dims[1].size > 2L * FEW_ELEMENTS;
+    plan->task = transposes ? copy_part_of_loop : copy_in_large_planes;
+    plan->position_bytes = is_plain ? width : 2 * width + 2;
 }
 
 opsift_status cpu_copy(struct call *call, const struct loop *loop) {
@@ -173,19 +202,41 @@ opsift_status cpu_copy(struct call *call, const struct loop *loop) {
         copy_plane(&to, &from, loop->dims[1].size, loop->dims[0].size);
         return OPSIFT_OK;
     }
-    struct loop paired;
-    if (loop->ndim > 2) {
-        loop_copy(&paired, loop);
-        widen_elements(&paired);
-        expose_transposition(&paired, COPY_FROM);
-        loop = &paired;
+    struct plan plan;
+    plan_copy(&plan, loop);
+    run_on_parts(call, &plan.loop, plan.position_bytes, plan.task, NULL);
+    return OPSIFT_OK;
+}
+
+struct batch {
+    struct plan plan;
+    const struct copies *copies;
+    struct teams teams;
+    const struct call *call;
+};
+
+static void copy_share_of_batch(void *argument, int team) {
+    const struct batch *const batch = argument;
+    const struct range share = share_of(batch->copies->count, team, batch->teams.count);
+    struct loop loop;
+    loop_copy(&loop, &batch->plan.loop);
+    for (int64_t i = share.begin; i < share.end; i++) {
+        loop.data[COPY_TO] = batch->copies->data[i][COPY_TO];
+        loop.data[COPY_FROM] = batch->copies->data[i][COPY_FROM];
+        if (batch->teams.workers > 1)
+            run_on_parts(batch->call, &loop, batch->plan.position_bytes, batch->plan.task, NULL);
+        else
+            batch->plan.task(&loop, NULL);
     }
-    const int64_t width = dtype_width(loop->dtypes[COPY_TO]);
-    const bool is_plain = loop->dtypes[COPY_FROM] == loop->dtypes[COPY_TO] &&
-                          loop->dims[0].strides[COPY_FROM] == width;
-    const bool transposes = loop->dims[1].strides[COPY_FROM] == width &&
-                            loop->dims[0].size * loop->dims[1].size > 2L * FEW_ELEMENTS;
-    (transposes ? run_on_parts : run_on_loop)(call, loop, is_plain ? width : 2 * width + 2,
-                                              copy_part_of_loop, NULL);
+}
+
+opsift_status cpu_copy_each(struct call *call, const struct copies *copies) {
+    struct batch batch;
+    plan_copy(&batch.plan, &copies->loop);
+    batch.copies = copies;
+    batch.call = call;
+    batch.teams =
+        form_teams(call, copies->count, batch.plan.loop.count * batch.plan.position_bytes + KIB);
+    run_workers(call, batch.teams.count, copy_share_of_batch, &batch);
     return OPSIFT_OK;
 }

@@ -160,8 +160,9 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
 
 static void move_directly(const struct loop *loop, void *argument) {
     struct job *const job = argument;
-    /* Where a row comes to each cache line only once, it misses as if it ranged over them all. */
-    const bool is_sparse = length_of(job->reach) > loop->dims[0].size * (CACHE_LINE / 2);
+    /* Where a row seldom comes back to a cached line, it misses as if it ranged over all rows. */
+    const bool is_sparse = length_of(job->reach) > NEAR_BYTES ||
+                           length_of(job->reach) > loop->dims[0].size * (CACHE_LINE / 2);
     const int64_t reach = length_of(is_sparse ? job->extent : job->reach);
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {

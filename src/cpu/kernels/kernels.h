@@ -7,6 +7,7 @@
 #include "device.h"
 
 opsift_status cpu_copy(struct call *call, const struct loop *loop) PER_ISA(cpu_copy);
+opsift_status cpu_copy_each(struct call *call, const struct copies *copies) PER_ISA(cpu_copy_each);
 opsift_status cpu_where(struct call *call, const struct loop *loop) PER_ISA(cpu_where);
 opsift_status cpu_join(struct call *call, const struct join *join) PER_ISA(cpu_join);
 

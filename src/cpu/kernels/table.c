@@ -59,6 +59,7 @@ static opsift_status cpu_store_unique(struct call *call, const struct uniqueness
 
 const struct kernels kernels PER_ISA(kernels) = {
     .copy = cpu_copy,
+    .copy_each = cpu_copy_each,
     .where = cpu_where,
     .join = cpu_join,
     .count_nonzero = cpu_count_nonzero,

@@ -15,9 +15,9 @@ INLINE bool crowds_cache(int64_t stride) {
     return stride != 0 && stride % KIB == 0;
 }
 
-/* `columns` has a whole vector's worth of entries; only `bytes` of each row are stored. */
+/* `columns` has a whole vector's worth of entries; only `bytes` of `rows` rows are stored. */
 INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
-                           int64_t bytes, int width) {
+                           int64_t rows, int64_t bytes, int width) {
     const int size = BLOCK_BYTES / width;
     vec v[BLOCK_BYTES], zipped[BLOCK_BYTES];
 #pragma GCC unroll 16
@@ -41,6 +41,8 @@ INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *colu
     }
 #pragma GCC unroll 16
     for (int i = 0; i < size; i++) {
+        if (i == rows)
+            break;
         if (bytes == VEC_BYTES)
             vec_store(to + i * row_stride, v[i]);
         else
@@ -52,7 +54,7 @@ INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *colu
 INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t rows, int64_t cols,
                             int width) {
     const int64_t lanes = VEC_BYTES / width, size = BLOCK_BYTES / width;
-    const int64_t bytes = min64(cols, lanes) * width;
+    const int64_t bytes = min64(cols, lanes) * width, last_row = max64(rows - size, 0);
     const char *padded[VEC_BYTES];
     if (cols < lanes) {
         for (int64_t col = 0; col < lanes; col++)
@@ -65,9 +67,9 @@ INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t
         for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
             const int64_t col = max64(min64(next_col, cols - lanes), 0);
             for (int64_t next_row = top; next_row < bottom; next_row += size) {
-                const int64_t row = min64(next_row, rows - size);
+                const int64_t row = min64(next_row, last_row);
                 transpose_tile(to.data + row * to.row_stride + col * width, to.row_stride,
-                               columns + col, row * width, bytes, width);
+                               columns + col, row * width, rows, bytes, width);
             }
         }
     }
@@ -95,8 +97,9 @@ INLINE void deinterleave(char *to, int64_t row_stride, const char *restrict from
                           load_signed(from + (col * channels + channel) * width, width), width);
 }
 
+/* With a margin, a whole block may be read from a column that is shorter. */
 INLINE void gather_columns_of(struct plane to, const char *const *columns, int64_t rows,
-                              int64_t cols, int width) {
+                              int64_t cols, bool has_margin, int width) {
     const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH;
     if (is_dense && cols == 2) {
         interleave(to.data, columns, rows, 2, width);
@@ -104,7 +107,7 @@ INLINE void gather_columns_of(struct plane to, const char *const *columns, int64
         interleave(to.data, columns, rows, 3, width);
     } else if (is_dense && cols == 4) {
         interleave(to.data, columns, rows, 4, width);
-    } else if (rows * width >= BLOCK_BYTES) {
+    } else if (rows * width >= BLOCK_BYTES || has_margin) {
         transpose_tiles(to, columns, rows, cols, width);
     } else {
         for (int64_t row = 0; row < rows; row++)
@@ -115,15 +118,20 @@ INLINE void gather_columns_of(struct plane to, const char *const *columns, int64
     }
 }
 
+static void gather_any_columns(const struct plane *to, const char *const *columns, int64_t rows,
+                               int64_t cols, bool has_margin, int width) {
+    switch (width) {
+    case 1: gather_columns_of(*to, columns, rows, cols, has_margin, 1); break;
+    case 2: gather_columns_of(*to, columns, rows, cols, has_margin, 2); break;
+    case 4: gather_columns_of(*to, columns, rows, cols, has_margin, 4); break;
+    case 8: gather_columns_of(*to, columns, rows, cols, has_margin, 8); break;
+    default: gather_columns_of(*to, columns, rows, cols, has_margin, 16); break;
+    }
+}
+
 void gather_columns(const struct plane *to, const char *const *columns, int64_t rows, int64_t cols,
                     int width) {
-    switch (width) {
-    case 1: gather_columns_of(*to, columns, rows, cols, 1); break;
-    case 2: gather_columns_of(*to, columns, rows, cols, 2); break;
-    case 4: gather_columns_of(*to, columns, rows, cols, 4); break;
-    case 8: gather_columns_of(*to, columns, rows, cols, 8); break;
-    default: gather_columns_of(*to, columns, rows, cols, 16); break;
-    }
+    gather_any_columns(to, columns, rows, cols, false, width);
 }
 
 INLINE void split_channels(const struct plane *to, const char *from, int64_t channels, int64_t cols,
@@ -142,8 +150,11 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
     const bool prefetches = cols > 2L * PANEL_COLS && rows * width <= 2L * CACHE_LINE &&
                             abs64(from->col_stride) > 4L * CACHE_LINE;
     const char *columns[PANEL_COLS];
-    for (int64_t first = 0; first < cols; first += PANEL_COLS) {
-        const int64_t count = min64(PANEL_COLS, cols - first);
+    /* Short columns that follow each other are each other's margin, all but the last few. */
+    const bool are_packed = rows * width < BLOCK_BYTES && from->col_stride == rows * width;
+    const int64_t with_margin = are_packed && cols >= 32 ? cols - BLOCK_BYTES / (rows * width) : 0;
+    for (int64_t first = 0, count; first < cols; first += count) {
+        count = min64(PANEL_COLS, (first < with_margin ? with_margin : cols) - first);
         for (int64_t col = 0; col < count; col++)
             columns[col] = from->data + (first + col) * from->col_stride;
         for (int64_t col = 0; prefetches && col < count; col++) {
@@ -152,7 +163,7 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
                                2);
         }
         const struct plane panel = plane_at(*to, 0, first);
-        gather_columns(&panel, columns, rows, count, width);
+        gather_any_columns(&panel, columns, rows, count, first < with_margin, width);
     }
 }
 
