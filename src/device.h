@@ -41,7 +41,9 @@ struct join {
     int64_t piece_count;
     int64_t count;       /* of elements in all pieces */
     int64_t shared_rows; /* if the pieces lie side by side within the same rows; else 0 */
-    const void *padding; /* one element in CPU memory */
+    /* One element in CPU memory, or NULL. In shared rows it may also be stored above and below a
+     * piece. */
+    const void *padding;
 };
 
 /* Which elements of a mask are nonzero, as they were when it was scanned. */

@@ -12,7 +12,6 @@
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
-#define NOINLINE __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define TEXT_OF(tokens) #tokens

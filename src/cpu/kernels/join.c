@@ -1,7 +1,8 @@
 /* Copies the many pieces of a join as one job, divided evenly among threads. */
 #include "cpu/kernels/plane.h"
 
-enum { BAND_BYTES = 32 << 10, FEWEST_BAND_ROWS = 16, PANEL_PIECES = 256, PIECE_COST_BYTES = 256 };
+enum { BAND_BYTES = 128 << 10, FEWEST_BAND_ROWS = 16 };
+enum { PANEL_PIECES = 256, RAGGED_PIECES = 64, RAGGED_BYTES = 512, PIECE_COST_BYTES = 256 };
 
 struct job {
     const struct join *join;
@@ -91,6 +92,43 @@ static void copy_share_of_columns(void *argument, int worker) {
     }
 }
 
+/* A band of a column that its piece does not fill is put together in `staged`. */
+INLINE const char *padded_column(const struct piece *piece, struct range band, int64_t width,
+                                 const char *padding, char *staged) {
+    const int64_t begin = max64(band.begin, piece->first_row);
+    const int64_t end = min64(band.end, piece->first_row + piece->rows);
+    if (begin >= end)
+        return padding;
+    const char *const from = piece->from.data + (begin - piece->first_row) * width;
+    if (end - begin == length_of(band))
+        return from;
+    copy_run(staged, padding, length_of(band) * width);
+    copy_run(staged + (begin - band.begin) * width, from, (end - begin) * width);
+    return staged;
+}
+
+static void copy_share_of_ragged_columns(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    const int64_t width = job->column_width, height = RAGGED_BYTES / width;
+    const struct range rows = share_of(join->shared_rows, worker, job->workers);
+    _Alignas(CACHE_LINE) char padding[RAGGED_BYTES], staged[RAGGED_PIECES][RAGGED_BYTES];
+    fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), RAGGED_BYTES);
+    for (int64_t top = rows.begin; top < rows.end; top += height) {
+        const struct range band = {top, min64(top + height, rows.end)};
+        for (int64_t first = 0; first < join->piece_count; first += RAGGED_PIECES) {
+            const int64_t count = min64(RAGGED_PIECES, join->piece_count - first);
+            const char *columns[RAGGED_PIECES];
+            for (int64_t i = 0; i < count; i++)
+                columns[i] =
+                    padded_column(&join->pieces[first + i], band, width, padding, staged[i]);
+            struct plane to = plane_at(join->to, top, 0);
+            to.data += first * width;
+            gather_columns(&to, columns, length_of(band), count, (int)width);
+        }
+    }
+}
+
 /* Stacking along the last dimension, or nearly so, is a transposition. */
 static int64_t column_width(const struct join *join) {
     const int width = dtype_width(join->to.dtype);
@@ -99,8 +137,9 @@ static int64_t column_width(const struct join *join) {
         return 0;
     for (int64_t i = 0; i < join->piece_count; i++) {
         const struct piece *const piece = &join->pieces[i];
-        if (piece->from.dtype != join->to.dtype || piece->rows != join->shared_rows ||
-            piece->cols != cols || piece->offset != i * bytes || piece->from.row_stride != bytes ||
+        if (piece->from.dtype != join->to.dtype ||
+            (piece->rows != join->shared_rows && !join->padding) || piece->cols != cols ||
+            piece->offset != i * bytes || piece->from.row_stride != bytes ||
             piece->from.col_stride != width)
             return 0;
     }
@@ -113,7 +152,8 @@ opsift_status cpu_join(struct call *call, const struct join *join) {
     struct job job = {join, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
                       column_width(join)};
     if (job.column_width)
-        run_workers(call, job.workers, copy_share_of_columns, &job);
+        run_workers(call, job.workers,
+                    join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &job);
     else if (join->shared_rows > 1 && divides_well(join->shared_rows, job.workers))
         run_workers(call, job.workers, copy_share_of_bands, &job);
     else

@@ -3,7 +3,6 @@
 #include "cpu/kernels/plane.h"
 
 enum {
-    BLOCK_BYTES = 16,
     PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
     PANEL_COLS = 256,
     STAGED_ROW_BYTES = 256,
@@ -18,13 +17,13 @@ INLINE bool crowds_cache(int64_t stride) {
 /* `columns` has a whole vector's worth of entries; only `bytes` of `rows` rows are stored. */
 INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
                            int64_t rows, int64_t bytes, int width) {
-    const int size = BLOCK_BYTES / width;
-    vec v[BLOCK_BYTES], zipped[BLOCK_BYTES];
+    const int size = QUAD_BYTES / width;
+    vec v[QUAD_BYTES], zipped[QUAD_BYTES];
 #pragma GCC unroll 16
     for (int i = 0; i < size; i++) {
-        const char *blocks[VEC_BYTES / BLOCK_BYTES];
+        const char *blocks[VEC_BYTES / QUAD_BYTES];
 #pragma GCC unroll 4
-        for (int block = 0; block < VEC_BYTES / BLOCK_BYTES; block++)
+        for (int block = 0; block < VEC_BYTES / QUAD_BYTES; block++)
             blocks[block] = columns[block * size + i] + offset;
         v[i] = vec_load_blocks(blocks);
     }
@@ -53,7 +52,7 @@ INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *colu
 /* The last tile in each direction is moved back to overlap the one before it. */
 INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t rows, int64_t cols,
                             int width) {
-    const int64_t lanes = VEC_BYTES / width, size = BLOCK_BYTES / width;
+    const int64_t lanes = VEC_BYTES / width, size = QUAD_BYTES / width;
     const int64_t bytes = min64(cols, lanes) * width, last_row = max64(rows - size, 0);
     const char *padded[VEC_BYTES];
     if (cols < lanes) {
@@ -107,7 +106,7 @@ INLINE void gather_columns_of(struct plane to, const char *const *columns, int64
         interleave(to.data, columns, rows, 3, width);
     } else if (is_dense && cols == 4) {
         interleave(to.data, columns, rows, 4, width);
-    } else if (rows * width >= BLOCK_BYTES || has_margin) {
+    } else if (rows * width >= QUAD_BYTES || has_margin) {
         transpose_tiles(to, columns, rows, cols, width);
     } else {
         for (int64_t row = 0; row < rows; row++)
@@ -151,8 +150,8 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
                             abs64(from->col_stride) > 4L * CACHE_LINE;
     const char *columns[PANEL_COLS];
     /* Short columns that follow each other are each other's margin, all but the last few. */
-    const bool are_packed = rows * width < BLOCK_BYTES && from->col_stride == rows * width;
-    const int64_t with_margin = are_packed && cols >= 32 ? cols - BLOCK_BYTES / (rows * width) : 0;
+    const bool are_packed = rows * width < QUAD_BYTES && from->col_stride == rows * width;
+    const int64_t with_margin = are_packed && cols >= 32 ? cols - QUAD_BYTES / (rows * width) : 0;
     for (int64_t first = 0, count; first < cols; first += count) {
         count = min64(PANEL_COLS, (first < with_margin ? with_margin : cols) - first);
         for (int64_t col = 0; col < count; col++)

@@ -65,8 +65,8 @@ bool has_trend(enum trend trend, struct codec codec, const char *elements, int64
            (expected & low_bits(count - i));
 }
 
-int64_t copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,
-                               int64_t count, key wanted) {
+void copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,
+                            int64_t count, key wanted) {
     int64_t found = 0, i = 0;
     for (; i + LANES <= count && found + LANES <= most; i += LANES) {
         const vec v = vec_load(elements + i * KEY_BYTES);
@@ -84,5 +84,4 @@ int64_t copy_elements_with_key(char *to, int64_t most, struct codec codec, const
             copy_bytes(to + found++ * KEY_BYTES,
                        elements + (i + __builtin_ctzll(matches)) * KEY_BYTES, KEY_BYTES);
     }
-    return found;
 }

@@ -34,8 +34,8 @@ enum trend { NEVER_FALLS, ALWAYS_FALLS };
 bool has_trend(enum trend trend, struct codec codec, const char *elements, int64_t count)
     PER_KEY(has_trend);
 
-/* Copies the first `most` elements that have a key, and returns how many there were. */
-int64_t copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,
-                               int64_t count, key wanted) PER_KEY(copy_elements_with_key);
+/* Copies the first `most` elements that have a key. */
+void copy_elements_with_key(char *to, int64_t most, struct codec codec, const char *elements,
+                            int64_t count, key wanted) PER_KEY(copy_elements_with_key);
 
 #endif

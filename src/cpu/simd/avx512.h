@@ -155,12 +155,4 @@ INLINE vec vec_zip_high(vec a, vec b, int width) {
     }
 }
 
-INLINE void vec_stream(void *to, vec v) {
-    _mm512_stream_si512(to, v);
-}
-
-INLINE void vec_stream_end(void) {
-    _mm_sfence();
-}
-
 #endif

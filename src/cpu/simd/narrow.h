@@ -59,10 +59,4 @@ INLINE vec vec_load_blocks(const char *const *blocks) {
     return vec_load(blocks[0]);
 }
 
-INLINE void vec_stream(void *to, vec v) {
-    vec_store(to, v);
-}
-
-INLINE void vec_stream_end(void) {}
-
 #endif

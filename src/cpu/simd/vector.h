@@ -15,12 +15,13 @@
  *   vec_store_bits(to, v, bits)    packs the lanes whose bit is set at `to` and returns their
  *                                  number; it may write rubbish as far as VEC_BYTES
  *   vec_store_split(left, right, v, bits)
- *                                  packs the lanes whose bit is set at `left`, and the others so
- * that they end at `right`; the same rubbish each way; widths 4 and 8 vec_blend(a, b, bit) b in the
- * lanes whose number has that bit set; widths 4 and 8 vec_swap(v, distance)          lane i gets
- * lane i ^ distance; widths 4 and 8 vec_load_blocks(blocks)        from a separate address for each
- * 16 bytes vec_zip_low, vec_zip_high      interleave the low or high halves of each 16 bytes of two
- * vectors vec_stream, vec_stream_end     an aligned store that may bypass the cache, and its fence
+ *                                  the same at `left`, and the other lanes ending at `right`
+ *   vec_load_blocks(blocks)        from a separate address for each 16 bytes
+ *   vec_zip_low, vec_zip_high      interleave halves of each 16 bytes of two vectors
+ *   vec_blend(a, b, bit)           b in the lanes whose number has that bit set
+ *   vec_swap(v, distance)          lane i gets lane i ^ distance
+ *
+ * vec_store_split, vec_blend and vec_swap take only widths 4 and 8.
  */
 #ifndef OPSIFT_CPU_SIMD_VECTOR_H
 #define OPSIFT_CPU_SIMD_VECTOR_H
@@ -39,10 +40,6 @@
 #else
 #include "cpu/simd/portable.h"
 #endif
-
-INLINE int mask_count(vmask mask, int width) {
-    return __builtin_popcountll(mask_bits(mask, width));
-}
 
 /* Copies up to VEC_BYTES bytes. */
 INLINE void copy_part(void *to, const void *from, int64_t bytes) {
