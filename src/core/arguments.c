@@ -37,8 +37,7 @@ static opsift_status read_strides(const struct call *call, const int64_t *stride
     return OPSIFT_OK;
 }
 
-/* Nothing can overflow while the count, the sizes and the strides are all small and not negative.
- */
+/* Nothing can overflow while the count, the sizes and the strides are small and not negative. */
 INLINE bool read_if_small(const opsift_tensor *tensor, struct view *view) {
     const uint64_t limit = (uint64_t)1 << 27;
     uint64_t count = 1, bits = 0;

@@ -99,10 +99,12 @@ static void make_dense(struct view *index, struct range own) {
     memcpy(index->strides + own.begin, dense.strides, (size_t)dense.ndim * sizeof *dense.strides);
 }
 
-/* Even a dimension of size 1 may have a stride that reorders two others. */
+/* Even a dimension of size 1 may have a stride that reorders two others, unless it is the one that
+ * a vector of indices gives. */
 static bool is_plainly_row_major(const struct subscript *subscript, const struct view *picked) {
+    const int own = subscript->indices[0].ndim == 1 ? subscript->dim : -1;
     for (int dim = 0; picked->ndim > 2 && dim < picked->ndim; dim++)
-        if (picked->shape[dim] == 1)
+        if (picked->shape[dim] == 1 && dim != own)
             return false;
     return subscript->count == 1 && is_row_major(&subscript->tensor) &&
            is_row_major(subscript->indices);

@@ -23,8 +23,7 @@ void copy_rows(const struct plane *to, const struct plane *from, int64_t rows, i
 void copy_strided(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
                   int64_t width) PER_ISA(copy_strided);
 
-/* Column c of `to`, whose rows are contiguous, gets the `rows` contiguous elements at columns[c].
- */
+/* Column c of `to`, whose rows are contiguous, gets `rows` contiguous elements from columns[c]. */
 void gather_columns(const struct plane *to, const char *const *columns, int64_t rows, int64_t cols,
                     int width) PER_ISA(gather_columns);
 

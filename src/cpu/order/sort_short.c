@@ -35,7 +35,7 @@ static int64_t insertion_steps(const struct lines *lines, int64_t k) {
 bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting) {
     /* What the other ways cost for each line: a fixed part, a read, and any transposition. */
     const int64_t reading = lines->length * KEY_BYTES / (lines_are_contiguous(lines) ? 128 : 12);
-    const int64_t line_steps = (sorting->k < lines->length ? 200 : 100) + reading;
+    const int64_t line_steps = (sorting->k < lines->length ? 130 : 100) + reading;
     return lines->length <= LONGEST_LINE && sorting->k <= MOST_LEADERS &&
            insertion_steps(lines, sorting->k) <= lanes_in_use(lines) * line_steps;
 }

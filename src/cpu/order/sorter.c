@@ -4,12 +4,13 @@
 
 #include "cpu/sort/sort.h"
 
-/* In lines up to this long, 32-bit words leave so few ties that they are worth mending. */
-enum {
-    FEW = LANES < 16 ? 2 * LANES : 32,
-    BLOCK = 1024,
-    LONGEST_TRUNCATED_LINE = KEY_BITS == 64 ? 512 : 1024
-};
+enum { FEW = LANES < 16 ? 2 * LANES : 32, BLOCK = 1024, TIE_SAMPLE = 16 };
+
+/* In lines up to this long, 32-bit words leave so few false ties that they are worth mending. A
+ * float64 spends more of those bits on its exponent. */
+INLINE int64_t longest_truncated_line(struct codec codec) {
+    return KEY_BITS == 64 && has_nans(codec) ? 512 : 2048;
+}
 
 struct job {
     const struct sorter *sorter;
@@ -101,8 +102,7 @@ static void fetch_values(const struct job *job, struct range range) {
         copy_bytes(values + i * KEY_BYTES, elements + order[i] * KEY_BYTES, KEY_BYTES);
 }
 
-/* Values that are worked out from the words cost no cache miss. False if that would not be exact.
- */
+/* Values worked out from the words cost no cache miss. False if that would not be exact. */
 INLINE bool decode_values(const struct job *job, struct range block, int word_bytes) {
     const struct codec codec = job->sorter->codec;
     const int64_t count = block.end - block.begin;
@@ -127,10 +127,32 @@ INLINE void unpack_exact(const struct job *job, struct range range, int word_byt
     }
 }
 
+/* Many ties are mostly true ones. Reading the elements in the words' order shows that far sooner
+ * than a visit to each run. */
+INLINE bool has_many_true_ties(const struct job *job, struct range range, int word_bytes) {
+    const int64_t middle = range.begin + length_of(range) / 2;
+    const int64_t sample_end = min64(middle + TIE_SAMPLE, range.end);
+    if (next_tie(job, middle, sample_end, word_bytes) == sample_end)
+        return false;
+    const uint64_t positions = low_bits(job->position_bits);
+    for (int64_t begin = range.begin; begin + 1 < range.end; begin += BLOCK - 1) {
+        key elements[BLOCK];
+        const int64_t count = min64(BLOCK, range.end - begin);
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t word = load_unsigned(job->words + (begin + i) * word_bytes, word_bytes);
+            copy_bytes(elements + i, job->elements + (word & positions) * KEY_BYTES, KEY_BYTES);
+        }
+        if (!has_trend(NEVER_FALLS, job->sorter->codec, (const char *)elements, count))
+            return false;
+    }
+    return true;
+}
+
 INLINE void unpack_truncated(const struct job *job, struct range range, int word_bytes) {
+    const bool is_sorted = has_many_true_ties(job, range, word_bytes);
     const struct rows elements = {job->elements, 1, job->sorter->codec};
     for (int64_t done = range.begin; done < range.end;) {
-        const int64_t tie = next_tie(job, done, range.end, word_bytes);
+        const int64_t tie = is_sorted ? range.end : next_tie(job, done, range.end, word_bytes);
         const int64_t end = tie < range.end ? end_of_run(job, tie, range.end, word_bytes) : tie;
         store_order(job, (struct range){done, end}, word_bytes);
         if (tie < end)
@@ -174,7 +196,7 @@ static void follow_trend_share(void *argument, int worker) {
 static void choose_words(struct job *job, struct survey survey) {
     job->position_bits = bit_length((uint64_t)job->count - 1);
     const bool is_narrow =
-        job->count <= LONGEST_TRUNCATED_LINE ||
+        job->count <= longest_truncated_line(job->sorter->codec) ||
         (survey.bits + job->position_bits <= 32 && narrow_words_for(job->count) > 0);
     job->word_bytes = is_narrow ? 4 : 8;
     job->words = is_narrow ? (char *)job->sorter->narrow_words : (char *)job->order;

@@ -5,6 +5,9 @@
 
 enum { FEWEST_FOLDS = 4, FEWEST_BALANCED_FOLDS = 8, GROUPS_PER_ENTRY = 3 };
 
+/* Sorting a whole line this long is quicker than a fold, and than a selection. */
+enum { SORTED_NOT_FOLDED = VEC_BYTES, SORTED_NOT_SELECTED = 4 * VEC_BYTES };
+
 /* How many vectors fold into one. Selecting among the minima costs less the more there are, and the
  * second read more, until it covers the whole line; 1 if folding does not pay. */
 static int64_t folds_for(int64_t length, int64_t k) {
@@ -21,7 +24,11 @@ struct picker *make_pickers(struct call *call, const struct lines *lines,
     const bool searches = folds == 1 && length >= SHORTEST_LONG_LINE;
     const int64_t block = folds * LANES;
     /* The groups that reach the bound are k, and at most the rest of one vector. */
-    const int64_t capacity = folds == 1 ? k : min64((k + LANES) * folds, length);
+    const bool sorts_all = !sorting->in_input_order &&
+                           length <= (folds == 1 ? SORTED_NOT_SELECTED : SORTED_NOT_FOLDED);
+    const int64_t capacity = sorts_all    ? length
+                             : folds == 1 ? k
+                                          : min64((k + LANES) * folds, length);
     const int64_t key_room =
         searches ? 0 : padded_length(max64(ceil_div(length, block) * LANES, capacity));
     const int64_t pick_room = sorting->in_input_order && folds == 1 ? 0 : padded_length(capacity);
@@ -50,6 +57,7 @@ struct picker *make_pickers(struct call *call, const struct lines *lines,
             .line = line,
             .k = k,
             .in_input_order = sorting->in_input_order,
+            .sorts_all = sorts_all,
             .block = block,
             .keys = own,
             .spare = own + key_room,
@@ -152,6 +160,12 @@ static void keep_first(const struct picker *picker, struct picks *picks) {
 
 void pick_first(struct picker *picker, const char *elements, char *values, int64_t *indices) {
     const int64_t length = picker->line->length, k = picker->k;
+    if (picker->sorts_all) {
+        sort_line(&picker->sorter, elements, length, picker->picks.elements, picker->order);
+        copy_run(values, picker->picks.elements, k * KEY_BYTES);
+        copy_run((char *)indices, (const char *)picker->order, k * 8);
+        return;
+    }
     const bool is_folded = picker->block > LANES;
     struct picks picks = picker->picks;
     if (is_folded) {

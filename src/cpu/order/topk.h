@@ -15,7 +15,7 @@ struct picker {
     struct sorter sorter;
     const struct lines *line; /* the shape of one contiguous line */
     int64_t k;
-    bool in_input_order;
+    bool in_input_order, sorts_all;
     int64_t block;         /* the elements that fold into one vector of minima */
     key *keys, *spare;     /* those minima */
     struct search *search; /* in their place, for a long line that is not folded */
