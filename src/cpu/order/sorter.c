@@ -12,6 +12,8 @@ INLINE int64_t longest_truncated_line(struct codec codec) {
     return KEY_BITS == 64 && has_nans(codec) ? 512 : 2048;
 }
 
+enum ties { ALL_TRUE, SOME_FALSE, MANY_FALSE };
+
 struct job {
     const struct sorter *sorter;
     const char *elements;
@@ -22,6 +24,7 @@ struct job {
     int word_bytes, position_bits, shift;
     key lowest;
     bool is_exact, is_reversed;
+    enum ties narrow_ties;           /* of 32-bit words that are not exact */
     int64_t bounds[MAX_WORKERS + 1]; /* of the shares, which do not cut a run of ties */
 };
 
@@ -127,29 +130,43 @@ INLINE void unpack_exact(const struct job *job, struct range range, int word_byt
     }
 }
 
-/* Many ties are mostly true ones. Reading the elements in the words' order shows that far sooner
- * than a visit to each run. */
-INLINE bool has_many_true_ties(const struct job *job, struct range range, int word_bytes) {
+INLINE int64_t count_falls(struct codec codec, const key *elements, int64_t count) {
+    int64_t falls = 0;
+    for (int64_t i = 1; i < count; i += LANES)
+        falls += count_bits(bits_less(load_keys_at(codec, (const char *)elements, i),
+                                      load_keys_at(codec, (const char *)elements, i - 1)) &
+                            low_bits(min64(count - i, LANES)));
+    return falls;
+}
+
+/* Where ties are many, reading the elements in the words' order tells far sooner than a visit to
+ * each run whether they are true ones. */
+INLINE enum ties judge_ties(const struct job *job, struct range range, int word_bytes) {
     const int64_t middle = range.begin + length_of(range) / 2;
     const int64_t sample_end = min64(middle + TIE_SAMPLE, range.end);
     if (next_tie(job, middle, sample_end, word_bytes) == sample_end)
-        return false;
+        return SOME_FALSE;
     const uint64_t positions = low_bits(job->position_bits);
+    const int64_t most_falls = word_bytes == 4 ? 1 + length_of(range) / 32 : 0;
+    int64_t falls = 0;
     for (int64_t begin = range.begin; begin + 1 < range.end; begin += BLOCK - 1) {
-        key elements[BLOCK];
+        key elements[BLOCK + LANES];
         const int64_t count = min64(BLOCK, range.end - begin);
         for (int64_t i = 0; i < count; i++) {
             const uint64_t word = load_unsigned(job->words + (begin + i) * word_bytes, word_bytes);
             copy_bytes(elements + i, job->elements + (word & positions) * KEY_BYTES, KEY_BYTES);
         }
-        if (!has_trend(NEVER_FALLS, job->sorter->codec, (const char *)elements, count))
-            return false;
+        vec_store(elements + count, (vec){0});
+        falls += count_falls(job->sorter->codec, elements, count);
+        if (falls > most_falls)
+            return MANY_FALSE;
     }
-    return true;
+    return falls > 0 ? SOME_FALSE : ALL_TRUE;
 }
 
 INLINE void unpack_truncated(const struct job *job, struct range range, int word_bytes) {
-    const bool is_sorted = has_many_true_ties(job, range, word_bytes);
+    const bool is_sorted =
+        (word_bytes == 4 ? job->narrow_ties : judge_ties(job, range, 8)) == ALL_TRUE;
     const struct rows elements = {job->elements, 1, job->sorter->codec};
     for (int64_t done = range.begin; done < range.end;) {
         const int64_t tie = is_sorted ? range.end : next_tie(job, done, range.end, word_bytes);
@@ -193,17 +210,32 @@ static void follow_trend_share(void *argument, int worker) {
     copy_plane(&to, &from, 1, length_of(share));
 }
 
-static void choose_words(struct job *job, struct survey survey) {
-    job->position_bits = bit_length((uint64_t)job->count - 1);
-    const bool is_narrow =
-        job->count <= longest_truncated_line(job->sorter->codec) ||
-        (survey.bits + job->position_bits <= 32 && narrow_words_for(job->count) > 0);
+static void choose_words(struct job *job, struct survey survey, bool is_narrow) {
     job->word_bytes = is_narrow ? 4 : 8;
     job->words = is_narrow ? (char *)job->sorter->narrow_words : (char *)job->order;
     const int lost = (int)max64(survey.bits + job->position_bits - 8L * job->word_bytes, 0);
     job->is_exact = lost == 0;
     job->shift = survey.shift + lost;
     job->lowest = survey.range.low;
+}
+
+/* Values that crowd together, beside a few far ones such as -inf, need the wide words after all. */
+static void sort_words(struct job *job, struct survey survey) {
+    const struct sorter *const sorter = job->sorter;
+    const int64_t count = job->count;
+    job->position_bits = bit_length((uint64_t)count - 1);
+    if (count <= longest_truncated_line(sorter->codec) ||
+        (survey.bits + job->position_bits <= 32 && narrow_words_for(count) > 0)) {
+        choose_words(job, survey, true);
+        run_workers(sorter->call, sorter->workers, pack_share, job);
+        sort_int32(sorter->call, sorter->workers, sorter->narrow_words, count);
+        job->narrow_ties = job->is_exact ? ALL_TRUE : judge_ties(job, (struct range){0, count}, 4);
+        if (job->narrow_ties != MANY_FALSE)
+            return;
+    }
+    choose_words(job, survey, false);
+    run_workers(sorter->call, sorter->workers, pack_share, job);
+    sort_int64(sorter->call, sorter->workers, job->order, count);
 }
 
 static void divide_words(struct job *job, int workers) {
@@ -254,12 +286,7 @@ void sort_line(const struct sorter *sorter, const char *elements, int64_t count,
         run_workers(call, workers, follow_trend_share, &job);
         return;
     }
-    choose_words(&job, survey_line(call, workers, sorter->codec, elements, count));
-    run_workers(call, workers, pack_share, &job);
-    if (job.word_bytes == 4)
-        sort_int32(call, workers, sorter->narrow_words, count);
-    else
-        sort_int64(call, workers, order, count);
+    sort_words(&job, survey_line(call, workers, sorter->codec, elements, count));
     divide_words(&job, workers);
     run_workers(call, workers, unpack_share, &job);
 }

@@ -4,9 +4,9 @@
 
 const char *pattern_name(pattern kind) {
     static const char *const names[PATTERN_COUNT] = {
-        "mixed",       "random bits", "small",       "clustered", "ties",
-        "constant",    "sorted",      "reversed",    "sawtooth",  "mostly lowest",
-        "mostly zero", "half zero",   "runs of zero"};
+        "mixed",         "random bits", "small",     "clustered",   "outliers",
+        "ties",          "constant",    "sorted",    "reversed",    "sawtooth",
+        "mostly lowest", "mostly zero", "half zero", "runs of zero"};
     return names[kind];
 }
 
@@ -80,6 +80,9 @@ static uint64_t pattern_bits(choices *source, const recipe *plan, int64_t i) {
     case PATTERN_RANDOM_BITS: return choose_bits(source, DTYPES[dtype].width);
     case PATTERN_SMALL: return small_bits(source, dtype);
     case PATTERN_CLUSTERED: return plan->palette[0] + (uint64_t)choose_below(source, plan->period);
+    case PATTERN_OUTLIERS:
+        return one_in(source, 30) ? special_bits(source, dtype)
+                                  : plan->palette[0] + (uint64_t)choose_below(source, plan->period);
     case PATTERN_TIES: return plan->palette[choose_below(source, 2 + plan->period % 5)];
     case PATTERN_CONSTANT: return plan->palette[0];
     case PATTERN_SORTED: return ramp_bits(dtype, i, plan->count);

@@ -10,6 +10,7 @@ typedef enum pattern {
     PATTERN_RANDOM_BITS, /* every exponent, and hardly a tie in the wide dtypes */
     PATTERN_SMALL,       /* numbers of the size that programs have */
     PATTERN_CLUSTERED,   /* only the lowest bits differ */
+    PATTERN_OUTLIERS,    /* the same beside a few far values */
     PATTERN_TIES,
     PATTERN_CONSTANT,
     PATTERN_SORTED,
