@@ -44,15 +44,25 @@ class Adapter:
         error = self._exports.opsift_torch_enable(
             ",".join(operators).encode(), ",".join(devices).encode(), strict, compare
         )
+        _forget_dispatch_keys()
         if error is not None:
             raise RuntimeError(error.decode(errors="replace"))
 
     def disable(self) -> None:
         self._exports.opsift_torch_disable()
+        _forget_dispatch_keys()
 
     def counters(self) -> dict[str, Counters]:
         counters: dict[str, Counters] = json.loads(self._exports.opsift_torch_stats())
         return counters
+
+
+def _forget_dispatch_keys() -> None:
+    """torch.compile's dispatcher remembers where each kernel was, and would call one that left."""
+    from torch._ops import get_cached_ops
+
+    for operator in get_cached_ops():  # type: ignore[no-untyped-call]
+        operator._dispatch_cache.clear()
 
 
 def ensure_built() -> Path:

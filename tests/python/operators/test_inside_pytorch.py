@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 import torch
+from torch._dispatch.python import enable_python_dispatcher
 from torch.nn.utils import rnn
 from torch.utils._pytree import tree_leaves
 
@@ -130,6 +131,25 @@ def test_tracing_of_composite_operators(setting):
 @pytest.mark.parametrize("setting", settings.TRACING)
 def test_tracing(setting):
     check_setting(settings.TRACING[setting], CALLS)
+
+
+@pytest.mark.parametrize("name", [name for name in CALLS if name not in TAKEN_APART])
+def test_the_python_dispatcher_follows_each_switch(name):
+    """torch.compile runs on it, and it remembers the key at which it found each kernel."""
+
+    def dispatched(call, x):
+        with enable_python_dispatcher():
+            return settings.with_gradient(call, x)
+
+    expected = observe(settings.with_gradient, CALLS[name])
+    for operator in torch._ops.get_cached_ops():  # as in a process that has traced nothing
+        operator._dispatch_cache.clear()
+    for _ in range(2):
+        before = counted("served", FAMILIES[name])
+        with opsift.enable():
+            assert observe(dispatched, CALLS[name]) == expected
+        assert counted("served", FAMILIES[name]) > before
+        assert observe(dispatched, CALLS[name]) == expected
 
 
 def written_in_place(x):
