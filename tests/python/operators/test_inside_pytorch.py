@@ -152,6 +152,31 @@ def test_the_python_dispatcher_follows_each_switch(name):
         assert observe(dispatched, CALLS[name]) == expected
 
 
+@pytest.mark.parametrize("join", [torch.cat, torch.stack])
+def test_one_late_input_is_enough_for_a_derivative(join):
+    """A list that needs none goes past autograd."""
+
+    def late(x):
+        return join([X, X, x])
+
+    for setting in (settings.with_gradient, settings.forward_mode, settings.no_grad):
+        expected, before = observe(setting, late), counted("served", join.__name__)
+        with opsift.enable(strict=True):
+            assert observe(setting, late) == expected
+        assert counted("served", join.__name__) > before
+
+
+@pytest.mark.parametrize("name", ["aten::cat", "aten::stack"])
+def test_the_way_past_autograd_comes_and_goes_without_a_warning(name, capfd):
+    stock = torch._C._dispatch_dump_table(name)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with opsift.enable():
+            assert torch._C._dispatch_has_kernel_for_dispatch_key(name, "AutogradCPU")
+    assert torch._C._dispatch_dump_table(name) == stock
+    assert not capfd.readouterr().err
+
+
 def written_in_place(x):
     outs = [x.new_empty(7) for _ in range(3)]
     return {
