@@ -40,6 +40,8 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     masked_shape(&masked, &picked);
     start_result(&out, "out", base.dtype, 1, &(int64_t){view_count(&picked)});
     TRY(call_output(call, out_tensor, &out));
+    if (view_count(&out) == 0) /* then its stride may be too large to multiply */
+        return OPSIFT_OK;
     picked.data = out.data;
     picked.device = out.device;
     layout_row_major(&picked);

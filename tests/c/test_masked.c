@@ -124,6 +124,18 @@ static void masked_fill_takes_the_target_as_its_mask(trial *t) {
     RUN(t, opsift_masked_fill_(t->context, &target->view, &target->view, OPSIFT_INT(0)));
 }
 
+static void masked_select_ignores_the_stride_of_an_empty_output(trial *t) {
+    operand *row = draw_input(t, "input", OPSIFT_INT8, SHAPE(1, 64));
+    operand *none = VECTOR(t, OPSIFT_BOOL, 0);
+    opsift_tensor mask = none->view, out = row->view;
+    mask.ndim = 2;
+    mask.shape = mask.strides = (int64_t[]){1, 1};
+    out.ndim = 1;
+    out.shape = (int64_t[]){0};
+    out.strides = (int64_t[]){INT64_C(1) << 59};
+    RUN(t, opsift_masked_select(t->context, &row->view, &mask, &out));
+}
+
 static void masked_operators_reject(trial *t) {
     const opsift_context *c = t->context;
     opsift_tensor *three = &VECTOR(t, OPSIFT_INT8, 1, 2, 3)->view;
@@ -168,6 +180,7 @@ const suite masked_suite = {
     TESTS({"masked_select", masked_select_case}, {"masked_fill", masked_fill_case},
           {"masked_scatter", masked_scatter_case}),
     TESTS({"masked_select", masked_select_meets_every_density},
+          {"masked_select", masked_select_ignores_the_stride_of_an_empty_output},
           {"masked_scatter", masked_scatter_meets_every_density},
           {"masked_scatter", masked_scatter_survives_a_failed_scan},
           {"masked_fill", masked_fill_takes_the_target_as_its_mask},
