@@ -7,6 +7,11 @@
 #include "core/value.h"
 #include "device.h"
 
+/* Whether the caller supplies the output's memory. The argument changes only as the call ends. */
+INLINE bool is_given(const opsift_tensor *output) {
+    return output && output->dtype;
+}
+
 /* Turns `*dim` into one of `ndim` dimensions, counted from the front. */
 opsift_status wrap_dim(const struct call *call, int ndim, int *dim) PRIVATE(wrap_dim);
 

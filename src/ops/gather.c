@@ -111,11 +111,10 @@ static opsift_status scatter_out(struct call *call, const opsift_tensor *input, 
     TRY(take_scatter(call, &scatter, "input", input, dim, index, source));
     scatter.input.may_be_output = true;
     start_result(&out, "out", scatter.input.dtype, scatter.input.ndim, scatter.input.shape);
-    const bool is_given = out_tensor && out_tensor->dtype;
-    if (is_given)
+    if (is_given(out_tensor))
         TRY(check_scatter(call, &scatter));
     TRY(call_output(call, out_tensor, &out));
-    return scatter_into(call, &scatter, &out, is_given);
+    return scatter_into(call, &scatter, &out, is_given(out_tensor));
 }
 
 opsift_status opsift_scatter(const opsift_context *context, const opsift_tensor *input, int dim,

@@ -38,7 +38,7 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
     TRY(call_input(call, "index", index_tensor, &index));
     TRY(check_dtype(call, &index, OPSIFT_INT64));
     start_result(&out, "out", input.dtype, index.ndim, index.shape);
-    if (out_tensor && out_tensor->dtype) /* PyTorch resizes a given output in the index's order */
+    if (is_given(out_tensor)) /* PyTorch resizes a given output in the index's order */
         layout_following(&out, (const struct view *[]){&index}, 1);
 
     struct loop positions;

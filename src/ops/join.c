@@ -232,7 +232,7 @@ static opsift_status join(struct call *call, struct inputs inputs, opsift_tensor
         return FAIL(call, TYPE, "out is %s, which cannot hold %s", opsift_dtype_name(out.dtype),
                     opsift_dtype_name(dtype));
     TRY(describe_result(call, &inputs, size, &out));
-    if (inputs.is_stack && out_tensor && out_tensor->dtype)
+    if (inputs.is_stack && is_given(out_tensor))
         layout_row_major(&out); /* PyTorch resizes a given output before it looks at layouts */
     TRY(call_output(call, out_tensor, &out));
 

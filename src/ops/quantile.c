@@ -71,7 +71,7 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
         return FAIL(call, PARAMETER, "interpolation is not valid: %d", (int)rule.interpolation);
     TRY(read_fractions(call, &q, input.dtype, &rule));
     TRY(describe_result(call, &input, &q, dim, keepdim, &out));
-    if (out_tensor && out_tensor->dtype) /* PyTorch resizes a given output to be contiguous */
+    if (is_given(out_tensor)) /* PyTorch resizes a given output to be contiguous */
         layout_row_major(&out);
     TRY(call_output(call, out_tensor, &out));
     if (rule.count == 0)

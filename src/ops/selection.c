@@ -76,7 +76,7 @@ opsift_status check_indices(struct call *call, struct selection *selection) {
 
 opsift_status check_indices_for(struct call *call, struct selection *selection,
                                 const opsift_tensor *output) {
-    return output && output->dtype ? check_indices(call, selection) : OPSIFT_OK;
+    return is_given(output) ? check_indices(call, selection) : OPSIFT_OK;
 }
 
 static void plan_indexing(struct indexing *indexing, const struct selection *selection,

@@ -92,9 +92,9 @@ static void resolve_tile(struct tiling *tiling, const struct walk *walk, int64_t
         }
         if (!resolve_indices(tiling->offsets, start, &index, rows * cols, &indexing->axes[i]))
             note_bad_index(tiling->job);
+        if (indexing->flattened) /* then this is the only index */
+            unflatten(tiling->offsets, rows * cols, indexing->flattened);
     }
-    if (indexing->flattened)
-        unflatten(tiling->offsets, rows * cols, indexing->flattened);
 }
 
 static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t row, int64_t col) {
@@ -246,10 +246,8 @@ static int independent_dim(const struct loop *loop, int workers) {
 
 /* Where all stores are of one value, their order does not matter. */
 static bool fills_aligned_elements(const struct job *job, const struct loop *loop) {
-    bool is_one_value = true;
-    for (int dim = 0; dim < loop->ndim; dim++)
-        is_one_value &= loop->dims[dim].strides[INDEXING_DENSE] == 0;
-    return is_one_value && indices_vary(loop, 0) && can_move_directly(job, loop) &&
+    return loop_repeats(loop, INDEXING_DENSE) && indices_vary(loop, 0) &&
+           can_move_directly(job, loop) &&
            (uintptr_t)loop->data[INDEXING_BASE] %
                    (uintptr_t)dtype_width(loop->dtypes[INDEXING_BASE]) ==
                0;

@@ -150,8 +150,9 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
                             abs64(from->col_stride) > 4L * CACHE_LINE;
     const char *columns[PANEL_COLS];
     /* Short columns that follow each other are each other's margin, all but the last few. */
-    const bool are_packed = rows * width < QUAD_BYTES && from->col_stride == rows * width;
-    const int64_t with_margin = are_packed && cols >= 32 ? cols - QUAD_BYTES / (rows * width) : 0;
+    const bool are_packed =
+        rows > 1 && rows * width < QUAD_BYTES && from->col_stride == rows * width;
+    const int64_t with_margin = are_packed && cols >= 32 ? cols - QUAD_BYTES / 2 : 0;
     for (int64_t first = 0, count; first < cols; first += count) {
         count = min64(PANEL_COLS, (first < with_margin ? with_margin : cols) - first);
         for (int64_t col = 0; col < count; col++)
