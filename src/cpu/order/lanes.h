@@ -38,6 +38,7 @@ INLINE void fill_tile(vec *tile, int64_t pitch, const struct group *group, int64
 INLINE void store_all_lanes(char *restrict to, const union lanes *lanes, int width) {
 #pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
     for (int64_t lane = 0; lane < LANES; lane++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): they were stored as one vector
         store_integer(to + lane * width, lanes->each[lane], width);
 }
 

@@ -138,14 +138,12 @@ static void sort_share(void *argument, int worker) {
     for (lane_groups_start(&groups, job->lines, job->pitch, worker, job->workers);
          groups_next(&groups);) {
         for (int64_t first = 0; first < group->count; first += LANES) {
-            int64_t begin = 0;
-            do {
+            for (int64_t begin = 0; begin < length; begin += TILE_LENGTH) {
                 const int64_t count = min64(TILE_LENGTH, length - begin);
                 if (first == 0) /* a group has either one tile or one vector of lines */
                     fill_tile(tile, job->pitch, group, begin, count);
                 insert_all(job, &leaders, tile + first / LANES, begin, count);
-                begin += count;
-            } while (begin < length);
+            }
             take_entries(job, &entries, group, first, &leaders);
         }
         if (!job->sorting->skips_values)
