@@ -21,8 +21,8 @@ void run_workers(const struct call *call, int workers, opsift_task *task, void *
 
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
     const int across = (int)min64(workers_for(call, items * item_bytes), items);
-    const int within = workers_for(call, item_bytes);
-    /* A team has serial steps between its parallel ones, so it must promise a clear gain. */
+    /* A team meets several times, with serial steps between, so it must promise a clear gain. */
+    const int within = workers_for(call, item_bytes / 2);
     if (5 * items < 4 * ceil_div(items, across) * within)
         return (struct teams){1, within};
     return (struct teams){across, 1};

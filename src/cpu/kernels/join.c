@@ -1,7 +1,7 @@
 /* Copies the many pieces of a join as one job, divided evenly among threads. */
 #include "cpu/kernels/plane.h"
 
-enum { BAND_BYTES = 128 << 10, FEWEST_BAND_ROWS = 16 };
+enum { BAND_BYTES = 128 << 10, FEWEST_NARROW_ROWS = 16, FEWEST_WIDE_ROWS = 64 };
 enum { PANEL_PIECES = 256, RAGGED_PIECES = 64, RAGGED_BYTES = 512, PIECE_COST_BYTES = 256 };
 
 struct job {
@@ -58,8 +58,10 @@ static void copy_share_of_bands(void *argument, int worker) {
     const struct job *const job = argument;
     const struct join *const join = job->join;
     const struct range share = share_of(join->shared_rows, worker, job->workers);
-    const int64_t height =
-        max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1), FEWEST_BAND_ROWS);
+    /* Narrow pieces come back to each other's cache lines. Wide ones gain more from long reads. */
+    const bool is_wide = join->pieces[0].cols * dtype_width(join->to.dtype) >= 2L * CACHE_LINE;
+    const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1),
+                                 is_wide ? FEWEST_WIDE_ROWS : FEWEST_NARROW_ROWS);
     for (int64_t top = share.begin; top < share.end; top += height) {
         const int64_t bottom = min64(top + height, share.end);
         for (const struct piece *piece = join->pieces; piece < join->pieces + join->piece_count;

@@ -39,7 +39,7 @@ opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
     struct job job = {.lines = lines,
                       .group_size =
                           lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
-    const int64_t line_cost = lines->length * rule->count * KEY_BYTES;
+    const int64_t line_cost = lines->length * rule->count * KEY_BYTES * 2;
     const struct teams teams =
         form_teams(call, ceil_div(count, job.group_size), line_cost * job.group_size);
     job.search_count = teams.count;

@@ -94,7 +94,7 @@ opsift_status sort_lines(struct call *call, const struct lines *lines,
     }
     struct job job = {.call = call, .lines = lines, .sorting = sorting};
     job.teams = form_teams(call, lines->starts.count,
-                           lines->length * KEY_BYTES + sorting->k * SORT_COST_BYTES + 4 * KIB);
+                           lines->length * KEY_BYTES * 2 + sorting->k * SORT_COST_BYTES + 4 * KIB);
     TRY(make_staging(call, lines, job.teams.count, &job.input));
     TRY(stage_output(call, &job, LINES_VALUES, &job.values));
     TRY(stage_output(call, &job, LINES_INDICES, &job.indices));

@@ -104,8 +104,9 @@ static opsift_status sort_single_elements(struct call *call, struct runs *runs) 
     const bool needs_order = uniqueness->wants_inverse || KEY_BITS < 32;
     key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
     int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
-    const struct sorter sorter = {call, runs->codec, workers_for(call, count * SORT_COST_BYTES / 2),
-                                  call_scratch(call, needs_order ? narrow_words_for(count) : 0, 4)};
+    const struct sorter sorter = {
+        call, runs->codec, workers_for(call, count * SORT_COST_BYTES / (needs_order ? 2 : 4)),
+        call_scratch(call, needs_order ? narrow_words_for(count) : 0, 4)};
     if (!sorted || !order || !sorter.narrow_words)
         return OPSIFT_ERROR_MEMORY;
     if (needs_order)
