@@ -104,11 +104,12 @@ static bool keep(struct block *block) {
     return is_kept;
 }
 
-static void *new_block(int64_t bytes, int64_t alignment) {
-    struct block *const base = malloc(sizeof *base + (size_t)(bytes + alignment));
+/* Blocks aligned to huge pages would compete for the same sets of the cache. */
+static void *new_block(int64_t bytes) {
+    struct block *const base = malloc(sizeof *base + (size_t)(bytes + CACHE_LINE));
     if (!base)
         return NULL;
-    struct block *const block = (struct block *)(void *)align_up(base + 1, alignment) - 1;
+    struct block *const block = (struct block *)(void *)align_up(base + 1, CACHE_LINE) - 1;
     *block = (struct block){base, bytes};
     return block + 1;
 }
@@ -126,21 +127,20 @@ static void *take_kept(int64_t bytes) {
 /* Sizes are rounded up to a few classes, so that one that drifts still finds its block. */
 static void *allocate_large(int64_t bytes) {
     bytes = round_up(bytes, (int64_t)1 << (bit_length((uint64_t)bytes) - SIZE_CLASS_BITS));
-    const int64_t alignment = bytes >= 4 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     void *memory = take_kept(bytes);
     if (!memory)
-        memory = new_block(bytes, alignment);
+        memory = new_block(bytes);
     if (memory)
         return memory;
     lock();
     free_kept_before(INT64_MAX);
     unlock();
-    return new_block(bytes, alignment);
+    return new_block(bytes);
 }
 
 void *opsift_allocate(size_t bytes) {
     if (bytes < LARGE_BYTES)
-        return new_block((int64_t)bytes, CACHE_LINE);
+        return new_block((int64_t)bytes);
     return bytes <= INT64_MAX / 2 ? allocate_large((int64_t)bytes) : NULL;
 }
 

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#define HUGE_PAGE (2 * MIB)
+
 /* It reaches only the huge pages that lie wholly within the memory. */
 __attribute__((unused)) static void advise(void *memory, int64_t bytes, int advice) {
     char *const first = align_up(memory, HUGE_PAGE);

@@ -4,8 +4,6 @@
 
 #include "core/base.h"
 
-#define HUGE_PAGE (2 * MIB)
-
 INLINE char *align_up(void *address, int64_t alignment) {
     return (char *)address + (-(uintptr_t)address & (uintptr_t)(alignment - 1));
 }

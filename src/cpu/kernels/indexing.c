@@ -8,6 +8,9 @@
 /* Up to this many elements, nothing is worth planning. */
 enum { FEW_ELEMENTS = 96 };
 
+/* A processor prefetches far enough to take the lines of a smaller share from its neighbour. */
+#define SMALLEST_SHARE_BYTES (3 * KIB)
+
 struct job {
     const struct indexing *indexing;
     bool scatters;
@@ -238,7 +241,7 @@ static int independent_dim(const struct loop *loop, int workers) {
     for (int dim = loop->ndim - 1; dim >= 0; dim--) {
         const struct loop_dim *const candidate = &loop->dims[dim];
         const int64_t bytes = candidate->size * abs64(candidate->strides[INDEXING_BASE]);
-        if (divides_well(candidate->size, workers) && bytes >= KIB * workers)
+        if (divides_well(candidate->size, workers) && bytes >= SMALLEST_SHARE_BYTES * workers)
             return dim;
     }
     return -1;
