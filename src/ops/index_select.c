@@ -1,4 +1,5 @@
 /* index_select and take. */
+#include "core/overlap.h"
 #include "ops/selection.h"
 
 static opsift_status index_select(struct call *call, const opsift_tensor *input_tensor, int dim,
@@ -51,8 +52,9 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
     selection_add(&selection, &index, &line, 0, NEGATIVE_WRAPS);
     selection.base.ndim = 0;
     if (positions.dims[1].size > 1) {
-        if (positions.count > MOST_FLATTENED)
-            return FAIL(call, UNSUPPORTED, "input is strided, and has more than 2^50 elements");
+        const struct span span = span_of(&input);
+        if (positions.count > MOST_FLATTENED || span.end - span.begin > MOST_FLATTENED)
+            return FAIL(call, UNSUPPORTED, "input is strided, and has over 2^50 elements or bytes");
         selection.flattened = &positions;
         selection.axes[0].stride = 1;
     }

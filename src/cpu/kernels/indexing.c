@@ -40,22 +40,35 @@ static void note_bad_index(struct job *job) {
     atomic_store_explicit(&job->met_bad_index, true, memory_order_relaxed);
 }
 
+/* Within 2^51, a whole number added to this stands in the low bits of the sum. Unlike a cast, that
+ * needs no instruction that AVX2 lacks. */
+#define INTEGER_BIAS 0x1.8p52
+
+INLINE int64_t bits_of(double value) {
+    return load_signed(&value, sizeof value);
+}
+
 /* Dividing by a reciprocal is exact here: the half keeps the dividend off a whole quotient. */
 static void unflatten(int64_t *restrict offsets, int64_t count, const struct loop *positions) {
-    _Alignas(CACHE_LINE) double remaining[OFFSET_BLOCK];
+    _Alignas(CACHE_LINE) double remaining[OFFSET_BLOCK], sums[OFFSET_BLOCK];
     for (int64_t i = 0; i < count; i++) {
-        remaining[i] = (double)offsets[i];
-        offsets[i] = 0;
+        const int64_t biased = offsets[i] + bits_of(INTEGER_BIAS);
+        memcpy(&remaining[i], &biased, sizeof biased);
+        remaining[i] -= INTEGER_BIAS;
+        sums[i] = INTEGER_BIAS;
     }
-    for (int dim = 0; dim < positions->ndim; dim++) {
+    for (int dim = 0; dim + 1 < positions->ndim; dim++) {
         const double size = (double)positions->dims[dim].size, reciprocal = 1 / size;
-        const int64_t stride = positions->dims[dim].strides[0];
+        const double stride = (double)positions->dims[dim].strides[0];
         for (int64_t i = 0; i < count; i++) {
             const double quotient = __builtin_floor((remaining[i] + 0.5) * reciprocal);
-            offsets[i] += (int64_t)(remaining[i] - quotient * size) * stride;
+            sums[i] += (remaining[i] - quotient * size) * stride;
             remaining[i] = quotient;
         }
     }
+    const double stride = (double)positions->dims[positions->ndim - 1].strides[0];
+    for (int64_t i = 0; i < count; i++)
+        offsets[i] = bits_of(sums[i] + remaining[i] * stride) - bits_of(INTEGER_BIAS);
 }
 
 static void plan_tiles(struct tiling *tiling) {

@@ -17,10 +17,21 @@ INLINE int64_t lanes_in_use(const struct lines *lines) {
     return min64(LANES, lines->starts.dims[0].size);
 }
 
-INLINE void lane_groups_start(struct group_walk *groups, const struct lines *lines, int64_t pitch,
-                              int worker, int workers) {
-    groups_start(groups, lines, share_in_units(lines->starts.count, LANES, worker, workers),
-                 pitch * LANES);
+/* Starts on a worker's share, for which `part` is room. Where the first dimension is not the
+ * innermost in memory, workers divide that one, or they would write to the same cache lines. */
+INLINE void lane_groups_start(struct group_walk *groups, struct lines *part,
+                              const struct lines *lines, int worker, int workers) {
+    const struct loop *const starts = &lines->starts;
+    const struct loop_dim *const across = &starts->dims[0], *const down = across + 1;
+    const int64_t most = tile_pitch(lines) * LANES;
+    if (workers == 1 || down->size == 1 ||
+        abs64(across->strides[LINES_INPUT]) <= abs64(down->strides[LINES_INPUT])) {
+        groups_start(groups, lines, share_in_units(starts->count, LANES, worker, workers), most);
+        return;
+    }
+    *part = *lines;
+    loop_slice(&part->starts, starts, 0, share_of(across->size, worker, workers));
+    groups_start(groups, part, loop_all(&part->starts), most);
 }
 
 /* Takes elements [begin, begin + count) of each line. */

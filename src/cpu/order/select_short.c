@@ -186,8 +186,9 @@ static void select_share(void *argument, int worker) {
     columns.pitch = pitch;
     columns.length = length;
     columns.first_run = first_run_of(length);
+    struct lines part;
     struct group_walk groups;
-    for (lane_groups_start(&groups, job->lines, pitch, worker, job->workers);
+    for (lane_groups_start(&groups, &part, job->lines, worker, job->workers);
          groups_next(&groups);) {
         const int64_t count = groups.group.count;
         const struct answers answers = answers_of(&groups.group, job->rule);

@@ -133,9 +133,10 @@ static void sort_share(void *argument, int worker) {
     vec tile[TILE_LENGTH];
     struct leaders leaders;
     struct entries entries;
+    struct lines part;
     struct group_walk groups;
     const struct group *const group = &groups.group;
-    for (lane_groups_start(&groups, job->lines, job->pitch, worker, job->workers);
+    for (lane_groups_start(&groups, &part, job->lines, worker, job->workers);
          groups_next(&groups);) {
         for (int64_t first = 0; first < group->count; first += LANES) {
             for (int64_t begin = 0; begin < length; begin += TILE_LENGTH) {

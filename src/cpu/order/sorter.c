@@ -286,7 +286,10 @@ void sort_line(const struct sorter *sorter, const char *elements, int64_t count,
         run_workers(call, workers, follow_trend_share, &job);
         return;
     }
-    sort_words(&job, survey_line(call, workers, sorter->codec, elements, count));
+    const struct survey survey = survey_line(call, workers, sorter->codec, elements, count);
+    if (sort_by_counting(sorter, survey, elements, count, values, order))
+        return;
+    sort_words(&job, survey);
     divide_words(&job, workers);
     run_workers(call, workers, unpack_share, &job);
 }

@@ -24,6 +24,11 @@ INLINE int64_t narrow_words_for(int64_t length) {
 void sort_line(const struct sorter *sorter, const char *elements, int64_t count, char *values,
                int64_t *order) PER_KEY(sort_line);
 
+/* The way that sort_line() tries first. False unless the keys have a small range, and if another
+ * thread changed them, which would leave places without a position. */
+bool sort_by_counting(const struct sorter *sorter, struct survey survey, const char *elements,
+                      int64_t count, char *values, int64_t *order) PER_KEY(sort_by_counting);
+
 /* The elements alone, into a padded buffer; for keys of 32 and 64 bits, which need no packing. */
 void sort_elements(const struct sorter *sorter, const char *elements, int64_t count, key *sorted)
     PER_KEY(sort_elements);
