@@ -56,8 +56,8 @@ static void deal_share(void *argument, int worker) {
         uint8_t digits[BLOCK];
         const struct range block = {begin, min64(begin + BLOCK, share.end)};
         load_digits(job, digits, block);
-        for (int64_t i = begin; i < block.end; i++) {
-            const int64_t place = min64(places[digits[i - begin]].begin++, last);
+        for (int64_t at = 0; at < length_of(block); at++) {
+            const int64_t i = begin + at, place = min64(places[digits[at]].begin++, last);
             __builtin_prefetch(order + place + CACHE_LINE / 4, 1);
             order[place] = i;
             if (values)
