@@ -106,6 +106,11 @@ INLINE bool loop_repeats(const struct loop *loop, int operand) {
     return repeats;
 }
 
+/* Whether each row of the operand, in the two inner dimensions, goes on where the last ended. */
+INLINE bool loop_rows_continue(const struct loop *loop, int operand) {
+    return loop->dims[1].strides[operand] == loop->dims[0].size * loop->dims[0].strides[operand];
+}
+
 INLINE struct range loop_all(const struct loop *loop) {
     return (struct range){0, loop->count};
 }

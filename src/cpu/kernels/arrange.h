@@ -11,16 +11,11 @@ INLINE bool indices_vary(const struct loop *loop, int dim) {
     return vary;
 }
 
-INLINE bool dense_rows_continue(const struct loop *loop) {
-    const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
-    return down->strides[INDEXING_DENSE] == across->size * across->strides[INDEXING_DENSE];
-}
-
 /* Whether one block of offsets would serve often enough to pay for itself. */
 INLINE bool offsets_repeat(const struct loop *loop) {
     return loop->count >= 8L * OFFSET_BLOCK && loop->dims[1].size >= 8 &&
            loop->dims[0].size <= OFFSET_BLOCK && !indices_vary(loop, 1) &&
-           dense_rows_continue(loop);
+           loop_rows_continue(loop, INDEXING_DENSE);
 }
 
 /* Runs `task` on all of `loop`, which is `indexing`'s or a part of it, in an order that suits the

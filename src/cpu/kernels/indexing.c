@@ -75,7 +75,8 @@ static void plan_tiles(struct tiling *tiling) {
     const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
     tiling->items_are_rows = !indices_vary(tiling->loop, 0);
     tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, OFFSET_BLOCK);
-    const bool rows_continue = tiling->items_are_rows || dense_rows_continue(tiling->loop);
+    const bool rows_continue =
+        tiling->items_are_rows || loop_rows_continue(tiling->loop, INDEXING_DENSE);
     tiling->rows = rows_continue ? min64(OFFSET_BLOCK / tiling->cols, down->size) : 1;
     tiling->resolved = NULL;
     tiling->has_steps = (tiling->rows > 1 && down->strides[INDEXING_BASE] != 0) ||

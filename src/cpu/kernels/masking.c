@@ -8,7 +8,7 @@ struct job {
     const struct masking *masking;
     const struct bitmap *bitmap;
     bool scatters;
-    bool items_are_runs;
+    bool moves_by_items;
     bool compresses; /* single, contiguous elements go to contiguous ones */
     int workers;
 };
@@ -102,12 +102,12 @@ static void move_block(const struct job *job, const struct loop *rest, int64_t b
     struct move move = {.offsets = offsets + (first - before[0]),
                         .count = count,
                         .is_ordered = rest->is_serial,
-                        .reach = job->items_are_runs && count * 4 < length * 3
+                        .reach = job->moves_by_items && count * 4 < length * 3
                                      ? job->bitmap->length * item_stride
                                      : 0};
     struct walk walk;
     for (walk_start(&walk, rest, loop_all(rest)); walk_next(&walk);) {
-        move.cols = job->items_are_runs ? walk.cols : 1;
+        move.cols = job->moves_by_items ? walk.cols : 1;
         for (int64_t row = 0; row < walk.rows; row++) {
             for (int64_t col = 0; col < walk.cols; col += move.cols) {
                 move.dense = plane_at(walk_plane(&walk, INDEXING_DENSE), row, col);
@@ -139,7 +139,7 @@ static void move_share_of_items(void *argument, int worker) {
     const struct bitmap *const bitmap = job->bitmap;
     struct range blocks = {0, bitmap->blocks};
     struct range ranks = share_of(job->masking->scan->count, worker, job->workers);
-    if (!job->items_are_runs) {
+    if (!job->moves_by_items) {
         blocks = share_of_blocks(bitmap, worker, job->workers);
         ranks = (struct range){bitmap->before[blocks.begin], bitmap->before[blocks.end]};
     }
@@ -164,14 +164,14 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
     const int64_t width = dtype_width(rest->dtypes[INDEXING_BASE]);
     const int64_t item_stride = items->dims[0].strides[0], count = masking->scan->count;
     struct job job = {.masking = masking, .bitmap = masking->scan->state, .scatters = scatters};
-    job.items_are_runs = moves_by_items(masking);
-    job.compresses = !scatters && !job.items_are_runs && items->dims[1].size == 1 &&
+    job.moves_by_items = moves_by_items(masking);
+    job.compresses = !scatters && !job.moves_by_items && items->dims[1].size == 1 &&
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost =
-        job.items_are_runs ? width * count : (width + 8) * count + min64(width, 2) * items->count;
+        job.moves_by_items ? width * count : (width + 8) * count + min64(width, 2) * items->count;
     job.workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
     const bool items_divide =
-        job.items_are_runs ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
+        job.moves_by_items ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
     if (items_divide)
         run_workers(call, job.workers, move_share_of_items, &job);
     else

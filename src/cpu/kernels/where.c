@@ -109,7 +109,7 @@ static bool has_short_rows(const struct loop *loop, int64_t width) {
     const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
     bool join_freely = across->size * width < 8L * VEC_BYTES && down->size >= MANY_ROWS;
     for (int i = 0; join_freely && i < OPERANDS; i++)
-        join_freely = !down->strides[i] || down->strides[i] == across->size * across->strides[i];
+        join_freely = !down->strides[i] || loop_rows_continue(loop, i);
     return join_freely || (down->size > 1 && across->size * width < VEC_BYTES);
 }
 
@@ -120,7 +120,8 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
     for (int i = 0; i < OPERANDS; i++) {
         const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
         tiling->dtypes[i] = blended_dtype(loop, i);
-        tiling->is_staged[i] = needs_staging(loop, i) || (tiling->is_flat && down != cols * across);
+        tiling->is_staged[i] =
+            needs_staging(loop, i) || (tiling->is_flat && !loop_rows_continue(loop, i));
         tiling->staged[i].source = NULL;
         any_staged |= tiling->is_staged[i];
         any_transposed |= across != 0 && down == dtype_width(loop->dtypes[i]);
