@@ -34,12 +34,14 @@ struct dl_device dlpack_device(opsift_device device) {
 
 /* ---- From a producer ------------------------------------------------------------------------- */
 
-static PyObject *export_method, *negation_method, *export_keywords, *newest_version;
+static PyObject *export_method, *negation_method, *newest_version;
+static PyObject *export_keywords, *legacy_keywords;
 
 bool dlpack_prepare(void) {
     export_method = PyUnicode_InternFromString("__dlpack__");
     negation_method = export_method ? PyUnicode_InternFromString("is_neg") : NULL;
-    export_keywords = negation_method ? Py_BuildValue("(s)", "max_version") : NULL;
+    legacy_keywords = negation_method ? Py_BuildValue("(s)", "stream") : NULL;
+    export_keywords = legacy_keywords ? Py_BuildValue("(ss)", "stream", "max_version") : NULL;
     newest_version =
         export_keywords ? Py_BuildValue("(ii)", DL_MAJOR_VERSION, DL_MINOR_VERSION) : NULL;
     return newest_version;
@@ -70,14 +72,14 @@ static void reword_refusal(const struct job *job, const char *name) {
     Py_XDECREF(traceback);
 }
 
-/* Naming no stream asks the producer to order its work before the default one, which is the stream
- * of the job's context. */
+/* stream=None asks the producer to order its work before the default stream, which is that of the
+ * job's context. It must be spelled out: left out, PyTorch takes it for "do not wait". */
 static PyObject *request_capsule(struct job *job, const char *name, PyObject *producer) {
-    PyObject *const arguments[] = {producer, newest_version};
+    PyObject *const arguments[] = {producer, Py_None, newest_version};
     PyObject *capsule = PyObject_VectorcallMethod(export_method, arguments, 1, export_keywords);
     if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
         PyErr_Clear(); /* it predates versions */
-        capsule = PyObject_CallMethodNoArgs(producer, export_method);
+        capsule = PyObject_VectorcallMethod(export_method, arguments, 1, legacy_keywords);
     }
     if (!capsule &&
         (PyErr_ExceptionMatches(PyExc_BufferError) || PyErr_ExceptionMatches(PyExc_RuntimeError)))

@@ -81,6 +81,24 @@ def test_any_producer(producer, layout, shape):
     assert_same(np.from_dlpack(producer(opsift.clone(producer(x)))), x)
 
 
+def test_a_producer_is_asked_to_wait_for_the_default_stream():
+    """PyTorch takes a stream that is left out for -1, and then does not wait."""
+    streams = []
+
+    class Recent(Producer):
+        def __dlpack__(self, *, stream=-1, max_version=None):
+            streams.append(stream)
+            return self.array.__dlpack__(max_version=max_version)
+
+    class Legacy(Producer):
+        def __dlpack__(self, *, stream=-1):
+            streams.append(stream)
+            return self.array.__dlpack__()
+
+    opsift.cat([Recent(np.ones(1)), Legacy(np.ones(1))])
+    assert streams == [None, None]
+
+
 def test_nothing_is_copied():
     x = torch.zeros(4)
     assert opsift.index_fill_(x, 0, [1], 5) is x
