@@ -1,6 +1,6 @@
-// Whether our results agree with stock's, allowing for the tie rule.
-#include "autograd.h"
+// Whether our results agree with stock's, allowing for the tie rule and for stock's faults.
 #include "stock.h"
+#include "stock_faults.h"
 
 #include <cfloat>
 
@@ -69,21 +69,29 @@ std::string selection_difference(const c10::FunctionSchema &schema, const Stack 
 // is relative to the two elements, and not to a result that may lie near 0 between them.
 bool differs_by_rounding(const c10::FunctionSchema &schema, const Stack &arguments,
                          const Tensor &ours, const Tensor &theirs) {
-    const int interpolation = schema.argumentIndexWithName("interpolation").value();
-    if (!interpolates(arguments[interpolation].toStringView()))
+    if (!is_interpolated_quantile(schema, arguments))
         return false;
-    const auto magnitude = [&](const char *side) {
-        Stack stack = arguments;
-        stack[interpolation] = side;
-        c10::Dispatcher::singleton().findOp(schema.operator_name())->callBoxed(stack);
-        return stack[0].toTensor().abs().nan_to_num(0, 0);
-    };
+    const auto [lower, higher] = neighbours_of_quantile(schema, arguments);
+    const auto magnitude = [](const Tensor &end) { return end.abs().nan_to_num(0, 0); };
     const bool is_float = ours.scalar_type() == at::kFloat;
-    const Tensor bound = magnitude("lower")
-                             .maximum(magnitude("higher"))
+    const Tensor bound = magnitude(lower)
+                             .maximum(magnitude(higher))
                              .clamp_min(is_float ? FLT_MIN : DBL_MIN)
                              .mul(2 * (is_float ? FLT_EPSILON : DBL_EPSILON));
     return same_values(theirs.where(ours.sub(theirs).abs().le(bound), ours), theirs);
+}
+
+bool values_agree(const Overload &overload, const c10::FunctionSchema &schema,
+                  const Stack &arguments, const Tensor &ours, Tensor theirs) {
+    if (same_values(ours, theirs))
+        return true;
+    const StockFault *const fault = find_stock_fault(schema, arguments);
+    if (fault && fault->wrong_elements)
+        theirs = as_signed(ours)
+                     .where(fault->wrong_elements(schema, arguments, theirs), as_signed(theirs))
+                     .to(ours.scalar_type());
+    return same_values(ours, theirs) ||
+           ((overload.traits & ROUNDS) && differs_by_rounding(schema, arguments, ours, theirs));
 }
 
 bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &arguments) {
@@ -94,13 +102,8 @@ bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &argum
 } // namespace
 
 bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
-    if (schema.name() == "aten::unique_dim")
-        return arguments[0].toTensor().isnan().any().item<bool>();
-    if ((schema.name() != "aten::median" && schema.name() != "aten::nanmedian") ||
-        arguments.size() == 1)
-        return false;
-    const Tensor &input = arguments[0].toTensor();
-    return input.dim() > 0 && input.stride(arguments[1].toInt()) == 0;
+    const StockFault *const fault = find_stock_fault(schema, arguments);
+    return fault && !fault->wrong_elements;
 }
 
 std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
@@ -110,9 +113,8 @@ std::string find_difference(const Overload &overload, const c10::FunctionSchema 
     for (size_t i = 0; i < ours.size(); i++) {
         const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
         std::string difference = layout_difference(result, expected, !schema.is_mutable());
-        if (difference.empty() && !may_tie && !same_values(result, expected) &&
-            !((overload.traits & ROUNDS) &&
-              differs_by_rounding(schema, arguments, result, expected)))
+        if (difference.empty() && !may_tie &&
+            !values_agree(overload, schema, arguments, result, expected))
             difference = c10::str("values that differ, in shape ", result.sizes());
         if (!difference.empty())
             return c10::str("result ", i, " has ", difference);

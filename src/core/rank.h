@@ -5,6 +5,8 @@
 
 #include "core/convert.h"
 
+#include <float.h>
+
 enum nan_rule {
     NAN_IS_LARGEST,
     NAN_WINS,      /* the first NaN is the answer */
@@ -59,16 +61,34 @@ INLINE struct ranks wanted_ranks(const struct rank_rule *rule, int64_t answer, i
     return ranks_at_fraction(rule, rule->fractions[answer], length, nans);
 }
 
-/* PyTorch's lerp, for float32 and float64: fused, and measured from the nearer end. */
+/* PyTorch's lerp, fused and measured from the nearer end, for a <= b. PyTorch goes wrong where the
+ * gap b - a is not finite, and there this differs. A gap that overflows is taken between the halves
+ * of the ends, which are exact. If it is still not finite, neither is one of the ends, and their
+ * sum is the answer: that infinity, or NaN between -inf and inf. */
+INLINE float lerp_float32(float a, float b, float weight) {
+    const bool overflows = b - a > FLT_MAX;
+    const float low = overflows ? a / 2 : a, high = overflows ? b / 2 : b, gap = high - low;
+    const float value =
+        __builtin_fmaf(weight < 0.5F ? weight : weight - 1, gap, weight < 0.5F ? low : high);
+    return gap <= FLT_MAX ? value * (overflows ? 2.0F : 1.0F) : a + b;
+}
+
+INLINE double lerp_float64(double a, double b, double weight) {
+    const bool overflows = b - a > DBL_MAX;
+    const double low = overflows ? a / 2 : a, high = overflows ? b / 2 : b, gap = high - low;
+    const double value =
+        __builtin_fma(weight < 0.5 ? weight : weight - 1, gap, weight < 0.5 ? low : high);
+    return gap <= DBL_MAX ? value * (overflows ? 2.0 : 1.0) : a + b;
+}
+
+/* For float32 and float64. */
 INLINE void interpolate(void *to, const void *low, const void *high, double weight,
                         opsift_dtype dtype) {
     if (dtype == OPSIFT_FLOAT32) {
         const float a = load_as_float(low, dtype), b = load_as_float(high, dtype);
-        const float w = (float)weight;
-        store_float(to, __builtin_fmaf(w < 0.5F ? w : w - 1, b - a, w < 0.5F ? a : b), dtype);
+        store_float(to, lerp_float32(a, b, (float)weight), dtype);
     } else {
-        const double a = load_float64(low), b = load_float64(high), w = weight;
-        const double value = __builtin_fma(w < 0.5 ? w : w - 1, b - a, w < 0.5 ? a : b);
+        const double value = lerp_float64(load_float64(low), load_float64(high), weight);
         memcpy(to, &value, sizeof value);
     }
 }

@@ -72,14 +72,23 @@ void check_median(trial *t, const operand *input, int dim, bool skips_nans) {
 }
 
 /* The weight is rounded to the dtype before it is compared with a half. */
-static long double interpolated(opsift_dtype dtype, long double low, long double high,
-                                double weight) {
+static long double lerp(opsift_dtype dtype, long double low, long double high, double weight) {
     if (dtype == OPSIFT_FLOAT32) {
         float a = (float)low, b = (float)high, w = (float)weight;
         return w < 0.5F ? fmaf(w, b - a, a) : fmaf(w - 1, b - a, b);
     }
     double a = (double)low, b = (double)high;
     return weight < 0.5 ? fma(weight, b - a, a) : fma(weight - 1, b - a, b);
+}
+
+static long double interpolated(opsift_dtype dtype, long double low, long double high,
+                                double weight) {
+    if (isinf(low) && isinf(high))
+        return low == high ? low : NAN;
+    if (isinf(low) || isinf(high))
+        return isinf(low) ? low : high;
+    const long double value = lerp(dtype, low, high, weight);
+    return isfinite(value) ? value : 2 * lerp(dtype, low / 2, high / 2, weight);
 }
 
 static long double quantile_of_row(const sorted_rows *sorted, int64_t row, double fraction,
@@ -246,9 +255,12 @@ static void quantile_known_answers(trial *t) {
         {ramp, 0.125, OPSIFT_MIDPOINT, 1.5F},
         {ramp, 0.125, OPSIFT_LINEAR, 1.25F},
         {unbounded, 0.25, OPSIFT_LINEAR, INFINITY},
-        {unbounded, 0.5, OPSIFT_LINEAR, NAN},
+        {unbounded, 0.5, OPSIFT_LINEAR, INFINITY},
+        {unbounded, 1, OPSIFT_MIDPOINT, INFINITY},
+        {VECTOR(t, OPSIFT_FLOAT32, -INFINITY, 0), 0.25, OPSIFT_LINEAR, -INFINITY},
+        {VECTOR(t, OPSIFT_FLOAT32, -INFINITY, INFINITY), 0.5, OPSIFT_LINEAR, NAN},
         {VECTOR(t, OPSIFT_FLOAT32, -0.0), 0.5, OPSIFT_LINEAR, 0},
-        {VECTOR(t, OPSIFT_FLOAT32, -3e38, 3e38), 0.5, OPSIFT_LINEAR, -INFINITY},
+        {VECTOR(t, OPSIFT_FLOAT32, -3e38, 3e38), 0.5, OPSIFT_LINEAR, 0},
     };
     opsift_tensor out = zeros(t, OPSIFT_FLOAT32, SHAPE_0D)->view;
     for (int64_t i = 0; i < COUNT_OF(cases); i++) {

@@ -149,4 +149,6 @@ def _quantile(vector: Vector, fraction: float, interpolation: str) -> torch.Tens
     )
     if single is not None:
         return values
-    return _operators.interpolate(values, weight if interpolation == "linear" else 0.5)
+    # Beside an infinity every weight gives the same, and this one cannot be rounded to 1.
+    is_halfway = interpolation == "midpoint" or bool(values.isinf().any())
+    return _operators.interpolate(values, 0.5 if is_halfway else weight)

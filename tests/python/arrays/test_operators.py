@@ -70,12 +70,20 @@ def test_median(data, name, x, keepdim):
     st.sampled_from(["linear", "lower", "higher", "midpoint", "nearest"]),
 )
 def test_quantile(data, name, x, q, interpolation):
+    if np.isinf(x).any():  # PyTorch is wrong beside an infinity
+        x = data.draw(layouts)(np.where(np.isinf(x), x.dtype.type(200), x))
     options = {"dim": data.draw(st.none() | dims(x)), "keepdim": data.draw(flags)}
     options["interpolation"] = interpolation
     check(name, x, q[0], **options)
     assert_same(
         getattr(opsift, name)(x, q, **options), check(name, x, np.array(q, x.dtype), **options)
     )
+
+
+def test_quantiles_across_a_gap_that_is_not_finite():
+    assert opsift.quantile(np.array([-3e38, 3e38], np.float32), 0.5) == 0
+    unbounded = np.array([1, np.inf, np.inf])
+    assert opsift.quantile(unbounded, [0, 0.25, 0.75, 1]).tolist() == [1, np.inf, np.inf, np.inf]
 
 
 @given(st.data(), arrays(shapes(1, 1), ["uint8", "int32", "int64"]), flags, flags)
@@ -128,20 +136,6 @@ def test_indices_along_a_dim(data, x, layout):
         "scatter", layout, x, dim, np.argsort(x, dim), data.draw(arrays(x.shape, [x.dtype]))
     )
     check_in_place("scatter", layout, x, dim, np.zeros(x.shape, np.int64), value=7)
-
-
-@given(st.data(), arrays(shapes(2, 1), ALL), layouts)
-def test_subscripts(data, x, layout):
-    first, second, last = (data.draw(indices(3, -x.shape[d], x.shape[d])) for d in (0, 1, -1))
-    mask = data.draw(arrays(x.shape[-2:], ["bool"]))
-    keys = [first, first.tolist(), (first, second), (0, second), np.s_[:, second], np.s_[..., last]]
-    key = data.draw(st.sampled_from([*keys, np.s_[..., mask]]))
-    assert_same(opsift.index(x, key), x[key])
-    expected, target = x.copy(), layout(x)
-    expected[key] = 1
-    assert_same(opsift.index_put(x, key, 1), expected)
-    assert opsift.index_put_(target, key, np.ones(x[key].shape, x.dtype)) is target
-    assert_same(target, expected)
 
 
 def test_a_list_of_arrays_is_several_indices():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from .support import strategies as some
 from .support.compare import check, check_raises, with_gradients
-from .support.ordering import clear_zero_signs, large_inputs
+from .support.ordering import clear_zero_signs, large_inputs, mended
 from .support.tensors import EVERY_DTYPE, INF, NAN, make
 
 NAMES = ["quantile", "nanquantile"]
@@ -22,7 +22,8 @@ FRACTIONS = SIXTEENTHS | st.floats(0, 1)
 
 
 def check_quantile(name, *args, **kwargs):
-    return check(name, getattr(torch, name), *args, exact=False, **kwargs)
+    function = getattr(torch, name)
+    return check(name, function, *args, reference=mended(function), exact=False, **kwargs)
 
 
 @st.composite
@@ -136,19 +137,37 @@ def test_nearest_rounds_a_half_to_even():
 @pytest.mark.parametrize(
     ("row", "q", "answer"),
     [
-        ([INF], 0.5, NAN),
+        ([INF], 0.5, INF),
         ([0, INF], 0, 0),
         ([0, INF], 0.25, INF),
-        ([0, INF], 0.5, NAN),
-        ([0, INF], 1, NAN),
+        ([0, INF], 0.5, INF),
+        ([0, INF], 1, INF),
+        ([1, INF, INF], 0.75, INF),
+        ([-INF, 0], 0, -INF),
+        ([-INF, 0], 0.25, -INF),
+        ([-INF, 0], 0.75, -INF),
+        ([-INF, INF], 0.5, NAN),
+        ([-INF, INF], 1, INF),
         ([-0.0], 0.5, 0),
-        ([-3e38, 3e38], 0.5, -INF),
         ([1, NAN, 2], 0, NAN),
     ],
 )
-def test_edges_of_the_interpolation(row, q, answer):
-    result = check_quantile("quantile", torch.tensor(row), q)
-    assert result.isnan() if math.isnan(answer) else result == answer
+@pytest.mark.parametrize("interpolation", ["linear", "midpoint"])
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_edges_of_the_interpolation(dtype, interpolation, row, q, answer):
+    rows = torch.tensor([row] * 40, dtype=dtype)  # many short rows take a path of their own
+    for arguments in [(rows[0], q), (rows, q, 1)]:
+        result = check_quantile("quantile", *arguments, interpolation=interpolation)
+        assert (result.isnan() if math.isnan(answer) else result == answer).all()
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_interpolation_does_not_overflow(name, dtype):
+    most = torch.finfo(dtype).max
+    row, q = torch.tensor([-most, most], dtype=dtype), torch.arange(5, dtype=dtype) / 4
+    assert check_quantile(name, row, q).tolist() == [-most, -most / 2, 0, most / 2, most]
+    assert check_quantile(name, row, 0.1, interpolation="midpoint") == 0
 
 
 def test_q_is_the_first_dimension_but_the_fastest():

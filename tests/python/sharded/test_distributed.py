@@ -169,6 +169,10 @@ def test_quantile_edges(ranks):
     assert of(one_nan, [0, 0.5]).isnan().tolist() == [True, True]
     assert_same_bits(of(torch.tensor([3.0]), 0.7), torch.tensor(3.0))
     assert_same_bits(of(torch.tensor([3.0]), []), torch.empty(0))
+    assert of(torch.tensor([-3e38, 3e38]), 0.5) == 0
+    unbounded = torch.tensor([1, math.inf, math.inf])
+    assert of(unbounded, [0, 0.25, 0.75, 1]).tolist() == [1, math.inf, math.inf, math.inf]
+    assert of(torch.arange(101.0).log(), 0.01) == -math.inf  # its rank is just below 1
     zeros = torch.tensor([0.0, -0.0, 0.0])
     assert_same_bits(of(zeros, [0, 0.5, 1], interpolation="lower"), zeros)
     large = torch.arange(5) + 2**62

@@ -50,3 +50,23 @@ def large_inputs(shape, dtypes):
     turn = {1: 0, 2: 1}.get(torch.get_num_threads(), 2)
     for seed in range(turn, len(PATTERNS), 3):
         yield seed, make(shape, dtypes[(seed + shape[0]) % len(dtypes)], PATTERNS[seed], seed)
+
+
+def mended(quantile):
+    """Stock's `quantile` or `nanquantile`, but right where the gap to interpolate is not finite."""
+
+    def reference(tensor, q, *args, interpolation="linear", **options):
+        result = quantile(tensor, q, *args, interpolation=interpolation, **options)
+        options.pop("out", None)
+        lower, higher = (
+            quantile(tensor, q, *args, interpolation=side, **options)
+            for side in ("lower", "higher")
+        )
+        if interpolation not in ("linear", "midpoint"):
+            return result
+        halved = quantile(tensor / 2, q, *args, interpolation=interpolation, **options)
+        right = (2 * halved).where(lower.isfinite() & higher.isfinite(), lower + higher)
+        result.detach().copy_(result.where((higher - lower).isfinite(), right))
+        return result
+
+    return reference
