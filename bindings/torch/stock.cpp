@@ -1,5 +1,7 @@
 #include "stock.h"
 
+#include "overlap.h"
+
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <torch/csrc/stable/c/shim.h>
 
@@ -103,6 +105,11 @@ void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &cal
     // Its part is served, or counted and refused, in its stead.
     if (overload.traits & THIN && call.outcome() == Outcome::DECLINED) {
         stock->call(keys, stack);
+        return;
+    }
+    if (call.status() == OPSIFT_ERROR_VALUE &&
+        copy_overlapping_inputs(overload, keys, stock->handle.schema(), stack)) {
+        stock->handle.redispatchBoxed(keys, &stack); // to our own kernel
         return;
     }
     if (call.outcome() == Outcome::FAILED) {

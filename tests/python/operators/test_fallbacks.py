@@ -62,15 +62,15 @@ def test_strict_mode_raises_instead(flush_denormals):
 
 
 def test_strict_mode_raises_before_stock_writes():
-    """Stock does not notice an overlap between tensors that have gaps."""
+    """Stock does not notice that the windows of a target overlap."""
 
-    def shift(x):
-        x[:6:2].scatter_(0, torch.arange(2), x[2::2])
+    def scatter_into_windows(x):
+        x.unfold(0, 2, 1).scatter_(0, torch.zeros(1, 2, dtype=torch.int64), 9)
 
-    check("scatter", shift, torch.arange(8), strict=False)
+    check("scatter", scatter_into_windows, torch.arange(8), strict=False)
     x = torch.arange(8)
     with opsift.enable(strict=True), pytest.raises(RuntimeError, match=r"strict mode.*overlap"):
-        shift(x)
+        scatter_into_windows(x)
     assert torch.equal(x, torch.arange(8))
 
 
