@@ -386,16 +386,23 @@ OPSIFT_API opsift_status opsift_scatter_(const opsift_context *context, const op
                                          int dim, const opsift_tensor *index,
                                          const opsift_tensor *source);
 
-/* input[:, ..., :, indices...], with the first index at `dim`. `indices` is either one bool mask
- * with the shape of the dimensions that it covers, or up to 4 int32 or int64 tensors that broadcast
- * together, within [-size, size). Other mixtures are unsupported. */
+/* input[:, ..., :, indices...], with the first entry of `indices` at `dim`. An entry is one of:
+ *   - an int32 or int64 tensor or number, within [-size, size);
+ *   - a bool mask with the shape of the dimensions that it covers, which stands for the coordinates
+ *     of its true elements;
+ *   - a zeroed struct, which stands for `:`.
+ * The indices broadcast together. Their shape takes the place of the indexed dimensions, or comes
+ * first if a `:` lies between two of them; numbers count here too, as in NumPy. More than 4 tensors
+ * are unsupported. Beside another tensor, a mask counts once for each of its dimensions unless one
+ * stride walks those of `input`. */
 OPSIFT_API opsift_status opsift_index(const opsift_context *context, const opsift_tensor *input,
                                       int dim, const opsift_tensor *indices, int count,
                                       opsift_tensor *out);
 
 /* target[:, ..., :, indices...] = values, with indices as for opsift_index(); where they repeat,
  * the last one wins. `values` is a number, or a tensor of the target's dtype that broadcasts to the
- * selection; with a mask, a 0-d tensor counts as a number. `target` may overlap itself. */
+ * selection; where a mask is the only tensor among the indices, a 0-d tensor counts as a number.
+ * `target` may overlap itself. */
 OPSIFT_API opsift_status opsift_index_put_(const opsift_context *context,
                                            const opsift_tensor *target, int dim,
                                            const opsift_tensor *indices, int count,
@@ -434,7 +441,8 @@ OPSIFT_API opsift_status opsift_nanmedian(const opsift_context *context, const o
 
 /* The quantiles of a float32 or float64 `input` along `dim` or OPSIFT_ALL_DIMS; NaN where there is
  * a NaN. `q` is within [0, 1] and on the CPU: a number, or a 0-d or 1-D tensor of the input's
- * dtype. A 1-D `q` becomes the first dimension of the result. */
+ * dtype. A 1-D `q` becomes the first dimension of the result. Unlike PyTorch's, the interpolation
+ * never overflows, and gives an infinity beside one: it is NaN only between -inf and inf. */
 OPSIFT_API opsift_status opsift_quantile(const opsift_context *context, const opsift_tensor *input,
                                          const opsift_tensor *q, int dim, bool keepdim,
                                          opsift_interpolation interpolation, opsift_tensor *out);

@@ -1,6 +1,8 @@
 // The overloads that take indices, each mapped to its function in the C library.
 #include "autograd.h"
 #include "kernel.h"
+#include "overlap.h"
+#include "warnings.h"
 
 namespace opsift {
 namespace {
@@ -26,7 +28,7 @@ Tensor &index_fill_(Call &call, Tensor &self, int64_t dim, const Tensor &index,
                     const Value &value) {
     decline_complex(call, self, value);
     call.run(opsift_index_fill_, Target{self}, dim, index, value);
-    call.warn_if_expanded("index_fill_", self);
+    warn_if_expanded(call, Write::INDEX_FILL, self);
     return self;
 }
 
@@ -43,30 +45,44 @@ Tensor &gather_out(Call &call, const Tensor &self, int64_t dim, const Tensor &in
 
 using Indices = c10::List<std::optional<Tensor>>;
 
-// The index tensors of a subscript, and the dimension of the first.
-struct Subscript {
-    c10::SmallVector<Tensor, 4> tensors;
-    int64_t dim = 0;
-
+// The indices as the C library takes them, with a zeroed entry for each `:`.
+class Subscript {
+public:
     Subscript(Call &call, const Tensor &self, const Indices &indices) {
+        call.decline_if(static_cast<int64_t>(indices.size()) > self.dim(), "too many indices");
+        c10::SmallVector<size_t, USUAL_COUNT> places;
         for (size_t i = 0; i < indices.size(); i++) {
             std::optional<Tensor> index = indices.get(i);
-            if (!index || !index->defined()) {
-                dim += tensors.empty();
-                continue;
+            if (index && index->defined()) {
+                call.decline_if(index->scalar_type() == at::kByte, "uint8 mask");
+                tensors_.push_back(std::move(*index));
+                places.push_back(i);
             }
-            call.decline_if(i != dim + tensors.size(), "indices that are not adjacent");
-            call.decline_if(index->scalar_type() == at::kByte, "uint8 mask");
-            tensors.push_back(std::move(*index));
         }
-        call.decline_if(static_cast<int64_t>(indices.size()) > self.dim(), "too many indices");
+        const opsift_tensor *described = call.list(tensors_);
+        for (const size_t place : places) {
+            entries_.resize(place);
+            entries_.push_back(*described++);
+        }
     }
+
+    const opsift_tensor *data() const {
+        return entries_.data();
+    }
+    size_t size() const {
+        return entries_.size();
+    }
+
+private:
+    static constexpr unsigned USUAL_COUNT = 4;
+
+    c10::SmallVector<Tensor, USUAL_COUNT> tensors_; // the entries point to these
+    c10::SmallVector<opsift_tensor, USUAL_COUNT> entries_;
 };
 
 Tensor &index_out(Call &call, const Tensor &self, const Indices &indices, Tensor &out) {
     const Subscript subscript(call, self, indices);
-    call.run(opsift_index, self, subscript.dim, call.list(subscript.tensors),
-             subscript.tensors.size(), Out{out});
+    call.run(opsift_index, self, 0, subscript.data(), subscript.size(), Out{out});
     return out;
 }
 
@@ -83,9 +99,12 @@ Tensor &index_put(Call &call, Tensor &self, const Indices &indices, const Tensor
         call.decline("accumulate",
                      is_in_backward_pass() ? Call::Outcome::PASSED_ON : Call::Outcome::DECLINED);
     const Subscript subscript(call, self, indices);
-    call.run(opsift_index_put_, Target{self}, subscript.dim, call.list(subscript.tensors),
-             subscript.tensors.size(), values);
-    call.warn_if_expanded("index_put_", self);
+    call.run(opsift_index_put_, Target{self}, 0, subscript.data(), subscript.size(), values);
+    if (!self.is_contiguous())
+        warn_if_expanded(call,
+                         is_masked_fill(indices, values) ? Write::INDEX_PUT_AS_MASKED_FILL
+                                                         : Write::INDEX_PUT,
+                         self);
     return self;
 }
 

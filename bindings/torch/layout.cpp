@@ -2,6 +2,7 @@
 #include "autograd.h"
 #include "kernel.h"
 #include "shortcut.h"
+#include "warnings.h"
 
 #include <ATen/ops/cat_ops.h>
 #include <ATen/ops/stack_ops.h>
@@ -96,6 +97,9 @@ Tensor pad_sequence(Call &call, at::TensorList sequences, bool batch_first, doub
     Tensor padded =
         call.make(opsift_pad_sequence, call.list(sequences), sequences.size(), batch_first,
                   Scalar(padding), side == "left" ? OPSIFT_LEFT : OPSIFT_RIGHT);
+    for (const Tensor &sequence : sequences)
+        if (sequence.is_complex())
+            warn_if_imaginary_part_is_lost(call, sequence, sequences[0].scalar_type());
     if (call.needs_backward())
         return with_padding_backward(padded, sequences, batch_first, side == "left");
     return padded;

@@ -1,14 +1,9 @@
 // The overloads that take a mask, each mapped to its function in the C library.
 #include "kernel.h"
+#include "warnings.h"
 
 namespace opsift {
 namespace {
-
-void warn_of_byte_condition(const Call &call, const Tensor &condition) {
-    if (call.served() && condition.scalar_type() == at::kByte) {
-        TORCH_WARN_ONCE("where received a uint8 condition tensor. That is deprecated: use bool.");
-    }
-}
 
 template <class A, class B>
 Tensor where(Call &call, const Tensor &condition, const A &a, const B &b) {
@@ -16,14 +11,14 @@ Tensor where(Call &call, const Tensor &condition, const A &a, const B &b) {
         if (c10::get_default_dtype_as_scalartype() != at::kFloat)
             call.decline(nullptr, Call::Outcome::PASSED_ON);
     Tensor result = call.make(opsift_where, condition, a, b);
-    warn_of_byte_condition(call, condition);
+    warn_if_byte_condition(call, condition);
     return result;
 }
 
 Tensor &where_out(Call &call, const Tensor &condition, const Tensor &a, const Tensor &b,
                   Tensor &out) {
     call.run(opsift_where, condition, a, b, Out{out});
-    warn_of_byte_condition(call, condition);
+    warn_if_byte_condition(call, condition);
     return out;
 }
 
@@ -35,7 +30,7 @@ Tensor count_nonzero(Call &call, const Tensor &self, at::IntArrayRef dims) {
 template <class Value>
 Tensor &masked_fill_(Call &call, Tensor &self, const Tensor &mask, const Value &value) {
     call.run(opsift_masked_fill_, Target{self}, mask, value);
-    call.warn_if_expanded("masked_fill_", self);
+    warn_if_expanded(call, Write::MASKED_FILL, self);
     return self;
 }
 

@@ -9,6 +9,26 @@ namespace {
 
 using Triple = std::tuple<Tensor, Tensor, Tensor>;
 
+// Stock gives its outputs the reduced dimension before it resizes them, and squeezes it out at the
+// end. That decides whether it warns, and which shapes the warning names.
+OutPair kthvalue_out(Call &call, const Tensor &self, int64_t k, int64_t dim, bool keepdim,
+                     Tensor &values, Tensor &indices) {
+    const bool squeezes = !keepdim && dim >= -self.dim() && dim < self.dim();
+    const auto unsqueeze = [&](Tensor &out) {
+        const bool lacks_dim = squeezes && out.dim() == self.dim() - 1;
+        if (lacks_dim)
+            out.unsqueeze_(dim);
+        return lacks_dim;
+    };
+    const bool values_lacked_dim = unsqueeze(values), indices_lacked_dim = unsqueeze(indices);
+    call.run(opsift_kthvalue, self, k, dim, keepdim || squeezes, Out{values}, Out{indices});
+    if (values_lacked_dim || (squeezes && call.served()))
+        values.squeeze_(dim);
+    if (indices_lacked_dim || (squeezes && call.served()))
+        indices.squeeze_(dim);
+    return {values, indices};
+}
+
 template <auto Median>
 Tensor median_of_all(Call &call, const Tensor &self) {
     Tensor result;
@@ -126,8 +146,7 @@ void offer_ordering_operators() {
     constexpr unsigned TIES = INDICES_MAY_TIE;
     offer<fresh_pair<opsift_kthvalue, T, int64_t, int64_t, bool>>("kthvalue", "aten::kthvalue",
                                                                   SELECTS | TIES);
-    offer<Into<opsift_kthvalue, T, int64_t, int64_t, bool>::two>(
-        "kthvalue", "aten::kthvalue.values", SELECTS | TIES);
+    offer<kthvalue_out>("kthvalue", "aten::kthvalue.values", SELECTS | TIES);
     offer<fresh_pair<opsift_topk, T, int64_t, int64_t, bool, bool>>("topk", "aten::topk",
                                                                     SELECTS | TIES);
     offer<Into<opsift_topk, T, int64_t, int64_t, bool, bool>::two>("topk", "aten::topk.values",

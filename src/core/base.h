@@ -12,6 +12,9 @@
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
+/* For a function with large locals. Inlined, they would take up stack during everything else that
+ * its caller calls. */
+#define OWN_FRAME static __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define TEXT_OF(tokens) #tokens

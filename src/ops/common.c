@@ -94,6 +94,14 @@ opsift_status copy_view(struct call *call, const struct view *to, const struct v
     return loop.count > 0 ? kernels_for(call)->copy(call, &loop) : OPSIFT_OK;
 }
 
+opsift_status copy_to_target(struct call *call, const struct view *target,
+                             const struct view *from) {
+    struct loop loop;
+    LOOP_OVER(&loop, MEMORY_ORDER, target, from);
+    loop.is_serial = overlaps_itself(target);
+    return loop.count > 0 ? kernels_for(call)->copy(call, &loop) : OPSIFT_OK;
+}
+
 opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
                          const struct view *a, const struct view *b) {
     struct loop loop;

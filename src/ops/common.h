@@ -56,6 +56,10 @@ opsift_status copy_to_scratch(struct call *call, const struct view *view, struct
 opsift_status copy_view(struct call *call, const struct view *to, const struct view *from)
     PRIVATE(copy_view);
 
+/* The same into a `target` that may overlap itself. */
+opsift_status copy_to_target(struct call *call, const struct view *target, const struct view *from)
+    PRIVATE(copy_to_target);
+
 /* `out` = `condition` ? `a` : `b`, all broadcast to `out`. It needs no scratch. */
 opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
                          const struct view *a, const struct view *b) PRIVATE(where_view);

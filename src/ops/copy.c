@@ -77,10 +77,7 @@ static opsift_status fill(struct call *call, const opsift_tensor *target_tensor,
     struct value value;
     TRY(call_input(call, "target", target_tensor, &target));
     TRY(call_value(call, "value", value_tensor, target.dtype, &value));
-    struct loop loop;
-    LOOP_OVER(&loop, MEMORY_ORDER, &target, &value.view);
-    loop.is_serial = overlaps_itself(&target);
-    return loop.count > 0 ? kernels_for(call)->copy(call, &loop) : OPSIFT_OK;
+    return copy_to_target(call, &target, &value.view);
 }
 
 opsift_status opsift_fill(const opsift_context *context, const opsift_tensor *target,

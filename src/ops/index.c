@@ -1,81 +1,6 @@
-/* x[indices] and x[indices] = values, for one mask or for adjacent integer indices. */
+/* x[indices] and x[indices] = values. */
 #include "ops/mask.h"
-#include "ops/selection.h"
-
-struct subscript {
-    struct view tensor;
-    struct view indices[MAX_INDICES];
-    int dim, count;
-    bool is_mask;
-};
-
-static opsift_status check_mask_shape(const struct call *call, const struct subscript *subscript) {
-    const struct view *const mask = &subscript->indices[0];
-    if (mask->ndim == 0)
-        return FAIL(call, UNSUPPORTED, "a 0-d mask");
-    if (!view_has_shape(mask, mask->ndim, subscript->tensor.shape + subscript->dim))
-        return FAIL(call, INDEX, "the mask has shape %s, which does not match %s from dim %d",
-                    SHAPE_OF(mask), SHAPE_OF(&subscript->tensor), subscript->dim);
-    return OPSIFT_OK;
-}
-
-static opsift_status take_subscript(struct call *call, struct subscript *subscript,
-                                    const char *name, const opsift_tensor *tensor, int dim,
-                                    const opsift_tensor *indices, int count) {
-    TRY(call_input(call, name, tensor, &subscript->tensor));
-    TRY(check_list(call, indices, count, 1));
-    TRY(wrap_dim(call, subscript->tensor.ndim, &dim));
-    if (count > MAX_INDICES)
-        return FAIL(call, UNSUPPORTED, "more than %d indices", MAX_INDICES);
-    subscript->dim = dim;
-    subscript->count = count;
-    subscript->is_mask = false;
-    int covered = 0;
-    for (int i = 0; i < count; i++) {
-        struct view *const index = &subscript->indices[i];
-        TRY(call_input(call, "index", &indices[i], index));
-        subscript->is_mask |= index->dtype == OPSIFT_BOOL;
-        covered += index->dtype == OPSIFT_BOOL ? index->ndim : 1;
-        if (index->dtype != OPSIFT_BOOL)
-            TRY(check_index_dtype(call, index));
-    }
-    if (dim + covered > subscript->tensor.ndim)
-        return FAIL(call, INDEX, "%d dimensions are indexed, but %s has shape %s", dim + covered,
-                    name, SHAPE_OF(&subscript->tensor));
-    if (subscript->is_mask && count > 1)
-        return FAIL(call, UNSUPPORTED, "a mask beside another index");
-    return subscript->is_mask ? check_mask_shape(call, subscript) : OPSIFT_OK;
-}
-
-/* Gives `index` trailing dimensions of size 1, so that it broadcasts against what follows it. */
-static void align_index(struct view *index, int trailing) {
-    for (int i = 0; i < trailing; i++)
-        view_append(index, 1, 0);
-}
-
-static opsift_status select_subscript(const struct call *call, struct subscript *subscript,
-                                      struct selection *selection) {
-    const struct view *const tensor = &subscript->tensor;
-    const int after = subscript->dim + subscript->count;
-    struct view common;
-    view_start(&common, "index", NULL, OPSIFT_INT64);
-    for (int i = 0; i < subscript->count; i++)
-        if (!view_broadcast_with(&common, &subscript->indices[i]))
-            return FAIL(call, INDEX, "index %d has shape %s, which does not broadcast with %s", i,
-                        SHAPE_OF(&subscript->indices[i]), SHAPE_OF(&common));
-    if (tensor->ndim - subscript->count + common.ndim > OPSIFT_MAX_DIMS)
-        return FAIL(call, VALUE, "the result would have more than %d dimensions", OPSIFT_MAX_DIMS);
-    selection_start(selection, tensor);
-    selection->base.ndim = subscript->dim;
-    view_append_dims(&selection->base, &common, 0, common.ndim);
-    view_append_dims(&selection->base, tensor, after, tensor->ndim);
-    for (int i = 0; i < subscript->count; i++) {
-        align_index(&subscript->indices[i], tensor->ndim - after);
-        selection_add(selection, &subscript->indices[i], tensor, subscript->dim + i,
-                      NEGATIVE_WRAPS);
-    }
-    return call_check_size(call, &selection->base);
-}
+#include "ops/subscript.h"
 
 /* PyTorch reshapes an index to the rank of the result, in which it spans `own` dimensions. The
  * strides that this gives to dimensions of size 1 have a say in the result's layout. */
@@ -102,17 +27,18 @@ static void make_dense(struct view *index, struct range own) {
 /* Even a dimension of size 1 may have a stride that reorders two others, unless it is the one that
  * a vector of indices gives. */
 static bool is_plainly_row_major(const struct subscript *subscript, const struct view *picked) {
+    if (subscript->count != 1)
+        return false;
     const int own = subscript->indices[0].ndim == 1 ? subscript->dim : -1;
     for (int dim = 0; picked->ndim > 2 && dim < picked->ndim; dim++)
         if (picked->shape[dim] == 1 && dim != own)
             return false;
-    return subscript->count == 1 && is_row_major(&subscript->tensor) &&
-           is_row_major(subscript->indices);
+    return is_row_major(&subscript->tensor) && is_row_major(subscript->indices);
 }
 
-static opsift_status take_result(struct call *call, opsift_tensor *tensor,
-                                 const struct subscript *subscript, const struct view *picked,
-                                 struct view *out) {
+OWN_FRAME opsift_status take_result(struct call *call, opsift_tensor *tensor,
+                                    const struct subscript *subscript, const struct view *picked,
+                                    struct view *out) {
     view_start_like(out, "out", picked->dtype, picked);
     if (is_plainly_row_major(subscript, picked)) {
         layout_row_major(out);
@@ -155,6 +81,8 @@ static opsift_status index_by(struct call *call, const opsift_tensor *input, int
     TRY(select_subscript(call, &subscript, &selection));
     TRY(check_indices_for(call, &selection, out_tensor));
     TRY(take_result(call, out_tensor, &subscript, &selection.base, &out));
+    if (subscript.count == 0)
+        return copy_view(call, &out, &selection.base);
     return read_selection(call, &selection, &out);
 }
 
@@ -195,7 +123,7 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
         TRY(call_value(call, "values", values_tensor, subscript.tensor.dtype, &values));
     else
         TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));
-    subscript.indices[0].may_be_output = subscript.is_mask;
+    subscript.indices[0].may_be_output = subscript.is_mask && values.view.ndim == 0;
     TRY(call_check_writable(call, &subscript.tensor));
     if (subscript.is_mask)
         return put_by_mask(call, &subscript, &values.view);
@@ -203,6 +131,8 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
     TRY(select_subscript(call, &subscript, &selection));
     selection.base.name = "the selection";
     TRY(check_broadcasts_to(call, &values.view, &selection.base));
+    if (subscript.count == 0)
+        return copy_to_target(call, &selection.base, &values.view);
     TRY(check_scatterable(call, &values.view));
     TRY(check_indices(call, &selection));
     selection.overlaps_itself = overlaps_itself(&subscript.tensor);

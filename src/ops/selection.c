@@ -7,6 +7,12 @@ opsift_status check_index_dtype(const struct call *call, const struct view *inde
     return OPSIFT_OK;
 }
 
+opsift_status refuse_index(const struct call *call, int64_t index, int dim, int64_t size) {
+    return FAIL(call, INDEX,
+                "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64, index,
+                dim, size);
+}
+
 opsift_status take_source(struct call *call, const char *name, const opsift_tensor *tensor,
                           opsift_dtype dtype, struct value *source) {
     if (tensor && tensor->is_number)
@@ -67,9 +73,7 @@ opsift_status check_indices(struct call *call, struct selection *selection) {
         if (loop.count > 0)
             TRY(kernels_for(call)->find_bad_index(call, &loop, &selection->axes[i], &found, &bad));
         if (found)
-            return FAIL(call, INDEX,
-                        "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64,
-                        bad, selection->dims[i], selection->axes[i].size);
+            return refuse_index(call, bad, selection->dims[i], selection->axes[i].size);
     }
     return OPSIFT_OK;
 }
@@ -108,6 +112,14 @@ opsift_status read_selection(struct call *call, struct selection *selection,
     return move(call, selection, kernels_for(call)->gather, &indexing);
 }
 
+/* How far apart the elements of neighbouring indices are likely to lie, in bytes. */
+static int64_t farthest_step(const struct selection *selection) {
+    int64_t step = 0;
+    for (int i = 0; i < selection->index_count; i++)
+        step = max64(step, abs64(selection->axes[i].stride));
+    return step;
+}
+
 opsift_status write_selection(struct call *call, struct selection *selection,
                               const struct view *source) {
     struct view dense;
@@ -116,7 +128,6 @@ opsift_status write_selection(struct call *call, struct selection *selection,
     plan_indexing(&indexing, selection, &dense, ROW_MAJOR_ORDER);
     indexing.loop.is_serial = selection->overlaps_itself;
     if (!selection->overlaps_itself)
-        loop_order_by_indexed(&indexing.loop, INDEXING_BASE,
-                              selection->axes[selection->index_count - 1].stride);
+        loop_order_by_indexed(&indexing.loop, INDEXING_BASE, farthest_step(selection));
     return move(call, selection, kernels_for(call)->scatter, &indexing);
 }

@@ -20,6 +20,10 @@ enum negative_indices { NEGATIVE_IS_ERROR, NEGATIVE_WRAPS };
 opsift_status check_index_dtype(const struct call *call, const struct view *index)
     PRIVATE(check_index_dtype);
 
+/* Fails with the message for an `index` that is out of range. */
+opsift_status refuse_index(const struct call *call, int64_t index, int dim, int64_t size)
+    PRIVATE(refuse_index);
+
 /* Takes what is to be stored: a number within the range of `dtype`, or a tensor of that dtype. */
 opsift_status take_source(struct call *call, const char *name, const opsift_tensor *tensor,
                           opsift_dtype dtype, struct value *source) PRIVATE(take_source);

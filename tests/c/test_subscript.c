@@ -104,6 +104,147 @@ static void index_put_case(trial *t) {
     check_index_put(t, (may_overlap ? draw_input : draw_target)(t, "target", dtype, of), s, values);
 }
 
+/* ---- Masks, integer tensors, numbers and colons in one subscript ----------------------------- */
+
+typedef enum entry_kind { COLON, NUMBER, INTEGERS, MASK } entry_kind;
+
+typedef struct mixture {
+    shape whole;
+    int64_t strides[OPSIFT_MAX_DIMS]; /* of `whole`, in row-major order */
+    int count;
+    const operand *tensors[OPSIFT_MAX_DIMS]; /* NULL for a colon or a number */
+    opsift_tensor others[OPSIFT_MAX_DIMS];
+    bool is_indexed[OPSIFT_MAX_DIMS]; /* for each dimension */
+    array *starts;                    /* the row-major position that the indices add up to */
+    const char *complaint;
+} mixture;
+
+static void add_positions(trial *t, mixture *m, const array *positions, int64_t stride) {
+    const shape common = broadcast_shapes(m->starts->shape, positions->shape);
+    const array *added = broadcast_array(&t->memory, positions, common);
+    m->starts = broadcast_array(&t->memory, m->starts, common);
+    for (int64_t i = 0; i < added->count; i++)
+        int64s(m->starts)[i] += int64s(added)[i] * stride;
+}
+
+static void add_number(trial *t, mixture *m, int dim) {
+    array *position = new_array(&t->memory, OPSIFT_INT64, SHAPE_0D);
+    *int64s(position) = choose_below(t->choices, m->whole.sizes[dim]);
+    add_positions(t, m, position, m->strides[dim]);
+    *int64s(position) -= one_in(t->choices, 2) ? m->whole.sizes[dim] : 0;
+    m->others[m->count] = view_of(position);
+    m->others[m->count].is_number = true;
+}
+
+static void add_integers(trial *t, mixture *m, int dim, shape of) {
+    const axis along = {dim, m->whole.sizes[dim], true};
+    const bool may_be_bad = !m->complaint && element_count(of) > 0;
+    const drawn_index index = draw_indices(t, draw_index_dtype(t), of, along, may_be_bad);
+    add_positions(t, m, index.positions, m->strides[dim]);
+    m->tensors[m->count] = index.tensor;
+    m->complaint = m->complaint ? m->complaint : index.complaint;
+}
+
+/* It has `wanted` true elements, or else one, so that it broadcasts with the other indices. */
+static void add_mask(trial *t, mixture *m, int dim, int ndim, int64_t wanted) {
+    shape of = {.ndim = ndim};
+    memcpy(of.sizes, m->whole.sizes + dim, (size_t)ndim * sizeof(int64_t));
+    array *mask = new_array(&t->memory, OPSIFT_BOOL, of);
+    int64_t missing = wanted <= mask->count ? wanted : 1;
+    for (int64_t i = 0; i < mask->count; i++) {
+        mask->bytes[i] = choose_below(t->choices, mask->count - i) < missing;
+        missing -= mask->bytes[i];
+    }
+    add_positions(t, m, true_positions(t, mask), m->strides[dim + ndim - 1]);
+    m->tensors[m->count] = draw_placement(t, "index", mask);
+}
+
+static void draw_mixture(trial *t, mixture *m, shape whole) {
+    *m = (mixture){.whole = whole, .starts = new_array(&t->memory, OPSIFT_INT64, SHAPE_0D)};
+    dense_strides(whole, NULL, m->strides);
+    const int64_t length = choose_between(t->choices, 0, 6);
+    for (int dim = 0, room = MOST_INDICES; dim < whole.ndim; m->count++) {
+        entry_kind kind = choose_below(t->choices, room > 0 ? MASK + 1 : INTEGERS);
+        /* One flaw puts an output inside the input, and a number may leave that part unread. */
+        if (kind == NUMBER && t->plan.ordeal == FLAWED_ARGUMENTS)
+            kind = COLON;
+        const int covered =
+            kind == MASK && room > 1 && dim + 1 < whole.ndim && one_in(t->choices, 2) ? 2 : 1;
+        if (kind == NUMBER)
+            add_number(t, m, dim);
+        else if (kind == INTEGERS)
+            add_integers(t, m, dim, one_in(t->choices, 4) ? SHAPE(2, 1) : SHAPE(length));
+        else if (kind == MASK)
+            add_mask(t, m, dim, covered, length);
+        room -= kind >= INTEGERS ? covered : 0;
+        for (int i = 0; i < covered; i++)
+            m->is_indexed[dim++] = kind != COLON;
+    }
+}
+
+static array *picks_of(trial *t, const mixture *m) {
+    shape rest = SHAPE_0D;
+    int64_t rest_strides[OPSIFT_MAX_DIMS];
+    int place = 0, runs = 0; /* of indexed dimensions */
+    for (int dim = 0; dim < m->whole.ndim; dim++) {
+        if (!m->is_indexed[dim]) {
+            rest_strides[rest.ndim] = m->strides[dim];
+            rest.sizes[rest.ndim++] = m->whole.sizes[dim];
+        } else if (dim == 0 || !m->is_indexed[dim - 1]) {
+            place = ++runs == 1 ? dim : 0;
+        }
+    }
+    shape of = rest;
+    int64_t inner = 1;
+    for (int dim = place; dim < rest.ndim; dim++)
+        inner *= rest.sizes[dim];
+    for (int i = 0; i < m->starts->shape.ndim; i++)
+        of = with_dim_inserted(of, place + i, m->starts->shape.sizes[i]);
+    array *picks = new_array(&t->memory, OPSIFT_INT64, of);
+    const split rows = {element_count(rest) / inner, m->starts->count, inner};
+    cursor at = {.shape = &rest, .strides = rest_strides};
+    for (int64_t row = 0; row < element_count(rest); row++, advance(&at))
+        for (int64_t i = 0; i < rows.size; i++)
+            int64s(picks)[position_in_row(rows, row, i)] = at.offset + int64s(m->starts)[i];
+    return picks;
+}
+
+static const opsift_tensor *entries_of(mixture *m) {
+    for (int i = 0; i < m->count; i++)
+        if (m->tensors[i])
+            m->others[i] = m->tensors[i]->view;
+    return m->others;
+}
+
+static void mixed_index_case(trial *t) {
+    const shape of = draw_nonempty_shape(t, 1);
+    const operand *input = draw_input(t, "input", choose_dtype(t->choices, KINDS_ALL), of);
+    mixture m;
+    draw_mixture(t, &m, of);
+    operand *out =
+        expect_output(t, "out", read_picks(t, input->contents, picks_of(t, &m)), ANY_DENSE_ORDER);
+    RUN_UNLESS(t, m.complaint,
+               opsift_index(t->context, &input->view, 0, entries_of(&m), m.count, &out->view));
+}
+
+static void mixed_index_put_case(trial *t) {
+    const shape of = draw_nonempty_shape(t, 1);
+    operand *target = draw_target(t, "target", choose_dtype(t->choices, KINDS_ALL), of);
+    mixture m;
+    draw_mixture(t, &m, of);
+    const array *picks = picks_of(t, &m);
+    const operand *values =
+        draw_input(t, "values", target->view.dtype, draw_broadcastable_shape(t, picks->shape));
+    array *expected = write_picks_in_place(t, target, picks, values->contents);
+    expected->bits_unspecified |= values->view.ndim == 0; /* a masked fill casts its value */
+    expect_in_place(target, expected);
+    RUN_UNLESS(
+        t, m.complaint,
+        opsift_index_put_(t->context, &target->view, 0, entries_of(&m), m.count, &values->view));
+}
+
+/* ---- Fixed cases ----------------------------------------------------------------------------- */
+
 /* Rows of these sizes move as one element or as a run. */
 static const struct {
     int64_t bytes;
@@ -182,7 +323,13 @@ static void subscripts_reject(trial *t) {
     REJECTS(t, opsift_index(c, matrix, 0, LIST(two, three), out), OPSIFT_ERROR_INDEX, "broadcast");
     REJECTS(t, opsift_index(c, matrix, 1, LIST(two, two), out), OPSIFT_ERROR_INDEX, "3 dimensions");
     REJECTS(t, opsift_index(c, matrix, 2, LIST(two), out), OPSIFT_ERROR_INDEX, "dim 2");
-    REJECTS(t, opsift_index(c, matrix, 0, LIST(mask, two), out), OPSIFT_ERROR_UNSUPPORTED, "mask");
+    REJECTS(t, opsift_index(c, matrix, 0, LIST(mask, three), out), OPSIFT_ERROR_INDEX, "broadcast");
+    REJECTS(t, opsift_index(c, matrix, 0, LIST(mask, *OPSIFT_INT(-3)), out), OPSIFT_ERROR_INDEX,
+            "index -3", "dimension 1");
+    REJECTS(t, opsift_index(c, matrix, 0, LIST(*OPSIFT_REAL(1)), out), OPSIFT_ERROR_TYPE,
+            "float64");
+    REJECTS(t, opsift_index(c, matrix, 0, LIST(two, {0}, {0}), out), OPSIFT_ERROR_INDEX,
+            "3 dimensions");
     REJECTS(t, opsift_index(c, matrix, 0, LIST(flag), out), OPSIFT_ERROR_UNSUPPORTED, "0-d");
     REJECTS(t, opsift_index(c, deep, 0, LIST(two, two, two, two, two), out),
             OPSIFT_ERROR_UNSUPPORTED, "4");
@@ -202,7 +349,8 @@ static void subscripts_reject(trial *t) {
 
 const suite subscript_suite = {
     "subscript",
-    TESTS({"index", index_case}, {"index_put_", index_put_case}),
+    TESTS({"index", index_case}, {"index_put_", index_put_case}, {"index", mixed_index_case},
+          {"index_put_", mixed_index_put_case}),
     TESTS({"index", index_reaches_distant_rows}, {"index_put_", index_put_reaches_distant_rows},
           {"index_put_", index_put_keeps_the_order_where_the_target_overlaps},
           {"index", subscripts_reject}),

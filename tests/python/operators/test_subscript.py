@@ -1,6 +1,7 @@
 """x[key] and x[key] = values."""
 
 import itertools
+import math
 
 import pytest
 import torch
@@ -46,6 +47,30 @@ def subscripts(draw, tensors=some.tensors, min_size=0, **options):
     return draw(tensors(shape, **options)), [None] * dim + indices
 
 
+@st.composite
+def mixed_subscripts(draw, tensors=some.tensors, **options):
+    """Masks, integer indices and Nones in any order, over four dimensions at most."""
+    shape = tuple(draw(st.lists(st.integers(1, 4), min_size=2, max_size=5)))
+    length = draw(st.integers(0, 4))
+    indices, dim, room = [], 0, 4
+    while dim < len(shape) and room:
+        kinds = ["integers", "mask"] + [":"] * (room < 4 or dim < len(shape) - 1)
+        kind = draw(st.sampled_from(kinds))
+        covered = shape[dim : dim + (draw(st.integers(1, min(room, 2))) if kind == "mask" else 1)]
+        if kind == "mask":
+            places = torch.tensor(draw(st.permutations(range(math.prod(covered)))))
+            mask = places.view(covered) < (length if length <= len(places) else 1)
+            indices.append(draw(some.layouts_of(mask)))
+        elif kind == "integers":
+            own = draw(st.sampled_from([(length,), (length,), (), (1,), (2, 1), (3, length)]))
+            indices.append(draw(some.indices(own, *covered, negatives=True)))
+        else:
+            indices.append(None)
+        dim += len(covered)
+        room -= len(covered) * (kind != ":")
+    return draw(tensors(shape, **options)), indices
+
+
 def values_for(tensor, indices, tensors=some.tensors):
     shapes = some.broadcastable_to(tuple(get(tensor, indices).shape))
     return shapes.flatmap(lambda shape: tensors(shape, [tensor.dtype]))
@@ -60,7 +85,7 @@ def put_in_order(tensor, indices, values):
     return put_(tensor, indices, values.expand(places.shape).flatten()[last[places]])
 
 
-@given(subscripts(), st.data())
+@given(subscripts() | mixed_subscripts(), st.data())
 def test_get(arguments, data):
     exact = is_bitwise(arguments[0])
     result = check(GET, get, *arguments, exact=exact)
@@ -75,15 +100,42 @@ def test_dimensions_of_size_1_have_a_say_in_the_layout(shape, key):
         check(GET, read, lay_out(make(shape), order), (ALL, key))
 
 
-@given(subscripts(writable=True), st.data())
+@given(subscripts(writable=True) | mixed_subscripts(writable=True), st.data())
 def test_put(arguments, data):
     values = data.draw(values_for(*arguments))
     check(PUT, put_, *arguments, values, reference=put_in_order, exact=is_bitwise(values))
 
 
-@given(subscripts(some.differentiable, dtypes=[torch.float64]))
-def test_gradients_of_get(arguments):
-    check_derivatives(GET, get, *arguments)
+@given(st.sampled_from([subscripts, mixed_subscripts]), st.data())
+def test_gradients_of_get(kind, data):
+    check_derivatives(GET, get, *data.draw(kind(some.differentiable, dtypes=[torch.float64])))
+
+
+ORDINARY_KEYS = {
+    "mask, 1": (MASK, 1),
+    "i, :, j": (PAIR, ALL, PAIR),
+    "1, :, j": (1, ALL, PAIR),
+    ":, i, :, j": (ALL, PAIR, ALL, PAIR[:, None]),
+    "mask, j": (MASK, PAIR),
+    "mask, ..., mask": (MASK, ..., ~MASK),
+    "i, None, j": (PAIR, None, PAIR),
+    "True, :, j": (True, ALL, PAIR),
+    "matrix, 1:, j": (torch.eye(2).bool(), slice(1, None), PAIR),
+}
+
+
+@pytest.mark.parametrize("key", ORDINARY_KEYS.values(), ids=ORDINARY_KEYS)
+def test_ordinary_keys_are_served(key):
+    tensor = make((2, 2, 3, 2))
+    values = make(check(GET, read, tensor, key).shape, seed=1)
+    check(PUT, write, tensor, key, values)
+    check(PUT, write, tensor, key, make(values.shape[-1:], seed=2))
+
+
+def test_bad_index_after_a_colon_names_its_own_dimension():
+    key = (PAIR, ALL, torch.tensor([0, 4]))
+    assert "dimension 2 with size 4" in str(check(GET, read, make((2, 3, 4)), key))
+    check_bad_index(PUT, write, make((2, 3, 4)), key, 1, bad=4, size=4)
 
 
 @pytest.mark.parametrize("key", [PAIR, MASK, (ALL, PAIR), (PAIR, PAIR), (ALL, MASK)], ids=str)
@@ -122,7 +174,8 @@ def test_large(threads):
     tensor = make((601, 503), pattern="bits")
     index = make((40000,), torch.int64) % 500
     mask = make(tensor.shape, torch.bool, "sparse")
-    for key in [index[:900], (ALL, index[:300]), (index, index.flip(0)), mask, mask[:, 0]]:
+    keys = [index[:900], (ALL, index[:300]), (index, index.flip(0)), mask, mask[:, 0]]
+    for key in [*keys, (mask[:, 0], index[:90, None]), (index[:90], None, index[90:180])]:
         values = make(check(GET, read, tensor, key).shape, seed=1)
         check(PUT, write, tensor, key, values, reference=on_one_thread(write))
 
@@ -151,8 +204,6 @@ def fallbacks(family, reason):
 
 
 OTHER_FORMS = {
-    "indices that are not adjacent": [PAIR, None, PAIR],
-    "a mask beside another index": [MASK, PAIR],
     "more than 4 indices": [PAIR] * 5,
     "uint8 mask": [MASK.byte()],
 }
@@ -184,6 +235,10 @@ def test_bad_arguments():
         (IndexError, GET, read, square, three.bool()),
         (IndexError, GET, read, square, (PAIR, three)),
         (IndexError, GET, get, square, [PAIR] * 3),
+        (IndexError, GET, read, square, (MASK | True, three)),
+        (IndexError, GET, read, square, (PAIR, three.bool())),
+        (IndexError, GET, read, make((2, 2, 2)), (PAIR, ALL, three)),
+        (RuntimeError, PUT, write, make((2, 3, 2)), (PAIR, ALL, PAIR), make((3, 2))),
         (IndexError, GET, read, make((0, 2)), PAIR),
         (RuntimeError, PUT, write, square, PAIR, make((3,))),
         (RuntimeError, PUT, write, square, MASK, make((2, 2), seed=1)),

@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -163,7 +164,7 @@ class _Outcome:
     result: object
     arguments: list  # the tensors among them, after the call
     modified: list  # whether the version counter of each rose
-    warnings: set
+    warnings: Counter
 
 
 def _tensors_in(value):
@@ -174,11 +175,6 @@ def _tensors_in(value):
     if isinstance(value, (list, tuple)):
         return [tensor for item in value for tensor in _tensors_in(item)]
     return []
-
-
-def _opening_words(message):
-    """What a filter would match. The details and advice that follow may differ."""
-    return " ".join(str(message).split()[:6])
 
 
 def _observe(function, args, kwargs):
@@ -197,7 +193,7 @@ def _observe(function, args, kwargs):
         result,
         arguments,
         [tensor._version > before for tensor, before in zip(arguments, versions, strict=True)],
-        {(each.category, _opening_words(each.message)) for each in caught},
+        Counter((each.category, str(each.message)) for each in caught),
     )
 
 
