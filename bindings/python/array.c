@@ -1,5 +1,7 @@
 #include "array.h"
 
+#include "array_pickle.h"
+#include "array_values.h"
 #include "dlpack.h"
 #include "ndarray.h"
 
@@ -41,15 +43,23 @@ static void deallocate(PyObject *self) {
     PyObject_Free(self);
 }
 
-static PyObject *copy_of(PyObject *self) {
+PyObject *array_copy(const opsift_tensor *tensor) {
     opsift_tensor copy = {0};
-    const bool is_copied =
-        opsift_clone(NULL, &as_array(self)->tensor, OPSIFT_PRESERVE_FORMAT, &copy) == OPSIFT_OK &&
-        opsift_synchronize(NULL, copy.device) == OPSIFT_OK;
+    const bool is_copied = opsift_clone(NULL, tensor, OPSIFT_PRESERVE_FORMAT, &copy) == OPSIFT_OK &&
+                           opsift_synchronize(NULL, copy.device) == OPSIFT_OK;
     PyObject *const array =
         is_copied ? array_adopt(&copy) : PyErr_Format(PyExc_MemoryError, "%s", opsift_last_error());
     opsift_free(&copy);
     return array;
+}
+
+static PyObject *copy_of(PyObject *self, PyObject *Py_UNUSED(memo)) {
+    return array_copy(&as_array(self)->tensor);
+}
+
+/* By identity, as for PyTorch's tensors. A type that compares does not inherit it. */
+static Py_hash_t hash(PyObject *self) {
+    return PyBaseObject_Type.tp_hash(self);
 }
 
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure)) {
@@ -108,7 +118,7 @@ static PyObject *to_dlpack(PyObject *self, PyObject *arguments, PyObject *keywor
     if (own.type == DL_CPU && stream != Py_None)
         return PyErr_Format(PyExc_ValueError, "the CPU has no stream %R", stream);
 
-    PyObject *const owner = copies ? copy_of(self) : Py_NewRef(self);
+    PyObject *const owner = copies ? copy_of(self, NULL) : Py_NewRef(self);
     if (!owner)
         return NULL;
     const opsift_tensor *const tensor = &as_array(owner)->tensor;
@@ -128,7 +138,7 @@ static PyObject *to_numpy(PyObject *self, PyObject *arguments, PyObject *keyword
         return NULL;
     if (as_array(self)->tensor.device.type != OPSIFT_CPU)
         return PyErr_Format(PyExc_TypeError, "the array is not on the CPU");
-    PyObject *const owner = copies ? copy_of(self) : Py_NewRef(self);
+    PyObject *const owner = copies ? copy_of(self, NULL) : Py_NewRef(self);
     PyObject *const array = owner ? ndarray_view(&as_array(owner)->tensor, owner) : NULL;
     Py_XDECREF(owner);
     return array;
@@ -143,6 +153,14 @@ static PyMethodDef methods[] = {
     {"__array__", (PyCFunction)(void (*)(void))to_numpy, METH_VARARGS | METH_KEYWORDS,
      "__array__($self, /, dtype=None, *, copy=None)\n--\n\n"
      "A NumPy array that shares this array's memory."},
+    {"item", array_item, METH_NOARGS, "item($self, /)\n--\n\nThe only element, as a number."},
+    {"tolist", array_tolist, METH_NOARGS,
+     "tolist($self, /)\n--\n\nThe elements, as nested lists of numbers."},
+    {"__complex__", array_complex, METH_NOARGS, NULL},
+    {"__copy__", copy_of, METH_NOARGS, NULL},
+    {"__deepcopy__", copy_of, METH_O, NULL},
+    {"__reduce__", array_reduce, METH_NOARGS, NULL},
+    {"_from_bytes", array_from_bytes, METH_VARARGS | METH_CLASS, NULL},
     {0},
 };
 
@@ -160,6 +178,9 @@ PyTypeObject array_type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_dealloc = deallocate,
     .tp_repr = represent,
+    .tp_as_number = &array_as_number,
+    .tp_richcompare = array_compare,
+    .tp_hash = hash,
     .tp_methods = methods,
     .tp_getset = attributes,
 };

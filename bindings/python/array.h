@@ -12,6 +12,9 @@ PyObject *array_adopt(opsift_tensor *tensor);
 /* An array over `tensor`, whose data, shape and strides `base` keeps alive. */
 PyObject *array_view(const opsift_tensor *tensor, PyObject *base);
 
+/* An array that owns a dense copy of `tensor`. */
+PyObject *array_copy(const opsift_tensor *tensor);
+
 /* A borrowed view of an opsift.Array. */
 opsift_tensor array_tensor(PyObject *array);
 

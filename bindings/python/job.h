@@ -30,9 +30,10 @@ struct tensor_list {
 /* parameters.c says which Python argument goes where. None leaves a member zero, or `dim`
  * OPSIFT_ALL_DIMS. */
 struct arguments {
-    const opsift_tensor *input, *mask, *index, *source, *value;
-    const opsift_tensor *lengths, *batch_sizes, *q, *shape;
+    opsift_tensor *input, *mask, *index, *source, *value;
+    opsift_tensor *lengths, *batch_sizes, *q, *shape;
     struct tensor_list tensors;
+    struct key *key;
     int64_t k, total_length;
     opsift_dtype dtype;
     int dim, interpolation, side, memory_format, format, source_format;

@@ -1,5 +1,6 @@
 /* opsift._arrays: the operators on NumPy arrays and DLPack producers. */
 #include "array.h"
+#include "copies.h"
 #include "dlpack.h"
 #include "functions.h"
 #include "ndarray.h"
@@ -21,17 +22,31 @@ struct entry {
 static PyModuleDef entry_module = {PyModuleDef_HEAD_INIT, .m_name = "opsift",
                                    .m_size = sizeof(struct entry)};
 
-static PyObject *run(const struct function *function, struct job *job) {
-    results_begin(job);
+static opsift_status attempt(const struct function *function, struct job *job) {
     job_release_gil_if_large(job);
     opsift_status status = function->run(job, &job->arguments, job->outputs);
     /* Producers may reuse their memory once we let go of it, and consumers may use any stream. */
     if (status == OPSIFT_OK && job->device.type != OPSIFT_CPU)
         status = opsift_synchronize(&job->context, job->device);
     job_retake_gil(job);
-    const bool succeeded =
-        status == OPSIFT_OK ? job_write_back(job) : job_raise_status(job, status);
-    PyObject *const result = succeeded ? results_build(job) : NULL;
+    return status;
+}
+
+/* The library refuses an input that overlaps an output, and writes nothing. Looking for one only
+ * then costs other calls no time. */
+static bool compute(const struct function *function, struct job *job) {
+    opsift_status status = attempt(function, job);
+    bool had_overlap = false;
+    if (status == OPSIFT_ERROR_VALUE && !copy_overlapping_inputs(job, &had_overlap))
+        return false;
+    if (had_overlap)
+        status = attempt(function, job);
+    return status == OPSIFT_OK ? job_write_back(job) : job_raise_status(job, status);
+}
+
+static PyObject *run(const struct function *function, struct job *job) {
+    results_begin(job);
+    PyObject *const result = compute(function, job) ? results_build(job) : NULL;
     results_end(job);
     return result;
 }

@@ -28,6 +28,10 @@ bool is_ndarray(PyObject *object) {
     return PyArray_Check(object);
 }
 
+bool is_ndarray_with_dims(PyObject *object) {
+    return PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
+}
+
 bool is_numpy_scalar(PyObject *object) {
     return PyArray_IsScalar(object, Generic);
 }
@@ -140,6 +144,13 @@ bool ndarray_take(struct job *job, const char *name, PyObject *object, enum acce
            view_array(job, (PyArrayObject *)copy, width, tensor);
 }
 
+PyObject *ndarray_of_indices(PyObject *object) {
+    PyArrayObject *array = (PyArrayObject *)PyArray_FROM_O(object);
+    if (array && PyArray_SIZE(array) == 0)
+        Py_SETREF(array, (PyArrayObject *)PyArray_Cast(array, NPY_INT64));
+    return (PyObject *)array;
+}
+
 /* With no `data`, NumPy allocates it. */
 static PyObject *new_array(const opsift_tensor *tensor, void *data) {
     PyArray_Descr *const descriptor = descriptor_of(tensor->dtype);
@@ -148,11 +159,11 @@ static PyObject *new_array(const opsift_tensor *tensor, void *data) {
     const npy_intp width = PyDataType_ELSIZE(descriptor);
     npy_intp strides[OPSIFT_MAX_DIMS];
     for (int dim = 0; dim < tensor->ndim; dim++)
-        strides[dim] = tensor->strides[dim] * width;
+        strides[dim] = tensor->strides ? tensor->strides[dim] * width : 0;
     Py_INCREF(descriptor);
     return PyArray_NewFromDescr(&PyArray_Type, descriptor, tensor->ndim,
-                                (const npy_intp *)tensor->shape, strides, data,
-                                data ? NPY_ARRAY_WRITEABLE : 0, NULL);
+                                (const npy_intp *)tensor->shape, tensor->strides ? strides : NULL,
+                                data, data ? NPY_ARRAY_WRITEABLE : 0, NULL);
 }
 
 static PyObject *new_output(const opsift_tensor *tensor) {

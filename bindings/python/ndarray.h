@@ -7,12 +7,16 @@
 bool ndarray_import(void);
 
 bool is_ndarray(PyObject *object);
+bool is_ndarray_with_dims(PyObject *object);
 bool is_numpy_scalar(PyObject *object);
 bool is_numpy_bool(PyObject *object);
 
 /* Views an array, or reads a NumPy scalar as a 0-d one. */
 bool ndarray_take(struct job *job, const char *name, PyObject *object, enum access access,
                   opsift_tensor *tensor);
+
+/* numpy.asarray(object), but of int64 if it is empty. */
+PyObject *ndarray_of_indices(PyObject *object);
 
 /* The dtype that numpy.dtype(object) stands for. */
 bool ndarray_take_dtype(struct job *job, const char *name, PyObject *object, opsift_dtype *dtype);

@@ -1,5 +1,7 @@
 #include "parameters.h"
 
+#include "copies.h"
+#include "key.h"
 #include "ndarray.h"
 #include "tensors.h"
 
@@ -9,10 +11,14 @@ static void *member(struct job *job, const struct parameter *parameter) {
     return (char *)&job->arguments + parameter->offset;
 }
 
+static opsift_tensor **tensor_member(struct job *job, const struct parameter *parameter) {
+    return member(job, parameter);
+}
+
 /* Room for the tensor that the member points to. */
 static opsift_tensor *new_member(struct job *job, const struct parameter *parameter) {
     opsift_tensor *const tensor = job_allocate(job, sizeof *tensor);
-    *(const opsift_tensor **)member(job, parameter) = tensor;
+    *tensor_member(job, parameter) = tensor;
     return tensor;
 }
 
@@ -123,12 +129,35 @@ static bool integers(struct job *job, const struct parameter *parameter, PyObjec
     return (is_list_or_tuple(object) ? sizes : array)(job, parameter, object);
 }
 
-/* A list takes the dtype of the input, which comes before it. */
+/* The library refuses a negative length, and so a uint64 that wraps. */
+static bool lengths(struct job *job, const struct parameter *parameter, PyObject *object) {
+    if (!integers(job, parameter, object))
+        return false;
+    opsift_tensor *const tensor = *tensor_member(job, parameter);
+    return !is_integer_dtype(tensor->dtype) || convert_tensor(job, tensor, OPSIFT_INT64);
+}
+
+static bool indices(struct job *job, const struct parameter *parameter, PyObject *object) {
+    return integers(job, parameter, object) &&
+           widen_unless_int32(job, parameter->name, job->arguments.index);
+}
+
+static bool int64_indices(struct job *job, const struct parameter *parameter, PyObject *object) {
+    return integers(job, parameter, object) &&
+           widen_index(job, parameter->name, job->arguments.index);
+}
+
+/* They take the dtype of the input, which comes before them. The library rounds a number itself. */
 static bool fractions(struct job *job, const struct parameter *parameter, PyObject *object) {
-    if (!is_list_or_tuple(object))
-        return operand(job, parameter, object);
     const bool is_single = job->arguments.input->dtype == OPSIFT_FLOAT32;
-    return vector(job, parameter, object, is_single ? OPSIFT_FLOAT32 : OPSIFT_FLOAT64);
+    const opsift_dtype wanted = is_single ? OPSIFT_FLOAT32 : OPSIFT_FLOAT64;
+    if (is_list_or_tuple(object))
+        return vector(job, parameter, object, wanted);
+    if (!operand(job, parameter, object))
+        return false;
+    opsift_tensor *const q = job->arguments.q;
+    const bool is_real = q->dtype >= OPSIFT_UINT8 && q->dtype <= OPSIFT_FLOAT64;
+    return q->is_number || !is_real || convert_tensor(job, q, wanted);
 }
 
 static bool start_list(struct job *job, Py_ssize_t count) {
@@ -166,67 +195,21 @@ static bool outputs(struct job *job, const struct parameter *parameter, PyObject
 static bool packed(struct job *job, const struct parameter *parameter, PyObject *object) {
     static const struct parameter fields[] = {
         {"data", array, INTO(input)},
-        {"batch_sizes", integers, INTO(batch_sizes)},
-        {"unsorted_indices", integers, INTO(index)},
+        {"batch_sizes", lengths, INTO(batch_sizes)},
+        {"unsorted_indices", indices, INTO(index)},
     };
     if (!PyTuple_Check(object) || PyTuple_GET_SIZE(object) != 4)
         return job_raise(job, PyExc_TypeError, "%s must be a PackedSequence, not %s",
                          parameter->name, Py_TYPE(object)->tp_name);
     PyObject *const order = PyTuple_GET_ITEM(object, 3);
     return array(job, &fields[0], PyTuple_GET_ITEM(object, 0)) &&
-           integers(job, &fields[1], PyTuple_GET_ITEM(object, 1)) &&
-           (order == Py_None || integers(job, &fields[2], order));
+           lengths(job, &fields[1], PyTuple_GET_ITEM(object, 1)) &&
+           (order == Py_None || indices(job, &fields[2], order));
 }
 
-/* ---- Subscripts ------------------------------------------------------------------------------ */
-
-static bool is_colon(PyObject *object) {
-    const PySliceObject *const slice = (PySliceObject *)object;
-    return PySlice_Check(object) && slice->start == Py_None && slice->stop == Py_None &&
-           slice->step == Py_None;
-}
-
-static bool take_index(struct job *job, PyObject *object, opsift_tensor *index) {
-    if (PySlice_Check(object) || object == Py_Ellipsis || object == Py_None)
-        return job_raise(job, PyExc_NotImplementedError,
-                         "only ':' or one '...' may precede the indices, and nothing follow them; "
-                         "got %R",
-                         object);
-    return is_list_or_tuple(object) ? take_vector(job, "index", object, OPSIFT_INT64, index)
-                                    : take_operand(job, "index", object, index);
-}
-
-static bool take_subscript(struct job *job, PyObject *const *items, Py_ssize_t count) {
-    const bool counts_from_end = count > 0 && items[0] == Py_Ellipsis;
-    int skipped = counts_from_end;
-    while (!counts_from_end && skipped < Py_MIN(count, OPSIFT_MAX_DIMS) && is_colon(items[skipped]))
-        skipped++;
-    if (count - skipped > OPSIFT_MAX_DIMS)
-        return job_raise(job, PyExc_IndexError, "there are too many indices: %zd", count);
-    if (!start_list(job, count - skipped))
-        return false;
-    int covered = 0;
-    for (Py_ssize_t i = skipped; i < count; i++) {
-        opsift_tensor *const index = &job->arguments.tensors.items[i - skipped];
-        if (!take_index(job, items[i], index))
-            return false;
-        covered += index->dtype == OPSIFT_BOOL ? index->ndim : 1;
-    }
-    job->arguments.dim = counts_from_end ? -covered : skipped;
-    return true;
-}
-
-/* What goes between brackets, or a list of arrays as PyTorch's index_put takes. */
-static bool subscript(struct job *job, const struct parameter *parameter, PyObject *object) {
-    if (!is_list_or_tuple(object))
-        return take_subscript(job, &object, 1);
-    PyObject *const items = take_items(job, parameter->name, object);
-    if (!items)
-        return false;
-    const Py_ssize_t count = PyTuple_GET_SIZE(items);
-    if (PyList_Check(object) && (count == 0 || !is_array(PyTuple_GET_ITEM(items, 0))))
-        return take_subscript(job, &items, 1);
-    return take_subscript(job, PySequence_Fast_ITEMS(items), count);
+static bool subscript(struct job *job, const struct parameter *Py_UNUSED(parameter),
+                      PyObject *object) {
+    return take_key(job, object);
 }
 
 /* ---- The table ------------------------------------------------------------------------------- */
@@ -244,14 +227,17 @@ static const struct parameter PARAMETERS[] = {
     {"input", input, INTO(input)},
     {"condition", array, INTO(mask)},
     {"mask", array, INTO(mask)},
-    {"index", integers, INTO(index)},
+    {"index", int64_indices, INTO(index), .function = "index_fill"},
+    {"index", int64_indices, INTO(index), .function = "index_fill_"},
+    {"index", int64_indices, INTO(index), .function = "take"},
+    {"index", indices, INTO(index)},
     {"source", array, INTO(source)},
     {"src", operand, INTO(source)},
     {"other", operand, INTO(value)},
     {"value", operand, INTO(value)},
     {"values", operand, INTO(value)},
     {"padding_value", operand, INTO(value)},
-    {"lengths", integers, INTO(lengths)},
+    {"lengths", lengths, INTO(lengths)},
     {"q", fractions, INTO(q)},
     {"shape", sizes, INTO(shape)},
     {"tensors", arrays, INTO(tensors)},

@@ -1,11 +1,18 @@
 /* Operators that take indices. */
 #include "functions.h"
+#include "key.h"
 
 static opsift_status put(struct job *job, const struct arguments *in, const opsift_tensor *target) {
     if (in->accumulate)
         return refuse(job, OPSIFT_ERROR_UNSUPPORTED, "accumulate=True is not supported");
-    return opsift_index_put_(&job->context, target, in->dim, in->tensors.items,
-                             (int)in->tensors.count, in->value);
+    /* As between brackets, the values may have more dimensions than the selection, of size 1. */
+    opsift_tensor values = *in->value;
+    for (; values.ndim > 0 && values.shape[0] == 1; values.ndim--) {
+        values.shape++;
+        values.strides = values.strides ? values.strides + 1 : NULL;
+    }
+    return opsift_index_put_(&job->context, key_view(in->key, target), 0, in->tensors.items,
+                             (int)in->tensors.count, &values);
 }
 
 static opsift_status run_index_fill(struct job *job, const struct arguments *in,
@@ -47,7 +54,7 @@ static opsift_status run_scatter_(struct job *job, const struct arguments *in,
 }
 
 static opsift_status run_index(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_index(&job->context, in->input, in->dim, in->tensors.items,
+    return opsift_index(&job->context, key_view(in->key, in->input), 0, in->tensors.items,
                         (int)in->tensors.count, out);
 }
 
@@ -87,8 +94,8 @@ const struct function INDEXING_FUNCTIONS[] = {
          "scatter in place. Returns input.")},
     {run_index, RETURNS_OUTPUTS,
      DOC("index(input, indices)",
-         "input[indices], as a copy. indices is one bool mask, or up to four integer arrays in\n"
-         "a tuple. Any number of slice(None), or one Ellipsis, may come first.")},
+         "input[indices], as a copy. indices is any key that NumPy takes between brackets, with\n"
+         "up to four integer arrays or masks in it.")},
     {run_index_put, RETURNS_OUTPUTS,
      DOC("index_put(input, indices, values, accumulate=False)", "index_put_ on a copy of input.")},
     {run_index_put_, RETURNS_INPUT,

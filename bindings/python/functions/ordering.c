@@ -80,9 +80,9 @@ const struct function ORDERING_FUNCTIONS[] = {
          "median among the elements that are not NaN.")},
     {run_quantile, RETURNS_OUTPUTS,
      DOC("quantile(input, q, dim=None, keepdim=False, *, interpolation='linear', out=None)",
-         "The quantiles of a float32 or float64 array. q is a number, a list, or a vector of\n"
-         "the input's dtype, within [0, 1]. interpolation is 'linear', 'lower', 'higher',\n"
-         "'midpoint' or 'nearest'.")},
+         "The quantiles of a float32 or float64 array. q is a number, a list, or a vector,\n"
+         "within [0, 1], and is rounded to the input's dtype. interpolation is 'linear',\n"
+         "'lower', 'higher', 'midpoint' or 'nearest'.")},
     {run_nanquantile, RETURNS_OUTPUTS,
      DOC("nanquantile(input, q, dim=None, keepdim=False, *, interpolation='linear', out=None)",
          "quantile among the elements that are not NaN.")},

@@ -2,7 +2,7 @@
 #include "functions.h"
 
 enum { DATA, BATCH_SIZES, SORTED_INDICES, UNSORTED_INDICES };
-enum { PADDED, LENGTHS, INT64_LENGTHS, TEMPORARIES };
+enum { PADDED, LENGTHS, TEMPORARIES };
 
 #define TRY(expression)                                                                            \
     do {                                                                                           \
@@ -24,10 +24,6 @@ static opsift_status pack(struct job *job, const struct arguments *in, opsift_te
                           opsift_tensor *out) {
     const opsift_context scratch = context_for_temporaries(job);
     const opsift_tensor *input = in->input, *lengths = in->lengths;
-    if (lengths->dtype >= OPSIFT_UINT8 && lengths->dtype < OPSIFT_INT64) {
-        TRY(opsift_cast(&scratch, lengths, OPSIFT_INT64, &temporaries[INT64_LENGTHS]));
-        lengths = &temporaries[INT64_LENGTHS];
-    }
     if (!in->enforce_sorted) {
         if (input->ndim < 2 || lengths->ndim != 1 ||
             lengths->shape[0] != input->shape[batch_dim(in)])
