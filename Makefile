@@ -28,6 +28,8 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(shell command -v ccache)
 export CCACHE_BASEDIR := $(CURDIR)
 export SKBUILD_BUILD_DIR := build/wheel
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Many tests start a process that imports PyTorch, which takes twice as long without bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The package with an extra of pyproject.toml. EXTRA=dev makes one installation serve all of CI.
 installed = $(VENV)/installed-$(or $(EXTRA),$(1))

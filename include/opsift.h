@@ -132,9 +132,8 @@ typedef struct opsift_allocator {
 } opsift_allocator;
 
 /* The default CPU memory, for a factory that wants its speed. It is aligned to 64 bytes, and NULL
- * on failure. Up to 32 released blocks of 128 KiB or more are kept for reuse for a second, 1 GiB in
- * all; from 32 MiB the system may take their pages meanwhile. Any thread may release a block,
- * and NULL is ignored. */
+ * on failure. Released blocks of 128 KiB or more are kept for reuse, 48 MiB in all. Any thread may
+ * release a block, and NULL is ignored. */
 OPSIFT_API void *opsift_allocate(size_t bytes);
 OPSIFT_API void opsift_release(void *memory);
 
@@ -156,10 +155,13 @@ typedef struct opsift_threads {
      * returns when all are done. Tasks never wait for each other. NULL selects opsift's pool. */
     void (*run)(void *user, int tasks, opsift_task *task, void *argument);
     void *user;
-    /* The most tasks in one `run`. 0 selects OPSIFT_NUM_THREADS from the environment, or else the
-     * number of CPUs that the process may use. */
-    int count;
+    int count; /* the most tasks in one `run`; 0 selects opsift_default_threads() */
 } opsift_threads;
+
+/* Runs the tasks in opsift's pool, for a `run` whose own threads cannot take them at the moment. It
+ * never waits for a thread that has not begun a task: the caller runs whichever nobody has taken.
+ * The pool's threads start when a call first needs them, and end before a fork(). */
+OPSIFT_API void opsift_run_in_pool(int tasks, opsift_task *task, void *argument);
 
 /* Where a call gets its resources. A NULL context, or a zeroed member, selects the default. */
 typedef struct opsift_context {
@@ -187,7 +189,9 @@ OPSIFT_API const char *opsift_version(void);
  * processor has, capped by OPSIFT_ISA in the environment at the first call. */
 OPSIFT_API const char *opsift_isa(void);
 
-/* The number of threads that a default context uses. */
+/* The number of threads that a default context uses: OPSIFT_NUM_THREADS from the environment, or
+ * else the least of OMP_NUM_THREADS, the CPUs that the process may run on, and its container's CPU
+ * quota. It is read once. */
 OPSIFT_API int opsift_default_threads(void);
 
 /* ---- Building blocks ------------------------------------------------------------------------- */

@@ -1,14 +1,11 @@
 #include "call.h"
 
 #include "outputs.h"
+#include "threads.h"
 
 #include <ATen/MemoryOverlap.h>
-#include <ATen/Parallel.h>
 #include <ATen/ops/empty_strided.h>
 #include <c10/core/GradMode.h>
-#include <torch/csrc/stable/c/shim.h>
-
-#include <pthread.h>
 
 // Its header brings in every operator's, which would add seconds to each user's build.
 namespace at::native {
@@ -56,22 +53,6 @@ constexpr struct DtypeTables {
     }
 } dtype_tables;
 
-void run_in_torch_pool(void * /*user*/, int tasks, opsift_task *task, void *argument) {
-    std::pair<opsift_task *, void *> job{task, argument};
-    const auto run_range = [](int64_t begin, int64_t end, void *context) {
-        const auto &[function, data] = *static_cast<decltype(job) *>(context);
-        for (int64_t index = begin; index < end; index++)
-            function(data, static_cast<int>(index));
-    };
-    torch_parallel_for(0, tasks, 1, run_range, &job);
-}
-
-// After fork, GNU OpenMP waits for ever for threads that the child does not have. Stock runs many
-// of our operators on one thread, so the child must not start to need them: it gets opsift's pool.
-decltype(opsift_threads::run) run_tasks = run_in_torch_pool;
-[[maybe_unused]] const int fork_handler =
-    pthread_atfork(nullptr, nullptr, [] { run_tasks = nullptr; });
-
 bool denormals_are_flushed() {
     const volatile float smallest = std::numeric_limits<float>::denorm_min();
     return smallest == 0;
@@ -104,28 +85,18 @@ unsigned doubt_about(ScalarType type) {
 Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
     : traits_(overload.traits), doubts_(doubts) {
     context_.outputs = {create_output, nullptr, this};
-    context_.threads = {run_tasks, nullptr, at::in_parallel_region() ? 1 : at::get_num_threads()};
+    context_.threads = threads_for_call();
     if (traits_ & COMPOSITE) {
         tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
-        const Backend &backend = backend_of(keys);
-        if (!is_plain(keys, backend.kernel) || !overload.is_enabled[backend.number])
+        if (!is_plain(keys, backend_of(keys).kernel))
             decline(nullptr, Outcome::PASSED_ON);
     }
-    if (Bypass::active)
-        decline(nullptr, Outcome::PASSED_ON);
 }
 
 void Call::decline(const char *reason, Outcome outcome) {
     if (outcome_ == Outcome::SERVED) {
         outcome_ = outcome;
         reason_ = reason;
-    }
-}
-
-void Call::warn_if_expanded(const char *name, const Tensor &target) const {
-    if (served() && at::has_internal_overlap(target) == at::MemOverlap::Yes) {
-        TORCH_WARN("Use of ", name,
-                   " on expanded tensors is deprecated: clone() the tensor first.");
     }
 }
 

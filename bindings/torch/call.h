@@ -84,9 +84,6 @@ public:
             decline(reason);
     }
 
-    // PyTorch fills an expanded tensor, but warns.
-    void warn_if_expanded(const char *name, const Tensor &target) const;
-
     // Whether an input of a served call requires a gradient that nothing above us will supply.
     bool needs_backward() const {
         return served() && needs_backward_;

@@ -18,18 +18,19 @@ Stack box(const std::tuple<Values...> &values) {
     return std::apply([](const auto &...each) { return box(each...); }, values);
 }
 
-// Results that are references already name the arguments that stock wrote.
-template <class Result>
-void take_results(Stack &stack, std::add_lvalue_reference_t<Result> result) {
-    if constexpr (std::is_same_v<Result, Tensor>) {
-        result = std::move(stack[0]).toTensor();
-    } else if constexpr (!std::is_reference_v<Result>) {
-        if constexpr (!std::is_reference_v<std::tuple_element_t<0, Result>>) {
-            auto next = stack.begin();
-            std::apply([&](auto &...each) { ((each = std::move(*next++).toTensor()), ...); },
-                       result);
-        }
-    }
+// Results that are references name the last arguments, or else the first, which stock has written.
+template <class Result, class... Arguments>
+Result unbox(Stack &results, Arguments &...arguments) {
+    const auto all = std::tie(arguments...);
+    constexpr size_t LAST = sizeof...(Arguments) - 1;
+    if constexpr (std::is_same_v<Result, OutPair>)
+        return {std::get<LAST - 1>(all), std::get<LAST>(all)};
+    else if constexpr (!std::is_reference_v<Result>)
+        return c10::impl::PopResult<Result>::call(results);
+    else if constexpr (std::is_same_v<decltype(std::get<0>(all)), Tensor &>)
+        return std::get<0>(all);
+    else
+        return std::get<LAST>(all);
 }
 
 template <auto Serve>
@@ -40,8 +41,13 @@ struct Kernel<Serve> {
     static inline Overload *overload = nullptr;
 
     static Result run(c10::DispatchKeySet keys, Arguments... arguments) {
+        if (C10_UNLIKELY(!overload->is_enabled[backend_of(keys).number] || Bypass::active)) {
+            Stack stack = box(arguments...);
+            stock_of(*overload, keys)->call(keys, stack);
+            return unbox<Result>(stack, arguments...);
+        }
         unsigned doubts = overload->traits & DOUBTS;
-        if (C10_UNLIKELY(plugin().strict) && doubts && !Bypass::active) {
+        if (C10_UNLIKELY(plugin().strict) && doubts) {
             settle_doubts(*overload, keys, box(arguments...));
             doubts = 0;
         }
@@ -49,17 +55,15 @@ struct Kernel<Serve> {
         std::unique_ptr<Comparison> comparison;
         if (C10_UNLIKELY(plugin().compare) && call.served() && &backend_of(keys) == &CPU)
             comparison = std::make_unique<Comparison>(*overload, keys, box(arguments...));
-        Result result = Serve(call, arguments...);
-        if (C10_LIKELY(call.served())) {
+        if (Result result = Serve(call, arguments...); C10_LIKELY(call.served())) {
             overload->served.fetch_add(1, std::memory_order_relaxed);
             if (comparison)
                 comparison->finish(box(result));
-        } else {
-            Stack stack = box(arguments...);
-            hand_to_stock(*overload, keys, call, stack);
-            take_results<Result>(stack, result);
+            return result;
         }
-        return result;
+        Stack stack = box(arguments...);
+        hand_to_stock(*overload, keys, call, stack);
+        return unbox<Result>(stack, arguments...);
     }
 };
 

@@ -52,10 +52,6 @@ Refuses rule_of_stock(const c10::FunctionSchema &schema, const Stack &arguments,
     return Refuses::ALL;
 }
 
-bool is_written(const c10::Argument &parameter) {
-    return parameter.alias_info() && parameter.alias_info()->isWrite();
-}
-
 // Keeps the inputs of one call clear of one tensor that it writes.
 class Separation {
 public:

@@ -62,6 +62,10 @@ inline const Backend &backend_of(c10::DispatchKeySet keys) {
     return keys.has_backend(c10::BackendComponent::CUDABit) ? CUDA : CPU;
 }
 
+inline bool is_written(const c10::Argument &parameter) {
+    return parameter.alias_info() && parameter.alias_info()->isWrite();
+}
+
 // The kernel that was in place before ours.
 struct Stock {
     c10::OperatorHandle handle;
@@ -78,11 +82,18 @@ struct Overload {
     unsigned traits = 0;
     torch::CppFunction (*make_kernel)() = nullptr;
     torch::CppFunction (*make_shortcut)() = nullptr; // for the autograd key of the CPU
-    std::atomic<bool> is_enabled[2]{};               // for each backend
+    // For each backend. A kernel that is registered but not enabled passes its calls to stock.
+    std::atomic<bool> is_enabled[2]{};
+    std::unique_ptr<torch::Library> registration[2]; // destroying it restores stock
     std::atomic<int64_t> served{0};
     // Guarded by Plugin::mutex.
     Counts counts;
-    std::shared_ptr<const Stock> stock[2]; // a composite operator has only the first
+    std::shared_ptr<const Stock> stock[2];
+
+    // A composite operator has one kernel for all backends, which counts as the CPU's.
+    const Backend &kernel_backend(const Backend &backend) const {
+        return traits & COMPOSITE ? CPU : backend;
+    }
 };
 
 Overload *add_overload(const char *family, std::string name, unsigned traits,

@@ -13,13 +13,9 @@ namespace {
 
 using c10::DispatchKey;
 
-struct Registrations {
-    std::mutex mutex;
-    std::unique_ptr<torch::Library> library; // destroying it restores stock
-};
-
-Registrations &registrations() {
-    static Registrations *const instance = [] {
+// Whoever switches kernels holds it. The first use also lists the overloads.
+std::mutex &switch_mutex() {
+    static std::mutex *const instance = [] {
         offer_layout_operators();
         offer_mask_operators();
         offer_indexing_operators();
@@ -27,7 +23,7 @@ Registrations &registrations() {
         // A child must not inherit the lock from a thread that it does not have.
         const auto unlock = [] { plugin().mutex.unlock(); };
         pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
-        return new Registrations;
+        return new std::mutex;
     }();
     return *instance;
 }
@@ -36,7 +32,12 @@ bool is_listed(std::string_view name, const char *list) {
     return (',' + std::string(list) + ',').find(',' + std::string(name) + ',') != std::string::npos;
 }
 
-void take_over(torch::Library &library, Overload &overload, const Backend &backend) {
+// Another thread may be reading the operator's entry in the dispatch table, which is not atomic. It
+// then runs either kernel: both are plain functions with no state, and neither is freed.
+void register_kernel(Overload &overload, const Backend &backend) {
+    std::unique_ptr<torch::Library> &library = overload.registration[backend.number];
+    if (library)
+        return;
     const auto handle =
         c10::Dispatcher::singleton().findSchema(torch::jit::parseName(overload.name));
     // A composite operator stays one. Given a kernel for a device, it would lose its derivative,
@@ -51,27 +52,23 @@ void take_over(torch::Library &library, Overload &overload, const Backend &backe
         const std::lock_guard lock(plugin().mutex);
         overload.stock[backend.number] = std::move(stock);
     }
+    library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt, __FILE__,
+                                               __LINE__);
     try {
-        library.impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
+        library->impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
         if (overload.make_shortcut && &backend == &CPU)
-            library.impl(overload.name.c_str(),
-                         torch::dispatch(DispatchKey::AutogradCPU, overload.make_shortcut()));
+            library->impl(overload.name.c_str(),
+                          torch::dispatch(DispatchKey::AutogradCPU, overload.make_shortcut()));
     } catch (const c10::Error &) {
         const std::lock_guard lock(plugin().mutex);
         overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
     }
 }
 
-void take_over_on(const char *devices, torch::Library &library, Overload &overload) {
-    const bool on_cpu = is_listed(CPU.name, devices);
-    const bool on_cuda = is_listed(CUDA.name, devices) && runs_on_cuda(overload.family);
-    const bool is_composite = overload.traits & COMPOSITE; // one kernel serves both
-    overload.is_enabled[CPU.number] = on_cpu;
-    overload.is_enabled[CUDA.number] = on_cuda;
-    if (on_cpu || (on_cuda && is_composite))
-        take_over(library, overload, CPU);
-    if (on_cuda && !is_composite)
-        take_over(library, overload, CUDA);
+bool is_chosen(const Overload &overload, const Backend &backend, const char *operators,
+               const char *devices) {
+    return is_listed(overload.family, operators) && is_listed(backend.name, devices) &&
+           (&backend == &CPU || runs_on_cuda(overload.family));
 }
 
 const char *keep(std::string text) {
@@ -121,7 +118,7 @@ Overload *add_overload(const char *family, std::string name, unsigned traits,
 }
 
 const char *opsift_torch_operators() {
-    registrations();
+    switch_mutex();
     std::set<std::string> families;
     for (const Overload *overload : plugin().overloads)
         families.insert(json_string(overload->family));
@@ -130,35 +127,42 @@ const char *opsift_torch_operators() {
 
 const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
                                 bool compare) {
-    auto &[mutex, library] = registrations();
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(switch_mutex());
     try {
         const Bypass silence; // PyTorch warns of every override
-        library.reset();
-        plugin().strict = strict;
-        plugin().compare = compare;
-        library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt,
-                                                   __FILE__, __LINE__);
         if (is_listed(CUDA.name, devices))
             require_cuda();
         for (Overload *overload : plugin().overloads)
-            if (is_listed(overload->family, operators))
-                take_over_on(devices, *library, *overload);
-        return nullptr;
+            for (const Backend *backend : {&CPU, &CUDA})
+                if (is_chosen(*overload, *backend, operators, devices))
+                    register_kernel(*overload, overload->kernel_backend(*backend));
     } catch (const std::exception &error) {
-        library.reset();
         return keep(error.what());
+    }
+    plugin().strict = strict;
+    plugin().compare = compare;
+    for (Overload *overload : plugin().overloads)
+        for (const Backend *backend : {&CPU, &CUDA})
+            overload->is_enabled[backend->number] =
+                is_chosen(*overload, *backend, operators, devices);
+    return nullptr;
+}
+
+void opsift_torch_unregister_idle() {
+    const std::lock_guard lock(switch_mutex());
+    for (Overload *overload : plugin().overloads) {
+        bool is_needed[2]{};
+        for (const Backend *backend : {&CPU, &CUDA})
+            is_needed[overload->kernel_backend(*backend).number] |=
+                overload->is_enabled[backend->number];
+        for (const Backend *backend : {&CPU, &CUDA})
+            if (!is_needed[backend->number])
+                overload->registration[backend->number].reset();
     }
 }
 
-void opsift_torch_disable() {
-    auto &[mutex, library] = registrations();
-    const std::lock_guard lock(mutex);
-    library.reset();
-}
-
 const char *opsift_torch_stats() {
-    registrations();
+    switch_mutex();
     std::map<std::string, std::pair<int64_t, Counts>> families;
     for (const Overload *overload : plugin().overloads) {
         const std::lock_guard lock(plugin().mutex);

@@ -12,12 +12,14 @@ OPSIFT_API const char *opsift_torch_operators();
 
 // Serves exactly the comma-separated `operators` on the comma-separated `devices`, whatever was
 // served before. With `strict`, a valid call that would go to the stock kernel raises. With
-// `compare`, stock also runs on each served CPU call. Returns null or an error message.
+// `compare`, stock also runs on each served CPU call. Returns null, or an error message with the
+// earlier choice still in effect. Other threads may be running operators.
 OPSIFT_API const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
                                            bool compare);
 
-// Restores the stock kernels.
-OPSIFT_API void opsift_torch_disable();
+// Takes the kernels that are not enabled out of PyTorch's dispatcher, where they only pass calls
+// on. No other thread may be running an operator.
+OPSIFT_API void opsift_torch_unregister_idle();
 
 // Counts since loading, for each family that has been called, as JSON:
 //   {"kthvalue": {"served": 12, "fallbacks": {"conjugate view": 1},

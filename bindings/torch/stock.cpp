@@ -10,11 +10,6 @@ namespace {
 
 using Outcome = Call::Outcome;
 
-std::shared_ptr<const Stock> stock_of(const Overload &overload, c10::DispatchKeySet keys) {
-    const std::lock_guard lock(plugin().mutex);
-    return overload.stock[overload.traits & COMPOSITE ? 0 : backend_of(keys).number];
-}
-
 void count_fallback(Overload &overload, std::string_view reason) {
     const std::lock_guard lock(plugin().mutex);
     auto &fallbacks = overload.counts.fallbacks;
@@ -32,14 +27,13 @@ class Unobserved {
     at::DisableRecordFunctionGuard unrecorded_;
 };
 
-// The arguments, with copies in place of all that the operator may write to. Hold them during the
-// call: PyTorch 2.10 clears the stack before it reads a pair of results that refer to it.
+// The arguments, with copies in place of all that the operator may write to.
 Stack with_copies(const Stock &stock, const Stack &arguments) {
     const Unobserved unobserved;
     const auto &parameters = stock.handle.schema().arguments();
     Stack copies = arguments;
     for (size_t written = 0; written < arguments.size(); written++) {
-        if (!parameters[written].alias_info() || !parameters[written].alias_info()->isWrite())
+        if (!is_written(parameters[written]))
             continue;
         for (size_t i = 0; i < arguments.size(); i++)
             if (arguments[i].isTensor() && copies[i].is(arguments[i]) &&
@@ -49,12 +43,40 @@ Stack with_copies(const Stock &stock, const Stack &arguments) {
     return copies;
 }
 
-// Throws what stock would, with the user's tensors out of its reach.
-void rehearse(const Stock &stock, c10::DispatchKeySet keys, const Stack &arguments) {
-    const Stack copies = with_copies(stock, arguments);
-    Stack stack = copies;
-    const Bypass bypass;
+// Runs stock and returns its results. The arguments are held meanwhile: PyTorch 2.10 clears the
+// stack before it reads a pair of results that refer to it.
+Stack results_of(const Stock &stock, c10::DispatchKeySet keys, const Stack &arguments) {
+    Stack stack = arguments;
     stock.call(keys, stack);
+    return stack;
+}
+
+// A tensor that stock checks as it would `written`, and whose contents do not matter. It is a
+// single element where stock accepts an expanded target. Otherwise its memory is left untouched, so
+// it costs only the pages that stock writes before it fails.
+Tensor stand_in_for(const Tensor &written, const std::string &operator_name) {
+    const Unobserved unobserved;
+    if (operator_name == "aten::index_fill_" || operator_name == "aten::masked_fill_" ||
+        operator_name == "aten::_index_put_impl_")
+        return written.new_empty({}).expand(written.sizes());
+    return written.new_empty_strided(written.sizes(), written.strides());
+}
+
+// Throws what stock would, with the tensors that it writes out of its reach.
+void rehearse(const Stock &stock, c10::DispatchKeySet keys, Stack arguments) {
+    const c10::FunctionSchema &schema = stock.handle.schema();
+    for (size_t i = 0; i < arguments.size(); i++)
+        if (is_written(schema.arguments()[i]))
+            arguments[i] = stand_in_for(arguments[i].toTensor(), schema.name());
+    const Bypass bypass;
+    results_of(stock, keys, arguments);
+}
+
+// scatter_ refuses an expanded target, and would write all over a stand-in on its way to a bad
+// index. gather raises the same exception for the same index, and only reads the target.
+void rehearse_scatter(const Stack &arguments) {
+    const Unobserved unobserved;
+    arguments[0].toTensor().gather(arguments[1].toInt(), arguments[2].toTensor());
 }
 
 void refuse_in_strict_mode(const Overload &overload, std::string_view reason) {
@@ -71,6 +93,8 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     TORCH_CHECK(status != OPSIFT_ERROR_VALUE || !(overload.traits & STOCK_TRUSTS_VALUES), message);
     const bool is_strict = plugin().strict; // then the call is refused below, and must not write
     try {
+        if (status == OPSIFT_ERROR_INDEX && stock.handle.schema().name() == "aten::scatter_")
+            rehearse_scatter(stack);
         if (is_strict || stock.handle.schema().is_mutable())
             rehearse(stock, keys, stack);
         if (!is_strict)
@@ -99,6 +123,11 @@ void on_one_thread(const std::function<void()> &work) {
 }
 
 } // namespace
+
+std::shared_ptr<const Stock> stock_of(const Overload &overload, c10::DispatchKeySet keys) {
+    const std::lock_guard lock(plugin().mutex);
+    return overload.stock[overload.kernel_backend(backend_of(keys)).number];
+}
 
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
     const std::shared_ptr<const Stock> stock = stock_of(overload, keys);
@@ -155,9 +184,8 @@ void Comparison::finish(const Stack &results) {
     const auto compare = [&] {
         try {
             const Stack copies = with_copies(*stock, arguments_);
-            Stack stack = copies;
             const auto start = std::chrono::steady_clock::now();
-            stock->call(keys_, stack);
+            const Stack stack = results_of(*stock, keys_, copies);
             if (stock_seconds == 0)
                 stock_seconds = seconds_since(start);
             difference =

@@ -8,6 +8,8 @@
 
 namespace opsift {
 
+std::shared_ptr<const Stock> stock_of(const Overload &overload, c10::DispatchKeySet keys);
+
 // Runs stock for a call that we did not serve, and leaves its results on the stack, or throws.
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack);
 

@@ -25,7 +25,7 @@ class Adapter:
     def __init__(self, path: Path) -> None:
         _library.load()
         try:
-            # PyDLL keeps the GIL, so no Python thread starts a call while kernels are swapped.
+            # PyDLL keeps the GIL, so no Python thread traces an operator while it is registered.
             self._exports = exports = ctypes.PyDLL(str(path))
         except OSError as error:
             raise SetupError(
@@ -34,23 +34,24 @@ class Adapter:
         exports.opsift_torch_operators.restype = ctypes.c_char_p
         exports.opsift_torch_enable.argtypes = [ctypes.c_char_p] * 2 + [ctypes.c_bool] * 2
         exports.opsift_torch_enable.restype = ctypes.c_char_p
-        exports.opsift_torch_disable.restype = None
+        exports.opsift_torch_unregister_idle.restype = None
         exports.opsift_torch_stats.restype = ctypes.c_char_p
         self.operators: tuple[str, ...] = tuple(json.loads(exports.opsift_torch_operators()))
 
-    def enable(
+    def serve(
         self, operators: Iterable[str], devices: Iterable[str], strict: bool, compare: bool
     ) -> None:
+        """Serve exactly these, which may be none."""
         error = self._exports.opsift_torch_enable(
             ",".join(operators).encode(), ",".join(devices).encode(), strict, compare
         )
+        # Another thread might be about to call a kernel that is taken out. So while there is one,
+        # kernels that are switched off stay, and pass their calls to stock.
+        if len(sys._current_frames()) == 1:
+            self._exports.opsift_torch_unregister_idle()
         _forget_dispatch_keys()
         if error is not None:
             raise RuntimeError(error.decode(errors="replace"))
-
-    def disable(self) -> None:
-        self._exports.opsift_torch_disable()
-        _forget_dispatch_keys()
 
     def counters(self) -> dict[str, Counters]:
         counters: dict[str, Counters] = json.loads(self._exports.opsift_torch_stats())
@@ -61,7 +62,7 @@ def _forget_dispatch_keys() -> None:
     """torch.compile's dispatcher remembers where each kernel was, and would call one that left."""
     from torch._ops import get_cached_ops
 
-    for operator in get_cached_ops():  # type: ignore[no-untyped-call]
+    for operator in list(get_cached_ops()):  # type: ignore[no-untyped-call]
         operator._dispatch_cache.clear()
 
 

@@ -12,6 +12,8 @@ from ._errors import SetupError
 from ._info import info
 from ._run import run
 
+_MEASURES = ["warm", "first", "crowded", "memory"]
+
 
 def main() -> int:
     options = _parser().parse_args()
@@ -56,6 +58,12 @@ def _parser() -> argparse.ArgumentParser:
         help="time the PyTorch plug-in (default), or the functions on NumPy arrays",
     )
     command.add_argument(
+        "--measure",
+        choices=_MEASURES,
+        action="append",
+        help="only warm loops, first calls, a crowded machine or peak memory; may be repeated",
+    )
+    command.add_argument(
         "--sweep", type=int, metavar="SEED", help="time random cases, and list the worst"
     )
     command.add_argument(
@@ -87,6 +95,10 @@ def _run(options: argparse.Namespace) -> int:
 def _bench(options: argparse.Namespace) -> int:
     if options.chart is not None:
         return _chart(options)
+    is_plain = options.interface == "plugin" and options.device == "cpu" and options.sweep is None
+    measures = options.measure or (_MEASURES if is_plain else ["warm"])
+    if not is_plain and set(measures) != {"warm"}:
+        options.reject("--interface arrays, --sweep and --device cuda measure only warm loops")
     if options.device == "cuda":
         return _bench_cuda(options)
     if options.threads < 1:
@@ -96,7 +108,7 @@ def _bench(options: argparse.Namespace) -> int:
     os.environ["OPSIFT_NUM_THREADS"] = str(options.threads)
     on_arrays = options.interface == "arrays"
     _pytorch.installation()
-    from ._bench import catalog, command, sweep
+    from ._bench import catalog, command, memory_loops, sweep
 
     try:
         if options.sweep is None:
@@ -108,7 +120,8 @@ def _bench(options: argparse.Namespace) -> int:
     except ValueError as error:
         options.reject(str(error))
     if options.sweep is None:
-        return command.bench(selection, options.threads, options.json, on_arrays)
+        loops = memory_loops.select(options.operators, options.filter)
+        return command.bench(selection, loops, measures, options.threads, options.json, on_arrays)
     matching = [case for case in drawn if options.filter in case.name]
     return command.sweep(matching, options.threads, options.json)
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ._errors import SetupError
-from ._library import NATIVE
+from ._library import NATIVE, default_threads
 from ._pytorch import Installation
 
 # Recent PyTorch headers need C++20, and the older ones that we support accept it.
@@ -45,7 +45,7 @@ def build(compiler: list[str], pytorch: Installation, output: Path) -> None:
     """Compile and link `output`, leaving the object files beside it."""
     # Reading PyTorch's headers takes most of the time, so each processor does it just once.
     sources = sorted(NATIVE.glob("torch/*.cpp"), key=lambda source: -source.stat().st_size)
-    count = min(len(os.sched_getaffinity(0)), len(sources))
+    count = min(default_threads(), len(sources))
     objects = [str(output.with_name(f"part{part}.o")) for part in range(count)]
     commands = [
         [*compiler, *flags(pytorch), *_as_one_unit(sources[part::count]), "-o", target]

@@ -115,17 +115,9 @@ def _switch(settings: _Settings | None) -> _Settings | None:
     """Put `settings` into effect, and return those that held before."""
     global _settings
     with _lock:
-        try:
-            _apply(settings)
-        except RuntimeError:
-            _apply(_settings)  # the failure has taken the earlier kernels out
-            raise
+        if settings is not None:
+            _loaded_adapter().serve(settings.operators, settings.devices, settings.strict, _compare)
+        elif _adapter is not None:
+            _adapter.serve((), (), strict=False, compare=False)
         previous, _settings = _settings, settings
         return previous
-
-
-def _apply(settings: _Settings | None) -> None:
-    if settings is not None and settings.operators and settings.devices:
-        _loaded_adapter().enable(settings.operators, settings.devices, settings.strict, _compare)
-    elif _adapter is not None:
-        _adapter.disable()

@@ -2,7 +2,6 @@
 #include "core/accelerator.h"
 #include "core/layout.h"
 #include "core/overlap.h"
-#include "core/pages.h"
 
 #include <stdio.h>
 
@@ -169,8 +168,6 @@ static opsift_status create_output(struct call *call, opsift_tensor *argument,
                     result->name, SHAPE_OF(result), bytes);
     call->created[call->created_count++].argument = argument;
     result->data = tensor->data;
-    if (factory->create && result->device.type == OPSIFT_CPU)
-        prefer_huge_pages(result->data, bytes);
     return OPSIFT_OK;
 }
 

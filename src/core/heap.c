@@ -1,153 +1,129 @@
-/* The default CPU memory: malloc(), aligned, with a short memory for large blocks.
+/* The default CPU memory: malloc(), with a small cache of large blocks.
  *
  * malloc() gives large blocks back to the system, the largest at once and others when a few are
  * freed together. Faulting the next one in takes several times as long as filling it. So a released
- * one is kept for the next turn of the caller's loop. A thread that lives only while blocks are
- * kept frees those that nobody came for. */
-#include "core/pages.h"
-#include "core/thread.h"
+ * block is kept for the next turn of the caller's loop.
+ *
+ * The rest of the program cannot use what is kept, and nothing tells us when it needs memory. So
+ * the cache is small enough to stay for good: below the 64 MiB that glibc's malloc() may keep. */
+#include "core/block.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <time.h>
 
-#define LARGE_BYTES (128 * KIB)
-/* A smaller block may have small pages, which are slow to offer back. */
-#define OFFERED_FROM (32 * MIB)
-#define MOST_KEPT_BYTES (1024 * MIB)
+#define MOST_KEPT_BYTES (48 * MIB)
 
-enum { MOST_KEPT = 32, TICK_NANOSECONDS = 250 * 1000 * 1000, TICKS_KEPT = 4, SIZE_CLASS_BITS = 4 };
-
-/* It lies just before the memory that the caller gets. */
-struct block {
-    void *base;
-    int64_t bytes;
-};
+enum { MOST_KEPT = 32 };
 
 static struct {
     pthread_mutex_t mutex;
-    bool has_reaper;
     int count;
-    int64_t bytes, now;
-    struct {
-        struct block *block;
-        int64_t since;
-    } entries[MOST_KEPT]; /* the oldest first */
+    int64_t bytes;
+    struct block *blocks[MOST_KEPT]; /* the oldest first */
 } kept = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-static struct block *take_entry(int i) {
-    struct block *const block = kept.entries[i].block;
+static struct block *take_kept(int i) {
+    struct block *const block = kept.blocks[i];
     kept.bytes -= block->bytes;
-    memmove(kept.entries + i, kept.entries + i + 1,
-            (size_t)(--kept.count - i) * sizeof *kept.entries);
+    for (kept.count--; i < kept.count; i++)
+        kept.blocks[i] = kept.blocks[i + 1];
     return block;
 }
 
-static void free_kept_before(int64_t tick) {
-    while (kept.count > 0 && kept.entries[0].since < tick)
-        free(take_entry(0)->base);
-}
-
-static void lock(void) {
+static void lock_and_free_all(void) {
     pthread_mutex_lock(&kept.mutex);
+    while (kept.count > 0)
+        block_free(take_kept(0));
 }
 
 static void unlock(void) {
     pthread_mutex_unlock(&kept.mutex);
 }
 
-/* A child would have no reaper, and would make the parent copy the pages that it uses again. */
-static void lock_for_fork(void) {
-    lock();
-    free_kept_before(INT64_MAX);
-}
-
-static void unlock_in_child(void) {
-    kept.has_reaper = false;
-    unlock();
-}
-
+/* After a fork, whoever wrote to a kept block would have to copy its pages first. */
 static void watch_for_forks(void) {
-    pthread_atfork(lock_for_fork, unlock, unlock_in_child);
+    pthread_atfork(lock_and_free_all, unlock, unlock);
 }
 
-static void enter(void) {
+static void lock(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
+    pthread_mutex_lock(&kept.mutex);
+}
+
+/* Takes the kept block that is nearest in size, since a loop's sizes often drift. One that is over
+ * twice as large is left for another request, and so is one under half while both fit the cache. */
+static struct block *take_nearest(int64_t bytes) {
     lock();
-}
-
-static void *reap(void *unused) {
-    for (bool goes_on = true; goes_on;) {
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NANOSECONDS}, NULL);
-        lock();
-        free_kept_before(++kept.now - TICKS_KEPT + 1);
-        goes_on = kept.has_reaper = kept.count > 0;
-        unlock();
+    const int64_t least = kept.bytes + bytes > MOST_KEPT_BYTES ? 0 : bytes / 2;
+    int nearest = -1;
+    int64_t nearest_gap = INT64_MAX;
+    for (int i = 0; i < kept.count; i++) {
+        const int64_t size = kept.blocks[i]->bytes, gap = abs64(size - bytes);
+        if (size >= least && size / 2 < bytes && gap <= nearest_gap) {
+            nearest = i;
+            nearest_gap = gap;
+        }
     }
-    return unused;
-}
-
-static bool keep(struct block *block) {
-    if (block->bytes >= OFFERED_FROM)
-        offer_pages_back(block + 1, block->bytes);
-    enter();
-    const bool is_kept = kept.has_reaper = kept.has_reaper || start_thread(reap);
-    if (is_kept) {
-        while (kept.count == MOST_KEPT || kept.bytes + block->bytes > MOST_KEPT_BYTES)
-            free(take_entry(0)->base);
-        kept.entries[kept.count].block = block;
-        kept.entries[kept.count++].since = kept.now;
-        kept.bytes += block->bytes;
-    }
+    struct block *const block = nearest >= 0 ? take_kept(nearest) : NULL;
     unlock();
-    return is_kept;
+    return block;
 }
 
-/* Blocks aligned to huge pages would compete for the same sets of the cache. */
-static void *new_block(int64_t bytes) {
-    struct block *const base = malloc(sizeof *base + (size_t)(bytes + CACHE_LINE));
-    if (!base)
-        return NULL;
-    struct block *const block = (struct block *)(void *)align_up(base + 1, CACHE_LINE) - 1;
-    *block = (struct block){base, bytes};
-    return block + 1;
-}
-
-static void *take_kept(int64_t bytes) {
-    void *memory = NULL;
-    enter();
-    for (int i = kept.count - 1; i >= 0 && !memory; i--)
-        if (kept.entries[i].block->bytes == bytes)
-            memory = take_entry(i) + 1;
+static struct block *allocate_large(int64_t bytes) {
+    enum { TOLERATED_WASTE = 16 }; /* one part in so many */
+    struct block *block = take_nearest(bytes);
+    if (block && (block->bytes < bytes || block->bytes - bytes > bytes / TOLERATED_WASTE))
+        block = block_resize(block, bytes);
+    if (!block)
+        block = block_create(bytes);
+    if (block)
+        return block;
+    lock_and_free_all();
     unlock();
-    return memory;
-}
-
-/* Sizes are rounded up to a few classes, so that one that drifts still finds its block. */
-static void *allocate_large(int64_t bytes) {
-    bytes = round_up(bytes, (int64_t)1 << (bit_length((uint64_t)bytes) - SIZE_CLASS_BITS));
-    void *memory = take_kept(bytes);
-    if (!memory)
-        memory = new_block(bytes);
-    if (memory)
-        return memory;
-    lock();
-    free_kept_before(INT64_MAX);
-    unlock();
-    return new_block(bytes);
+    return block_create(bytes);
 }
 
 void *opsift_allocate(size_t bytes) {
-    if (bytes < LARGE_BYTES)
-        return new_block((int64_t)bytes);
-    return bytes <= INT64_MAX / 2 ? allocate_large((int64_t)bytes) : NULL;
+    if (bytes > INT64_MAX / 2)
+        return NULL;
+    struct block *const block =
+        bytes < LARGE_BLOCK_BYTES ? block_create((int64_t)bytes) : allocate_large((int64_t)bytes);
+    return block ? block + 1 : NULL;
+}
+
+/* Of a block that is larger than the cache, as much is kept as there is room for. That part has
+ * small pages, so that it can grow again. */
+static struct block *cut_to_fit(struct block *block) {
+    lock();
+    const int64_t bytes = min64(MOST_KEPT_BYTES - kept.bytes, block->bytes - block->huge_bytes);
+    unlock();
+    if (bytes >= LARGE_BLOCK_BYTES)
+        return block_resize(block, bytes);
+    block_free(block);
+    return NULL;
+}
+
+/* The oldest blocks make room. They are freed outside the lock, since that may take milliseconds.
+ */
+static void keep(struct block *block) {
+    struct block *evicted[MOST_KEPT];
+    int count = 0;
+    lock();
+    while (kept.count == MOST_KEPT || kept.bytes + block->bytes > MOST_KEPT_BYTES)
+        evicted[count++] = take_kept(0);
+    kept.blocks[kept.count++] = block;
+    kept.bytes += block->bytes;
+    unlock();
+    while (count > 0)
+        block_free(evicted[--count]);
 }
 
 void opsift_release(void *memory) {
     if (!memory)
         return;
-    struct block *const block = (struct block *)memory - 1;
-    if (block->bytes < LARGE_BYTES || block->bytes > MOST_KEPT_BYTES || !keep(block))
-        free(block->base);
+    struct block *block = (struct block *)memory - 1;
+    if (block->bytes < LARGE_BLOCK_BYTES)
+        block_free(block);
+    else if (block->bytes <= MOST_KEPT_BYTES || (block = cut_to_fit(block)))
+        keep(block);
 }

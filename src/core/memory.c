@@ -15,11 +15,7 @@ void *memory_allocate(const opsift_allocator *allocator, struct allocation *allo
         allocation->base = opsift_allocate((size_t)bytes);
     else
         allocation->base = accelerator_allocate(allocation, padded);
-    if (!allocation->base)
-        return NULL;
-    if (device.type == OPSIFT_CPU)
-        prefer_huge_pages(allocation->base, bytes);
-    return align_up(allocation->base, CACHE_LINE);
+    return allocation->base ? align_up(allocation->base, CACHE_LINE) : NULL;
 }
 
 void memory_release(const opsift_allocator *allocator, const struct allocation *allocation) {

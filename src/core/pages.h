@@ -1,4 +1,4 @@
-/* Advice to the system about CPU memory. Only Linux takes all of it. */
+/* Which fresh memory gets huge pages. Only Linux takes the advice. */
 #ifndef OPSIFT_CORE_PAGES_H
 #define OPSIFT_CORE_PAGES_H
 
@@ -8,10 +8,11 @@ INLINE char *align_up(void *address, int64_t alignment) {
     return (char *)address + (-(uintptr_t)address & (uintptr_t)(alignment - 1));
 }
 
-/* Call it on fresh memory: faulting small pages in costs more than filling them. */
-void prefer_huge_pages(void *memory, int64_t bytes) PRIVATE(prefer_huge_pages);
+/* Asks for huge pages at the end of memory that has not been touched yet, as far as they are likely
+ * to pay. Returns the length of that end in bytes, which may be 0. */
+int64_t request_huge_pages(char *memory, int64_t bytes) PRIVATE(request_huge_pages);
 
-/* The contents are not needed, so the system may take the pages back whenever it is short. */
-void offer_pages_back(void *memory, int64_t bytes) PRIVATE(offer_pages_back);
+/* Records that `bytes` went back to the system, `huge_bytes` of them in huge pages. */
+void note_freed_pages(int64_t bytes, int64_t huge_bytes) PRIVATE(note_freed_pages);
 
 #endif

@@ -4,9 +4,10 @@
 #define BYTES_PER_WORKER (192 * KIB)
 
 int workers_for(const struct call *call, int64_t bytes) {
-    return bytes < 2 * BYTES_PER_WORKER
-               ? 1
-               : (int)min64(min64(call_threads(call), MAX_WORKERS), bytes / BYTES_PER_WORKER);
+    if (bytes < 2 * BYTES_PER_WORKER)
+        return 1;
+    pool_expect(bytes);
+    return (int)min64(min64(call_threads(call), MAX_WORKERS), bytes / BYTES_PER_WORKER);
 }
 
 void run_workers(const struct call *call, int workers, opsift_task *task, void *job) {
@@ -16,13 +17,13 @@ void run_workers(const struct call *call, int workers, opsift_task *task, void *
     else if (threads->run)
         threads->run(threads->user, workers, task, job);
     else
-        pool_run(workers, task, job);
+        opsift_run_in_pool(workers, task, job);
 }
 
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
-    const int across = (int)min64(workers_for(call, items * item_bytes), items);
     /* A team meets several times, with serial steps between, so it must promise a clear gain. */
     const int within = workers_for(call, item_bytes / 2);
+    const int across = (int)min64(workers_for(call, items * item_bytes), items);
     if (5 * items < 4 * ceil_div(items, across) * within)
         return (struct teams){1, within};
     return (struct teams){across, 1};

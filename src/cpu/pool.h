@@ -1,12 +1,12 @@
-/* The threads of a context that brings none. */
+/* The threads of a context that brings none. opsift_run_in_pool() gives them a job. */
 #ifndef OPSIFT_CPU_POOL_H
 #define OPSIFT_CPU_POOL_H
 
-#include "core/base.h"
+#include "cpu/cpu_count.h"
 
-enum { MAX_WORKERS = 256 };
-
-/* Runs every task, on the calling thread alone if the pool is busy or can get no threads. */
-void pool_run(int tasks, opsift_task *task, void *argument) PRIVATE(pool_run);
+/* Says that the next jobs take as long as copying `bytes`, from which the pool
+ * decides whether to wake a thread for them. It is not an argument of the job, because that may
+ * come by way of a context's `run`. */
+void pool_expect(int64_t bytes) PRIVATE(pool_expect);
 
 #endif

@@ -1,12 +1,13 @@
 # Suites that reach the kernels run once per instruction set, the others once.
 set(kernel_suites copy format gather half index join mask masked order order_adversaries
                   order_limits races select sequence sieve sort subscript unique workloads)
-set(other_suites concurrency heap interface overlap)
+set(other_suites concurrency heap interface overlap pool)
 
 # Everything but main(), so that another driver can feed the same cases.
 file(GLOB case_sources CONFIGURE_DEPENDS support/*.c test_*.c)
 add_library(opsift_test_cases STATIC suites.c ${case_sources})
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
+set_source_files_properties(test_pool.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
 
 add_executable(opsift_tests main.c)
@@ -27,7 +28,7 @@ foreach(suite IN LISTS other_suites)
 endforeach()
 
 # By default ThreadSanitizer kills a forked child that starts threads.
-set_tests_properties(concurrency PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
+set_tests_properties(concurrency pool PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
 # And both sanitizers abort where malloc() would return NULL.
 set_tests_properties(heap PROPERTIES ENVIRONMENT
   "ASAN_OPTIONS=allocator_may_return_null=1;TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0")

@@ -2,15 +2,10 @@
 #include "support/suite.h"
 
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { SMALLEST_KEPT = 128 << 10, LARGE = 8 << 20 };
-enum { LONGEST_PAUSE_MS = 40000, TRIES = 5, THREADS = 4, TURNS = 40 };
-
-static void pause_for(long milliseconds) {
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
-}
+enum { SMALLEST_KEPT = 128 << 10, LARGE = 8 << 20, MOST_KEPT_BYTES = 48 << 20 };
+enum { THREADS = 4, TURNS = 40 };
 
 static char *marked_block(size_t bytes, char mark) {
     char *const block = opsift_allocate(bytes);
@@ -36,22 +31,24 @@ static bool finds_kept(size_t bytes) {
     return books.requests == 0;
 }
 
-/* A busy machine may put a second between any two calls. */
 static bool is_reused(size_t released, size_t wanted) {
-    bool found = false;
-    for (int i = 0; i < TRIES && !found; i++) {
-        opsift_release(opsift_allocate(released));
-        found = finds_kept(wanted);
-    }
-    return found;
+    opsift_release(opsift_allocate(released));
+    return finds_kept(wanted);
 }
 
-/* Each look renews the block's stay, so the pauses grow. */
-static void wait_until_given_back(size_t bytes) {
-    for (long pause = 1200; finds_kept(bytes); pause *= 2) {
-        CHECK_THAT(pause < LONGEST_PAUSE_MS, "a block is still kept after %ld ms", pause / 2);
-        pause_for(pause);
+/* How many of `count` blocks, released together, are there for the next round. */
+static int64_t count_kept(int count, size_t bytes) {
+    void *blocks[count];
+    ledger books = {0};
+    for (int round = 0; round < 2; round++) {
+        watch_malloc(round == 1 ? &books : NULL);
+        for (int i = 0; i < count; i++)
+            blocks[i] = opsift_allocate(bytes);
+        for (int i = 0; i < count; i++)
+            opsift_release(blocks[i]);
     }
+    watch_malloc(NULL);
+    return count - books.requests;
 }
 
 static void blocks_are_aligned_and_distinct(trial *t) {
@@ -75,57 +72,46 @@ static void absurd_sizes_fail(trial *t) {
 static void a_large_block_serves_a_similar_size(trial *t) {
     (void)t;
     CHECK(is_reused(LARGE, LARGE));
-    CHECK(is_reused(2 * LARGE + 1, 2 * LARGE + 70000));
-    CHECK(!finds_kept(3 * (size_t)LARGE));
+    CHECK(is_reused(2 * LARGE + 70000, 2 * LARGE + 1));
     CHECK(is_reused(SMALLEST_KEPT, SMALLEST_KEPT));
     CHECK(!is_reused(SMALLEST_KEPT - 1, SMALLEST_KEPT - 1));
 }
 
-static void few_blocks_are_kept(trial *t) {
+static void little_is_kept(trial *t) {
     (void)t;
-    enum { MANY = 40, MOST_KEPT = 32 };
-    void *blocks[MANY];
-    ledger books = {0};
-    for (int round = 0; round < 2; round++) {
-        watch_malloc(round == 1 ? &books : NULL);
-        for (int i = 0; i < MANY; i++)
-            blocks[i] = opsift_allocate(LARGE);
-        for (int i = 0; i < MANY; i++)
-            opsift_release(blocks[i]);
+    CHECK(count_kept(40, SMALLEST_KEPT) == 32);
+    CHECK(count_kept(10, LARGE) == MOST_KEPT_BYTES / LARGE);
+}
+
+/* The sizes pass the cache's own, and the turns are enough for huge pages to be requested. */
+static void resized_blocks_hold_all_their_bytes(trial *t) {
+    for (int turn = 0; turn < TURNS; turn++) {
+        const size_t sizes[] = {(size_t)choose_below(t->choices, 3L * MOST_KEPT_BYTES),
+                                (size_t)choose_below(t->choices, 2L * LARGE)};
+        char *const blocks[] = {marked_block(sizes[0], 1), marked_block(sizes[1], 2)};
+        check_and_release(blocks[0], sizes[0], 1);
+        check_and_release(blocks[1], sizes[1], 2);
     }
-    watch_malloc(NULL);
-    CHECK(books.requests >= MANY - MOST_KEPT);
 }
 
 static void kept_blocks_make_way_when_memory_is_short(trial *t) {
     (void)t;
-    opsift_release(opsift_allocate(LARGE));
+    CHECK(count_kept(1, LARGE) == 1);
     ledger books = {.failing_request = 1};
     watch_malloc(&books);
-    void *const block = opsift_allocate(5 * (size_t)LARGE);
+    void *const block = opsift_allocate(LARGE / 8);
     watch_malloc(NULL);
     CHECK(block && !finds_kept(LARGE));
     opsift_release(block);
-}
-
-static void use_then_leave_alone(void) {
-    CHECK(is_reused(LARGE, LARGE));
-    wait_until_given_back(LARGE);
-}
-
-static void a_block_is_given_back_after_a_pause(trial *t) {
-    (void)t;
-    use_then_leave_alone();
 }
 
 static void both_sides_of_a_fork_carry_on(trial *t) {
     (void)t;
     char *const held = marked_block(LARGE, 7);
     opsift_release(opsift_allocate(LARGE));
-    pause_for(100); /* the sanitizers do not survive a fork while a thread starts */
     const pid_t child = fork();
     CHECK(child >= 0 && !finds_kept(LARGE));
-    use_then_leave_alone();
+    CHECK(is_reused(LARGE, LARGE));
     check_and_release(held, LARGE, 7);
     if (child == 0)
         _exit(0);
@@ -167,8 +153,8 @@ const suite heap_suite = {
     "heap",
     NO_TESTS,
     TESTS({"allocate", blocks_are_aligned_and_distinct}, {"allocate", absurd_sizes_fail},
-          {"allocate", a_large_block_serves_a_similar_size}, {"release", few_blocks_are_kept},
+          {"allocate", a_large_block_serves_a_similar_size}, {"release", little_is_kept},
           {"allocate", kept_blocks_make_way_when_memory_is_short},
-          {"release", a_block_is_given_back_after_a_pause},
+          {"allocate", resized_blocks_hold_all_their_bytes},
           {"release", both_sides_of_a_fork_carry_on}, {"release", any_thread_may_release}),
 };

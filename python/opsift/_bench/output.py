@@ -7,6 +7,8 @@ from dataclasses import asdict, replace
 
 from .._text import duration, ratio, table
 from .case import TINY_CALLS
+from .condition_tables import condition_tables
+from .conditions import Comparison
 from .measure import Result
 from .summary import Summary, geometric_mean, summarise
 
@@ -19,7 +21,9 @@ With --interface arrays it is NumPy, and cases in bfloat16 are left out.
 The floor is one read of the inputs and one write of the outputs. Means are geometric."""
 
 
-def as_json(machine: Mapping[str, object], results: Sequence[Result]) -> str:
+def as_json(
+    machine: Mapping[str, object], results: Sequence[Result], comparisons: Sequence[Comparison] = ()
+) -> str:
     cases = [
         {
             **asdict(result),
@@ -32,13 +36,19 @@ def as_json(machine: Mapping[str, object], results: Sequence[Result]) -> str:
         for result in results
     ]
     groups = [asdict(summary) for summary in summarise(results)]
-    return json.dumps({"machine": machine, "cases": cases, "groups": groups}, indent=2)
+    others = [asdict(comparison) for comparison in comparisons]
+    return json.dumps(
+        {"machine": machine, "cases": cases, "groups": groups, "conditions": others}, indent=2
+    )
 
 
-def as_tables(machine: Mapping[str, object], results: Sequence[Result]) -> str:
+def as_tables(
+    machine: Mapping[str, object], results: Sequence[Result], comparisons: Sequence[Comparison] = ()
+) -> str:
     by_operator = itertools.groupby(results, key=lambda result: result.operator)
     sections = [_case_table(operator, members) for operator, members in by_operator]
-    return _report(machine, sections, results)
+    warm = _report(machine, sections, results) if results else _title(machine)
+    return "\n\n".join([warm, *condition_tables(comparisons)])
 
 
 def as_worst_cases(machine: Mapping[str, object], results: Sequence[Result]) -> str:
@@ -59,8 +69,11 @@ def as_worst_cases(machine: Mapping[str, object], results: Sequence[Result]) -> 
 def _report(machine: Mapping[str, object], sections: list[str], results: Sequence[Result]) -> str:
     heading = ["", "target", "over peer", "with out=", "over PyTorch", "over NumPy", ""]
     summary = table([heading, *map(_summary_row, summarise(results))], "<>>>>><")
-    title = ", ".join(f"{name} {value}" for name, value in machine.items())
-    return "\n\n".join([title, *sections, summary, _LEGEND])
+    return "\n\n".join([_title(machine), *sections, summary, _LEGEND])
+
+
+def _title(machine: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in machine.items())
 
 
 def _case_table(title: str, results: Iterable[Result]) -> str:

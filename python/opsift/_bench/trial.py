@@ -20,6 +20,13 @@ Call = Callable[[], Any]
 _BRACKETS = {"getitem": "index", "setitem": "index_put_"}
 
 
+def bind(
+    case: Case, function: Function, arguments: tuple[Any, ...], out: object = None
+) -> "partial[Any]":
+    """A call of `function` with the case's options."""
+    return partial(function, *arguments, **case.options, **({} if out is None else {"out": out}))
+
+
 class Trial:
     """Make and use it with the plug-in off, so that opsift never judges its own results."""
 
@@ -36,14 +43,14 @@ class Trial:
         return outputs if len(outputs) > 1 else outputs[0]
 
     def torch_call(self, out: object) -> "partial[Any]":
-        return self._bind(self._case.form.torch, self._own_arguments(), out)
+        return bind(self._case, self._case.form.torch, self._own_arguments(), out)
 
     def arrays_call(self, with_out: bool) -> "partial[Any]":
         """opsift's function of the same name as PyTorch's, on NumPy arrays."""
         name = self._case.form.torch.__name__
         function = getattr(opsift, _BRACKETS.get(name, name))
         out = as_numpy(self.new_out()) if with_out else None
-        return self._bind(function, as_numpy(self._own_arguments()), out)
+        return bind(self._case, function, as_numpy(self._own_arguments()), out)
 
     def is_right(
         self,
@@ -66,7 +73,9 @@ class Trial:
         idioms: list[tuple[Function, object]] = [(idiom, None) for idiom in form.numpy]
         if with_out:
             idioms += [(idiom, as_numpy(self.new_out())) for idiom in form.numpy_out or ()]
-        calls = [self._bind(idiom, as_numpy(self._own_arguments()), out) for idiom, out in idioms]
+        calls = [
+            bind(self._case, idiom, as_numpy(self._own_arguments()), out) for idiom, out in idioms
+        ]
         right = [call for call in calls if self.is_right(call, tolerance=form.numpy_tolerance)]
         # NumPy's vectorised sort misorders some float16 arrays; any other difference is our fault.
         if right != calls and getattr(self.arguments[0], "dtype", None) != torch.float16:
@@ -76,10 +85,6 @@ class Trial:
     def _own_arguments(self) -> tuple[Any, ...]:
         target, *others = self.arguments
         return (target.clone() if self._case.form.in_place else target, *others)
-
-    def _bind(self, function: Function, arguments: tuple[Any, ...], out: object) -> "partial[Any]":
-        options = {**self._case.options, **({} if out is None else {"out": out})}
-        return partial(function, *arguments, **options)
 
     def _outputs(
         self, call: "partial[Any]", context: Callable[[], AbstractContextManager[None]]

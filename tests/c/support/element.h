@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_WIDTH = 16 };
+enum { MOST_BYTES = 16 };
 
 /* A long double holds every real dtype exactly, the 64-bit integers too. */
 typedef struct number {
@@ -35,7 +35,7 @@ static inline void copy_element(void *to, const void *from, size_t width) {
     case 2: memcpy(to, from, 2); break;
     case 4: memcpy(to, from, 4); break;
     case 8: memcpy(to, from, 8); break;
-    default: memcpy(to, from, MAX_WIDTH); break;
+    default: memcpy(to, from, MOST_BYTES); break;
     }
 }
 

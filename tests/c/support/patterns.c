@@ -35,7 +35,7 @@ static uint64_t special_bits(choices *source, opsift_dtype dtype) {
 }
 
 static uint64_t bits_of(opsift_dtype dtype, long double value) {
-    uint8_t element[MAX_WIDTH] = {0};
+    uint8_t element[MOST_BYTES] = {0};
     store_number(is_kind(dtype, KIND_FLOAT8) ? OPSIFT_INT8 : dtype, element,
                  (number){.real = value});
     return load_bits(element, 8);

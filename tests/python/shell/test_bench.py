@@ -9,6 +9,7 @@ import opsift
 from opsift import _plugin
 from opsift._bench import catalog, data, floor, output, summary
 from opsift._bench.case import TINY_CALLS, Form, group
+from opsift._bench.conditions import Comparison
 from opsift._bench.families.index_fill import fill_
 from opsift._bench.families.kthvalue import kthvalue
 from opsift._bench.measure import Result, measure
@@ -27,7 +28,7 @@ def result(group, output="fresh", **seconds):
 
 def test_json_has_every_contender_and_both_kinds_of_output(command):
     run = command("bench", "where", "-k", "broadcast row mask", "--threads", "1", "--json")
-    assert run.returncode == 0
+    assert run.returncode == 0, run.stderr
     assert "[1/1] where" in run.stderr
     document = json.loads(run.stdout)
     assert document["machine"]["threads"] == 1
@@ -38,6 +39,24 @@ def test_json_has_every_contender_and_both_kinds_of_output(command):
         assert set(seconds) == {"opsift", "torch", "numpy", "floor"}
         assert case["over_peer"] == min(seconds["torch"], seconds["numpy"]) / seconds["opsift"]
     assert document["groups"][0]["target"] == 3
+    assert [each["condition"] for each in document["conditions"]] == ["first", "crowded"]
+    assert all(each["opsift"] > 0 and each["torch"] > 0 for each in document["conditions"])
+
+
+def test_a_case_that_misses_its_limit_is_flagged():
+    comparisons = [
+        Comparison(condition, "cat", case, opsift, torch)
+        for condition, case, opsift, torch in [
+            ("first", "slow", 1.0, 0.8),
+            ("first", "fast", 1.0, 1.8),
+            ("memory", "large", 180 << 20, 100 << 20),
+            ("memory", "small", 178 << 20, 100 << 20),
+        ]
+    ]
+    rows = [line.split() for line in output.as_tables({}, [], comparisons).splitlines()]
+    assert ["cat", "1.20x"] in rows
+    assert [row[0] for row in rows if "SLOWER" in row] == ["slow"]
+    assert [row[1] for row in rows if "OVER" in row] == ["large"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,72 @@
+/* Blocks come from malloc() and not from mmap(), so that they can use what the rest of the program
+ * has freed, and it what they have. */
+#include "core/block.h"
+
+#include "core/pages.h"
+
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#define SMALLEST_PAGE (4 * KIB)
+#define LARGEST_PAGE (64 * KIB)
+
+/* Whether malloc() gave the block a mapping of its own, as glibc does for the largest. Then its
+ * pages are fresh, advice about them ends with the block, and realloc() moves them with mremap()
+ * instead of copying. Only such a block ends exactly at the end of a page. */
+static bool has_own_mapping(const struct block *block) {
+#ifdef __GLIBC__
+    return block->bytes >= LARGE_BLOCK_BYTES &&
+           ((uintptr_t)block->base + malloc_usable_size(block->base)) % SMALLEST_PAGE == 0;
+#else
+    (void)block;
+    return false;
+#endif
+}
+
+static size_t with_overhead(int64_t bytes) {
+    return sizeof(struct block) + (size_t)(bytes + CACHE_LINE);
+}
+
+/* The first `touched_bytes` have their pages already. Blocks are not aligned to huge pages, since
+ * they would then compete for the same sets of the cache. */
+static struct block *place_block(struct block *base, int64_t bytes, int64_t touched_bytes) {
+    char *const memory = align_up(base + 1, CACHE_LINE);
+    struct block *const block = (struct block *)(void *)memory - 1;
+    *block = (struct block){.base = base, .bytes = bytes};
+    if (bytes > touched_bytes && has_own_mapping(block)) {
+        const int64_t advised = request_huge_pages(memory + touched_bytes, bytes - touched_bytes);
+        /* realloc() rounds up to whole pages, so a cut must fall a page short of the advice. */
+        block->huge_bytes = advised > 0 ? min64(advised + LARGEST_PAGE, bytes) : 0;
+    }
+    return block;
+}
+
+struct block *block_create(int64_t bytes) {
+    struct block *const base = malloc(with_overhead(bytes));
+    return base ? place_block(base, bytes, 0) : NULL;
+}
+
+void block_free(struct block *block) {
+    if (has_own_mapping(block))
+        note_freed_pages(block->bytes, block->huge_bytes);
+    free(block->base);
+}
+
+struct block *block_resize(struct block *block, int64_t bytes) {
+    const struct block before = *block;
+    /* Advice splits a mapping in two, and mremap() cannot grow it then. */
+    const bool can_resize = has_own_mapping(block) && (bytes < before.bytes || !before.huge_bytes);
+    struct block *const base = can_resize ? realloc(before.base, with_overhead(bytes)) : NULL;
+    if (!base) {
+        block_free(block);
+        return NULL;
+    }
+    block = place_block(base, bytes, before.bytes);
+    if (bytes < before.bytes) {
+        block->huge_bytes = max64(before.huge_bytes - (before.bytes - bytes), 0);
+        note_freed_pages(before.bytes - bytes, before.huge_bytes - block->huge_bytes);
+    }
+    return block;
+}
