@@ -42,7 +42,7 @@ Refuses rule_of_stock(const c10::FunctionSchema &schema, const Stack &arguments,
                       size_t read) {
     const std::string &written_name = schema.arguments()[written].name();
     const std::string &read_name = schema.arguments()[read].name();
-    if (schema.name() == "aten::_index_put_impl_" &&
+    if (schema.name() == "aten::_index_put_impl_" && !arguments[3].toBool() /* accumulate */ &&
         is_masked_fill(arguments[1].toOptionalTensorList(), arguments[2].toTensor()))
         return read_name == "values" ? Refuses::NONE : Refuses::PARTIAL;
     for (const auto &[operator_name, refuses, argument] : LENIENCIES)
@@ -58,28 +58,28 @@ public:
     Separation(const Overload &overload, c10::DispatchKeySet keys, Tensor written)
         : overload_(overload), keys_(keys), written_(std::move(written)) {}
 
-    // Returns whether it replaced `argument`, which may be a list.
-    bool separate(c10::IValue &argument, Refuses refuses) const {
+    // An argument may be a tensor, a list of them, or anything else.
+    bool is_needed_for(const c10::IValue &argument) const {
+        const auto items = argument.isList() ? argument.toListRef() : c10::ArrayRef(argument);
+        return std::any_of(items.begin(), items.end(),
+                           [&](const c10::IValue &item) { return overlaps(item); });
+    }
+
+    c10::IValue separated(const c10::IValue &argument, Refuses refuses) const {
         if (!argument.isList())
-            return separate_tensor(argument, refuses);
+            return separated_item(argument, refuses);
         c10::impl::GenericList items = argument.toList().copy(); // the list is the caller's
-        bool has_copies = false;
-        for (size_t i = 0; i < items.size(); i++) {
-            c10::IValue item = items.get(i);
-            has_copies |= separate_tensor(item, refuses);
-            items.set(i, std::move(item));
-        }
-        argument = std::move(items);
-        return has_copies;
+        for (size_t i = 0; i < items.size(); i++)
+            items.set(i, separated_item(items.get(i), refuses));
+        return items;
     }
 
 private:
-    bool separate_tensor(c10::IValue &argument, Refuses refuses) const {
-        if (!argument.isTensor() || !overlaps(argument.toTensor()))
-            return false;
-        check_as_stock_does(argument.toTensor(), refuses);
-        argument = copy_of(argument.toTensor());
-        return true;
+    c10::IValue separated_item(const c10::IValue &item, Refuses refuses) const {
+        if (!overlaps(item))
+            return item;
+        check_as_stock_does(item.toTensor(), refuses);
+        return copy_of(item.toTensor());
     }
 
     void check_as_stock_does(const Tensor &input, Refuses refuses) const {
@@ -92,9 +92,11 @@ private:
             at::assert_no_partial_overlap(written_, input);
     }
 
-    bool overlaps(const Tensor &input) const {
+    bool overlaps(const c10::IValue &item) const {
+        if (!item.isTensor())
+            return false;
         Call call(overload_, keys_, 0);
-        const std::array pair{written_, input};
+        const std::array pair{written_, item.toTensor()};
         const opsift_tensor *const views = call.list(pair);
         opsift_overlap overlap = OPSIFT_DISJOINT;
         return call.served() && opsift_find_overlap(&views[0], &views[1], &overlap) == OPSIFT_OK &&
@@ -122,6 +124,12 @@ private:
 
 } // namespace
 
+// An out= that could not be resized fails for memory. What it will overlap is not known yet.
+bool may_hide_overlap(const Call &call) {
+    return call.status() == OPSIFT_ERROR_VALUE ||
+           (call.outcome() == Call::Outcome::DECLINED && call.status() != OPSIFT_ERROR_MEMORY);
+}
+
 bool copy_overlapping_inputs(const Overload &overload, c10::DispatchKeySet keys,
                              const c10::FunctionSchema &schema, Stack &arguments) {
     const std::vector<c10::Argument> &parameters = schema.arguments();
@@ -130,10 +138,13 @@ bool copy_overlapping_inputs(const Overload &overload, c10::DispatchKeySet keys,
         if (!is_written(parameters[written]))
             continue;
         const Separation separation(overload, keys, arguments[written].toTensor());
-        for (size_t read = 0; read < parameters.size(); read++)
-            if (!is_written(parameters[read]))
-                has_copies |= separation.separate(arguments[read],
-                                                  rule_of_stock(schema, arguments, written, read));
+        for (size_t read = 0; read < parameters.size(); read++) {
+            if (is_written(parameters[read]) || !separation.is_needed_for(arguments[read]))
+                continue;
+            const Refuses refuses = rule_of_stock(schema, arguments, written, read);
+            arguments[read] = separation.separated(arguments[read], refuses);
+            has_copies = true;
+        }
     }
     return has_copies;
 }

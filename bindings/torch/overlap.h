@@ -6,6 +6,10 @@
 
 namespace opsift {
 
+// Whether a call that was not served is worth a look. One that is left to stock for another reason,
+// such as its dtype, would go wrong there too.
+bool may_hide_overlap(const Call &call);
+
 // Throws stock's error for an overlap that stock would detect. Otherwise it replaces each argument
 // that overlaps a written one by a copy, and returns whether there was any: the call may then be
 // made again.

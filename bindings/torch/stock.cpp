@@ -136,7 +136,7 @@ void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &cal
         stock->call(keys, stack);
         return;
     }
-    if (call.status() == OPSIFT_ERROR_VALUE &&
+    if (may_hide_overlap(call) &&
         copy_overlapping_inputs(overload, keys, stock->handle.schema(), stack)) {
         stock->handle.redispatchBoxed(keys, &stack); // to our own kernel
         return;

@@ -50,7 +50,7 @@ def test_an_integer_is_an_index():
         operator.index(array(2))
 
 
-@pytest.mark.parametrize("convert", [bool, int, float, opsift.Array.item])
+@pytest.mark.parametrize("convert", [bool, int, float, operator.methodcaller("item")])
 def test_several_elements_are_no_number(convert):
     with pytest.raises(ValueError, match=r"ambiguous|size 1"):
         convert(array([1, 2]))

@@ -120,6 +120,18 @@ def test_a_column_may_be_permuted_in_place():
     assert result[:, 0].tolist() == [6, 4, 2, 0]
 
 
+@pytest.mark.parametrize(
+    ("dtype", "accumulate", "expected"),
+    [(torch.float32, True, [6, 6, 6, 6]), (torch.float8_e4m3fn, False, [6, 4, 2, 0])],
+    ids=["accumulate", "rare dtype"],
+)
+def test_a_call_that_is_left_to_stock_gets_a_copy_too(dtype, accumulate, expected):
+    column = torch.arange(8.0).to(dtype)[::2]
+    with opsift.enable():
+        column.index_put_([BACKWARDS], column[:], accumulate)
+    assert column.tolist() == expected
+
+
 def test_a_bad_index_beside_an_overlap_writes_nothing():
     x = torch.arange(8)
     with opsift.enable(strict=True), pytest.raises(IndexError, match="index 4"):
