@@ -40,7 +40,7 @@ set(opsift_flags_short_loops -fno-tree-vectorize
 
 file(GLOB common_sources CONFIGURE_DEPENDS
      src/*.c src/core/*.c src/ops/*.c src/cpu/*.c src/cpu/simd/*.c src/cuda/*.c)
-opsift_add_objects(opsift_common ${common_sources})
+opsift_add_objects(opsift_common ${opsift_largest_operator_frame} ${common_sources})
 target_compile_options(opsift_common PRIVATE ${opsift_flags_short_loops})
 foreach(isa IN LISTS OPSIFT_ISAS)
   opsift_add_kernels(${isa})

@@ -13,19 +13,30 @@ endif()
 set(OPSIFT_ISAS portable ${opsift_native_isas} CACHE STRING
     "Instruction sets to build kernels for; portable is required")
 
-function(opsift_add_objects name)
+# A call must fit a small thread's stack. Without optimisation, or with a sanitizer, it need not.
+set(opsift_frames_are_small
+    "$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${OPSIFT_SANITIZE}>,$<BOOL:${OPSIFT_COVERAGE}>>>")
+
+# The tests measure whole calls, but only on this processor. These limits hold on every one.
+# An operator's frame has `struct call` in it.
+set(opsift_largest_operator_frame 22528)
+set(opsift_largest_kernel_frame 11264)
+
+function(opsift_add_objects name largest_frame)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PRIVATE include src)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   # Results must not depend on whether a target can fuse a multiplication and an addition.
   target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
   target_compile_options(${name} PRIVATE "$<$<BOOL:${OPSIFT_COVERAGE}>:-O0;--coverage>")
+  target_compile_options(${name} PRIVATE
+                         "$<${opsift_frames_are_small}:-Wframe-larger-than=${largest_frame}>")
   set(opsift_objects ${opsift_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
 macro(opsift_add_isa_objects name isa directory)
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)
-  opsift_add_objects(${name} ${sources})
+  opsift_add_objects(${name} ${opsift_largest_kernel_frame} ${sources})
   target_compile_definitions(${name} PRIVATE ISA=${isa} ISA_${isa})
   # Packing a struct's fields into vectors makes the load wait for the stores that wrote them.
   target_compile_options(${name} PRIVATE ${opsift_flags_${isa}} -fno-tree-slp-vectorize)

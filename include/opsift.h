@@ -18,6 +18,9 @@
  * Threads.   Any number of threads may call at once, and may share inputs and contexts. If another
  *            thread writes to an input during a call, the result is unspecified but no access
  *            leaves a tensor.
+ * Stack.     A call takes at most 44 KiB, on its own thread and in each task that it hands to a
+ *            context's threads, in an optimised build. The context's functions and the CUDA driver
+ *            take theirs on top of that.
  */
 #ifndef OPSIFT_H
 #define OPSIFT_H

@@ -1,7 +1,10 @@
 /* What operators ask of a device: a table of kernels, each a whole algorithm.
  *
  * Arguments have been checked, and a job has at least one element. A kernel takes all its scratch
- * before its first store, so that running out of memory leaves the outputs as they were. */
+ * before its first store, so that running out of memory leaves the outputs as they were. Those
+ * that copy, blend, join, gather and scatter take only workspace, and so never run out.
+ *
+ * A loop is too large to copy on a small stack, so a kernel may overwrite one that is not const. */
 #ifndef OPSIFT_DEVICE_H
 #define OPSIFT_DEVICE_H
 
@@ -27,6 +30,11 @@ struct copies {
     int64_t count;
     char *data[MOST_COPIES][2];
 };
+
+INLINE void aim_at_copy(struct loop *loop, const struct copies *copies, int64_t i) {
+    loop->data[COPY_TO] = copies->data[i][COPY_TO];
+    loop->data[COPY_FROM] = copies->data[i][COPY_FROM];
+}
 
 /* One of the many rectangles that a join copies. */
 struct piece {
@@ -124,18 +132,16 @@ struct unique_outputs {
 };
 
 /* It sets `*met_bad_index` if it did, or cannot tell. */
-typedef opsift_status indexing_kernel(struct call *call, const struct indexing *indexing,
+typedef opsift_status indexing_kernel(struct call *call, struct indexing *indexing,
                                       bool *met_bad_index);
 
 /* The kernels that depend on the order of elements. */
 struct order_kernels {
-    opsift_status (*select)(struct call *call, const struct lines *lines,
-                            const struct rank_rule *rule);
+    opsift_status (*select)(struct call *call, struct lines *lines, const struct rank_rule *rule);
     /* The line has no outputs: its results go into `bracketing`. */
     opsift_status (*bracket)(struct call *call, const struct lines *line,
                              struct bracketing *bracketing);
-    opsift_status (*sort)(struct call *call, const struct lines *lines,
-                          const struct sorting *sorting);
+    opsift_status (*sort)(struct call *call, struct lines *lines, const struct sorting *sorting);
     opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
     opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
                                   const struct unique_outputs *outputs);
@@ -143,10 +149,10 @@ struct order_kernels {
 
 struct kernels {
     /* Casts as well. */
-    opsift_status (*copy)(struct call *call, const struct loop *loop);
-    opsift_status (*copy_each)(struct call *call, const struct copies *copies);
+    opsift_status (*copy)(struct call *call, struct loop *loop);
+    opsift_status (*copy_each)(struct call *call, struct copies *copies);
     /* Casts both choices to the output's dtype. The condition is one byte wide. */
-    opsift_status (*where)(struct call *call, const struct loop *loop);
+    opsift_status (*where)(struct call *call, struct loop *loop);
     opsift_status (*join)(struct call *call, const struct join *join);
 
     /* Stores the count as an int64 on the device. */
@@ -158,12 +164,12 @@ struct kernels {
                              const struct view *mask, const struct plane *out);
 
     /* From base to dense, and back. */
-    opsift_status (*masked_gather)(struct call *call, const struct masking *masking);
-    opsift_status (*masked_scatter)(struct call *call, const struct masking *masking);
+    opsift_status (*masked_gather)(struct call *call, struct masking *masking);
+    opsift_status (*masked_scatter)(struct call *call, struct masking *masking);
 
     /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
-    opsift_status (*find_bad_index)(struct call *call, const struct loop *index,
-                                    const struct axis *axis, bool *found, int64_t *bad);
+    opsift_status (*find_bad_index)(struct call *call, struct loop *index, const struct axis *axis,
+                                    bool *found, int64_t *bad);
     indexing_kernel *gather;  /* from base to dense */
     indexing_kernel *scatter; /* and back; of the positions that meet, the last one wins */
     /* The device keeps no order among positions, so the dense operand must be one element. */

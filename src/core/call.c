@@ -1,4 +1,4 @@
-/* The life of a call: its scratch and its end. Arguments are in arguments.c. */
+/* The life of a call: its scratch, its workspace and its end. Arguments are in arguments.c. */
 #include "core/call.h"
 
 void call_begin(struct call *call, const opsift_context *context, const char *name) {
@@ -8,11 +8,18 @@ void call_begin(struct call *call, const opsift_context *context, const char *na
     call->device = (opsift_device){OPSIFT_CPU, 0};
     call->device_source = NULL;
     call->view_count = call->created_count = call->allocation_count = 0;
-    call->arena_used = 0;
+    call->arena_used = call->workspace_bytes = 0;
+}
+
+static void release_workspace(struct call *call) {
+    if (call->workspace_bytes > 0)
+        memory_release(&call->context->memory, &call->workspace);
+    call->workspace_bytes = 0;
 }
 
 opsift_status call_end(struct call *call, opsift_status status) {
     const opsift_factory *const factory = &call->context->outputs;
+    release_workspace(call);
     for (int i = call->allocation_count - 1; i >= 0; i--)
         memory_release(&call->context->memory, &call->allocations[i]);
     for (int i = 0; i < call->created_count; i++) {
@@ -35,7 +42,8 @@ static void *scratch_on(struct call *call, opsift_device device, int64_t count,
                         int64_t item_bytes) {
     int64_t bytes;
     if (!__builtin_mul_overflow(count, item_bytes, &bytes)) {
-        if (device.type == OPSIFT_CPU && bytes <= CALL_ARENA_BYTES - call->arena_used) {
+        if (device.type == OPSIFT_CPU &&
+            bytes <= CALL_ARENA_BYTES - LEAST_WORKSPACE_BYTES - call->arena_used) {
             char *const memory = call->arena + call->arena_used;
             call->arena_used += round_up(bytes, CACHE_LINE);
             return memory;
@@ -61,4 +69,18 @@ void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) {
 
 void *call_host_scratch(struct call *call, int64_t count, int64_t item_bytes) {
     return scratch_on(call, (opsift_device){OPSIFT_CPU, 0}, count, item_bytes);
+}
+
+struct workspace call_allocate_workspace(struct call *call, int workers, int64_t bytes) {
+    if (workers * bytes > call->workspace_bytes) {
+        release_workspace(call);
+        call->workspace = (struct allocation){.device = {OPSIFT_CPU, 0}, .is_scratch = true};
+        call->workspace_memory =
+            memory_allocate(&call->context->memory, &call->workspace, workers * bytes);
+        if (!call->workspace_memory)
+            return (struct workspace){call->arena + call->arena_used,
+                                      min64(bytes, CALL_ARENA_BYTES - call->arena_used), 1};
+        call->workspace_bytes = workers * bytes;
+    }
+    return (struct workspace){call->workspace_memory, bytes, workers};
 }

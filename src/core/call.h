@@ -9,7 +9,10 @@
 #include "core/status.h"
 #include "core/view.h"
 
-enum { CALL_VIEWS = 12, CALL_OUTPUTS = 3, CALL_ALLOCATIONS = 32, CALL_ARENA_BYTES = 16 << 10 };
+enum { CALL_VIEWS = 12, CALL_OUTPUTS = 3, CALL_ALLOCATIONS = 32 };
+
+/* Scratch leaves the end of the arena free, so that there is always some workspace. */
+enum { CALL_ARENA_BYTES = 9 << 10, LEAST_WORKSPACE_BYTES = 2560 };
 
 struct call {
     const char *name;
@@ -29,6 +32,9 @@ struct call {
 
     int allocation_count;
     struct allocation allocations[CALL_ALLOCATIONS];
+    struct allocation workspace; /* if `workspace_bytes` is not 0 */
+    char *workspace_memory;
+    int64_t workspace_bytes;
     int64_t arena_used;
     _Alignas(CACHE_LINE) char arena[CALL_ARENA_BYTES]; /* small calls need no allocator */
 };
@@ -51,6 +57,26 @@ void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) PRIVATE
 /* The same in CPU memory, whatever the device. */
 void *call_host_scratch(struct call *call, int64_t count, int64_t item_bytes)
     PRIVATE(call_host_scratch);
+
+/* CPU memory for a kernel's tiles, in a part for each worker. Unlike scratch it is never refused,
+ * so a kernel that can do with the least may run after a call's first store. */
+struct workspace {
+    char *memory;
+    int64_t bytes; /* of each part, in whole cache lines */
+    int workers;
+};
+
+struct workspace call_allocate_workspace(struct call *call, int workers, int64_t bytes)
+    PRIVATE(call_allocate_workspace);
+
+/* It lasts until the call next takes workspace or scratch. When memory is short it is for one
+ * worker, and may be as small as LEAST_WORKSPACE_BYTES. */
+INLINE struct workspace call_workspace(struct call *call, int workers, int64_t bytes) {
+    bytes = round_up(bytes, CACHE_LINE);
+    if (workers * bytes <= CALL_ARENA_BYTES - call->arena_used)
+        return (struct workspace){call->arena + call->arena_used, bytes, workers};
+    return call_allocate_workspace(call, workers, bytes);
+}
 
 /* Checks that `tensor` is well formed, and no more. */
 opsift_status call_view(const struct call *call, const char *name, const opsift_tensor *tensor,

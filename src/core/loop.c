@@ -12,10 +12,11 @@ static bool belongs_inside(const struct loop *loop, const struct loop_dim *a,
 }
 
 void loop_move_dim(struct loop *loop, int from, int to) {
-    for (int dim = from; dim > to; dim--) {
+    const int step = from > to ? -1 : 1;
+    for (int dim = from; dim != to; dim += step) {
         const struct loop_dim moved = loop->dims[dim];
-        loop->dims[dim] = loop->dims[dim - 1];
-        loop->dims[dim - 1] = moved;
+        loop->dims[dim] = loop->dims[dim + step];
+        loop->dims[dim + step] = moved;
     }
 }
 
@@ -113,12 +114,16 @@ void loop_order_by_indexed(struct loop *loop, int operand, int64_t indexed_strid
     pad_dims(loop);
 }
 
+void loop_reframe(struct loop *loop, int dim, int64_t begin, int64_t size) {
+    loop->count = loop->count / loop->dims[dim].size * size;
+    loop->dims[dim].size = size;
+    for (int i = 0; i < loop->operands; i++)
+        loop->data[i] += begin * loop->dims[dim].strides[i];
+}
+
 void loop_slice(struct loop *part, const struct loop *loop, int dim, struct range range) {
     loop_copy(part, loop);
-    part->dims[dim].size = range.end - range.begin;
-    part->count = loop->count / loop->dims[dim].size * part->dims[dim].size;
-    for (int i = 0; i < loop->operands; i++)
-        part->data[i] += range.begin * loop->dims[dim].strides[i];
+    loop_reframe(part, dim, range.begin, length_of(range));
 }
 
 void loop_drop_dims(struct loop *part, const struct loop *loop, int count) {

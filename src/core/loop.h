@@ -45,6 +45,9 @@ INLINE void loop_copy(struct loop *to, const struct loop *from) {
     memcpy(to, from, offsetof(struct loop, dims) + (size_t)from->ndim * sizeof *from->dims);
 }
 
+/* Makes `dim` start `begin` steps on, which may be backward, and gives it a new size. */
+void loop_reframe(struct loop *loop, int dim, int64_t begin, int64_t size) PRIVATE(loop_reframe);
+
 /* Copies the part of `loop` whose coordinate in `dim` is within `range`. */
 void loop_slice(struct loop *part, const struct loop *loop, int dim, struct range range)
     PRIVATE(loop_slice);
@@ -53,7 +56,7 @@ void loop_slice(struct loop *part, const struct loop *loop, int dim, struct rang
  * `loop` itself. */
 void loop_drop_dims(struct loop *part, const struct loop *loop, int count) PRIVATE(loop_drop_dims);
 
-/* Moves dimension `from` inward to position `to`. */
+/* Moves dimension `from` to position `to`; those between keep their order. */
 void loop_move_dim(struct loop *loop, int from, int to) PRIVATE(loop_move_dim);
 
 /* Visits a range of a loop's positions in order, as rectangles within its two inner dimensions:

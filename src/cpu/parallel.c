@@ -29,54 +29,61 @@ struct teams form_teams(const struct call *call, int64_t items, int64_t item_byt
     return (struct teams){across, 1};
 }
 
-void run_in_stretches(const struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
-                      void *job) {
+void run_in_stretches(struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
+                      void *job, struct room room) {
     const int64_t size = loop->dims[dim].size;
+    int64_t reached = 0;
+    loop_move_dim(loop, dim, place);
     for (int64_t begin = 0; begin < size; begin += stretch) {
-        struct loop part;
-        loop_slice(&part, loop, dim, (struct range){begin, min64(begin + stretch, size)});
-        loop_move_dim(&part, dim, place);
-        task(&part, job);
+        loop_reframe(loop, place, begin - reached, min64(stretch, size - begin));
+        reached = begin;
+        task(loop, job, room);
     }
+    loop_reframe(loop, place, -reached, size);
+    loop_move_dim(loop, place, dim);
 }
 
-void run_in_large_planes(const struct loop *loop, loop_task *task, void *job) {
+void run_in_large_planes(struct loop *loop, loop_task *task, void *job, struct room room) {
     enum { SMALL_PLANE = 128, STRETCH = 256 };
     int longest = 1;
     for (int dim = 2; dim < loop->ndim; dim++)
         if (loop->dims[dim].size > 2 * loop->dims[longest].size)
             longest = dim;
     if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE)
-        task(loop, job);
+        task(loop, job, room);
     else
-        run_in_stretches(loop, longest, 1, STRETCH, task, job);
+        run_in_stretches(loop, longest, 1, STRETCH, task, job, room);
 }
 
 struct slicing {
-    const struct loop *loop;
-    int dim, workers;
-    loop_task *task;
-    void *job;
+    struct loop *loop;
+    int dim;
+    const struct loop_work *work;
+    struct workspace workspace;
 };
 
 static void run_slice(void *argument, int worker) {
     const struct slicing *const slicing = argument;
     const int64_t size = slicing->loop->dims[slicing->dim].size;
+    const int workers = slicing->workspace.workers;
     /* Whole vectors and cache lines, where the dimension is long enough to afford them. */
-    const int64_t unit = size >= 16L * CACHE_LINE * slicing->workers ? CACHE_LINE : 1;
-    struct loop part;
-    loop_slice(&part, slicing->loop, slicing->dim,
-               share_in_units(size, unit, worker, slicing->workers));
-    slicing->task(&part, slicing->job);
+    const int64_t unit = size >= 16L * CACHE_LINE * workers ? CACHE_LINE : 1;
+    const struct range share = share_in_units(size, unit, worker, workers);
+    struct room room = room_of(&slicing->workspace, worker);
+    struct loop *const part = own_loop(&slicing->workspace, &room, slicing->loop);
+    loop_reframe(part, slicing->dim, share.begin, length_of(share));
+    slicing->work->task(part, slicing->work->job, room);
 }
 
-void run_on_slices(const struct call *call, const struct loop *loop, int dim, int workers,
-                   loop_task *task, void *job) {
-    struct slicing slicing = {loop, dim, (int)min64(workers, loop->dims[dim].size), task, job};
-    if (slicing.workers == 1)
-        task(loop, job);
+void run_on_slices(struct call *call, struct loop *loop, int dim, int workers,
+                   const struct loop_work *work) {
+    struct slicing slicing = {
+        loop, dim, work,
+        workspace_with_loops(call, (int)min64(workers, loop->dims[dim].size), work->room_bytes)};
+    if (slicing.workspace.workers == 1)
+        work->task(loop, work->job, room_of(&slicing.workspace, 0));
     else
-        run_workers(call, slicing.workers, run_slice, &slicing);
+        run_workers(call, slicing.workspace.workers, run_slice, &slicing);
 }
 
 /* Cutting an outer dimension keeps each worker's memory together. A short one of the inner two is
@@ -93,29 +100,22 @@ static int best_dim_to_cut(const struct loop *loop, int workers) {
     return largest;
 }
 
-void run_on_parts(const struct call *call, const struct loop *loop, int64_t position_bytes,
-                  loop_task *task, void *job) {
+void run_on_parts(struct call *call, struct loop *loop, int64_t position_bytes,
+                  const struct loop_work *work) {
     const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
-    if (workers == 1)
-        task(loop, job);
-    else
-        run_on_slices(call, loop, best_dim_to_cut(loop, workers), workers, task, job);
+    run_on_slices(call, loop, workers > 1 ? best_dim_to_cut(loop, workers) : 0, workers, work);
 }
 
-struct unordered {
-    loop_task *task;
-    void *job;
-};
-
-static void run_unordered(const struct loop *part, void *argument) {
-    const struct unordered *const unordered = argument;
-    run_in_large_planes(part, unordered->task, unordered->job);
+static void run_unordered(struct loop *part, void *argument, struct room room) {
+    const struct loop_work *const work = argument;
+    run_in_large_planes(part, work->task, work->job, room);
 }
 
-void run_on_loop(const struct call *call, const struct loop *loop, int64_t position_bytes,
-                 loop_task *task, void *job) {
+void run_on_loop(struct call *call, struct loop *loop, int64_t position_bytes,
+                 const struct loop_work *work) {
     if (loop->ndim == 2)
-        run_on_parts(call, loop, position_bytes, task, job);
+        run_on_parts(call, loop, position_bytes, work);
     else
-        run_on_parts(call, loop, position_bytes, run_unordered, &(struct unordered){task, job});
+        run_on_parts(call, loop, position_bytes,
+                     &(struct loop_work){run_unordered, (void *)work, work->room_bytes});
 }

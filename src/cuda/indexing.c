@@ -24,8 +24,8 @@ static opsift_status store_on_device(struct call *call, uint64_t *to, uint64_t v
     return cuda_copy(call, &loop);
 }
 
-opsift_status cuda_find_bad_index(struct call *call, const struct loop *index,
-                                  const struct axis *axis, bool *found, int64_t *bad) {
+opsift_status cuda_find_bad_index(struct call *call, struct loop *index, const struct axis *axis,
+                                  bool *found, int64_t *bad) {
     struct index_check_job job = {.axis = plan_axis(axis, index->dtypes[0])};
     const int64_t blocks = ceil_div(index->count, BLOCK);
     TRY(plan_space(call, index, &job.space));
@@ -67,15 +67,14 @@ static opsift_status move(struct call *call, const struct indexing *indexing, bo
                   ceil_div(loop.count, TILE), BLOCK, &job);
 }
 
-opsift_status cuda_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
+opsift_status cuda_gather(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     if (indexing->flattened)
         return FAIL(call, UNSUPPORTED, "an input that one stride does not cover, on CUDA");
     *met_bad_index = !call->context->defers_checks;
     return move(call, indexing, false);
 }
 
-opsift_status cuda_scatter(struct call *call, const struct indexing *indexing,
-                           bool *met_bad_index) {
+opsift_status cuda_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     *met_bad_index = !call->context->defers_checks;
     return move(call, indexing, true);
 }

@@ -4,6 +4,7 @@
 
 _Static_assert(offsetof(struct short_join_job, pieces) == offsetof(struct long_join_job, pieces),
                "a short job is the beginning of a long one");
+_Static_assert(sizeof(struct short_join_job) <= LEAST_WORKSPACE_BYTES, "a short job always fits");
 
 static struct kernel join_few = KERNEL_NAMED(MOVE_MODULE, join_few);
 static struct kernel join_many = KERNEL_NAMED(MOVE_MODULE, join_many);
@@ -42,22 +43,27 @@ static opsift_status check_aligned(const struct call *call, const struct join *j
 
 opsift_status cuda_join(struct call *call, const struct join *join) {
     TRY(check_aligned(call, join));
-    struct long_join_job job;
-    job.head = (struct join_head){.row_stride = join->to.row_stride,
-                                  .col_stride = join->to.col_stride,
-                                  .dtype = join->to.dtype};
+    const int64_t long_bytes = sizeof(struct long_join_job);
+    const struct workspace job = call_workspace(
+        call, 1, join->piece_count > FEW_PIECES ? long_bytes : LEAST_WORKSPACE_BYTES);
+    const int64_t most_pieces = job.bytes >= long_bytes ? MANY_PIECES : FEW_PIECES;
+    struct join_head *const head = (void *)job.memory;
+    struct join_piece *const pieces = (void *)(job.memory + offsetof(struct long_join_job, pieces));
+    *head = (struct join_head){.row_stride = join->to.row_stride,
+                               .col_stride = join->to.col_stride,
+                               .dtype = join->to.dtype};
     if (join->padding)
-        job.head.padding = unit_filled_with(join->padding, join->to.dtype);
-    for (int64_t first = 0; first < join->piece_count; first += MANY_PIECES) {
-        job.head.piece_count = (int)min64(join->piece_count - first, MANY_PIECES);
-        job.head.tiles = 0;
-        for (int i = 0; i < job.head.piece_count; i++) {
-            job.pieces[i] = plan_piece(&join->to, &join->pieces[first + i]);
-            job.pieces[i].first_tile = job.head.tiles;
-            job.head.tiles += ceil_div(job.pieces[i].count, TILE);
+        head->padding = unit_filled_with(join->padding, join->to.dtype);
+    for (int64_t first = 0; first < join->piece_count; first += most_pieces) {
+        head->piece_count = (int)min64(join->piece_count - first, most_pieces);
+        head->tiles = 0;
+        for (int i = 0; i < head->piece_count; i++) {
+            pieces[i] = plan_piece(&join->to, &join->pieces[first + i]);
+            pieces[i].first_tile = head->tiles;
+            head->tiles += ceil_div(pieces[i].count, TILE);
         }
-        TRY(launch(call, job.head.piece_count <= FEW_PIECES ? &join_few : &join_many,
-                   job.head.tiles, BLOCK, &job));
+        TRY(launch(call, head->piece_count <= FEW_PIECES ? &join_few : &join_many, head->tiles,
+                   BLOCK, head));
     }
     return OPSIFT_OK;
 }

@@ -33,18 +33,17 @@ static bool fits_units(const struct loop *loop, int lanes) {
     return loop->dims[0].size % lanes == 0 || loop->dims[0].size >= SHORTEST_SPLIT_LINE;
 }
 
-opsift_status cuda_copy_each(struct call *call, const struct copies *copies) {
-    struct loop loop;
-    loop_copy(&loop, &copies->loop);
+opsift_status cuda_copy_each(struct call *call, struct copies *copies) {
     for (int64_t i = 0; i < copies->count; i++) {
-        loop.data[COPY_TO] = copies->data[i][COPY_TO];
-        loop.data[COPY_FROM] = copies->data[i][COPY_FROM];
+        struct loop loop;
+        loop_copy(&loop, &copies->loop);
+        aim_at_copy(&loop, copies, i);
         TRY(cuda_copy(call, &loop));
     }
     return OPSIFT_OK;
 }
 
-opsift_status cuda_where(struct call *call, const struct loop *loop) {
+opsift_status cuda_where(struct call *call, struct loop *loop) {
     const opsift_dtype dtype = loop->dtypes[MAP_OUT];
     if (loop->dtypes[MAP_TRUE] != dtype || loop->dtypes[MAP_FALSE] != dtype)
         return run(call, &map_casting, loop);
@@ -53,17 +52,16 @@ opsift_status cuda_where(struct call *call, const struct loop *loop) {
         return run(call, &map_elements, loop);
 
     const int64_t size = loop->dims[0].size, whole = size - size % lanes;
-    struct loop part;
-    loop_slice(&part, loop, 0, (struct range){0, whole});
-    part.count /= lanes;
-    part.dims[0].size /= lanes;
-    for (int i = 0; i < part.operands; i++)
-        part.dims[0].strides[i] *= lanes;
-    TRY(run(call, &map_units, &part));
+    loop_reframe(loop, 0, 0, whole / lanes);
+    for (int i = 0; i < loop->operands; i++)
+        loop->dims[0].strides[i] *= lanes;
+    TRY(run(call, &map_units, loop));
     if (whole == size)
         return OPSIFT_OK;
-    loop_slice(&part, loop, 0, (struct range){whole, size});
-    return run(call, &map_elements, &part);
+    for (int i = 0; i < loop->operands; i++)
+        loop->dims[0].strides[i] /= lanes;
+    loop_reframe(loop, 0, whole, size - whole);
+    return run(call, &map_elements, loop);
 }
 
 static void set_constant(struct loop *loop, int operand, const void *value, opsift_dtype dtype) {
@@ -74,18 +72,16 @@ static void set_constant(struct loop *loop, int operand, const void *value, opsi
         loop->dims[dim].strides[operand] = 0;
 }
 
-opsift_status cuda_copy(struct call *call, const struct loop *loop) {
+opsift_status cuda_copy(struct call *call, struct loop *loop) {
     static const struct unit unused;
     static const bool always = true;
-    struct loop choice;
-    loop_copy(&choice, loop);
-    choice.operands = MAP_OPERANDS;
-    choice.data[MAP_TRUE] = loop->data[COPY_FROM];
-    choice.dtypes[MAP_TRUE] = loop->dtypes[COPY_FROM];
-    choice.on_host[MAP_TRUE] = loop->on_host[COPY_FROM];
+    loop->operands = MAP_OPERANDS;
+    loop->data[MAP_TRUE] = loop->data[COPY_FROM];
+    loop->dtypes[MAP_TRUE] = loop->dtypes[COPY_FROM];
+    loop->on_host[MAP_TRUE] = loop->on_host[COPY_FROM];
     for (int dim = 0; dim < loop->ndim; dim++)
-        choice.dims[dim].strides[MAP_TRUE] = loop->dims[dim].strides[COPY_FROM];
-    set_constant(&choice, MAP_CONDITION, &always, OPSIFT_BOOL);
-    set_constant(&choice, MAP_FALSE, &unused, loop->dtypes[COPY_TO]);
-    return cuda_where(call, &choice);
+        loop->dims[dim].strides[MAP_TRUE] = loop->dims[dim].strides[COPY_FROM];
+    set_constant(loop, MAP_CONDITION, &always, OPSIFT_BOOL);
+    set_constant(loop, MAP_FALSE, &unused, loop->dtypes[COPY_TO]);
+    return cuda_where(call, loop);
 }

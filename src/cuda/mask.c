@@ -76,11 +76,11 @@ static opsift_status move(struct call *call, const struct masking *masking, bool
     return launch(call, &move_masked, job.bitmap.tiles * job.parts, BLOCK, &job);
 }
 
-opsift_status cuda_masked_gather(struct call *call, const struct masking *masking) {
+opsift_status cuda_masked_gather(struct call *call, struct masking *masking) {
     return move(call, masking, false);
 }
 
-opsift_status cuda_masked_scatter(struct call *call, const struct masking *masking) {
+opsift_status cuda_masked_scatter(struct call *call, struct masking *masking) {
     if (masking->rest.is_serial &&
         (masking->dense_stride != 0 || !loop_repeats(&masking->rest, DENSE)))
         return FAIL(call, UNSUPPORTED, "several values for a target that overlaps itself, on CUDA");

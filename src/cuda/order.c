@@ -127,8 +127,7 @@ static opsift_status run(const struct call *call, struct plan *plan) {
                   job->starts.count * job->rule.count, threads_for(job), job);
 }
 
-opsift_status cuda_select(struct call *call, const struct lines *lines,
-                          const struct rank_rule *rule) {
+opsift_status cuda_select(struct call *call, struct lines *lines, const struct rank_rule *rule) {
     struct plan plan = {.job.rule = *rule};
     struct order_job *const job = &plan.job;
     TRY(start_plan(call, &plan, lines, false));
@@ -143,8 +142,7 @@ opsift_status cuda_select(struct call *call, const struct lines *lines,
     return OPSIFT_OK;
 }
 
-opsift_status cuda_sort(struct call *call, const struct lines *lines,
-                        const struct sorting *sorting) {
+opsift_status cuda_sort(struct call *call, struct lines *lines, const struct sorting *sorting) {
     if (sorting->k > LARGEST_K)
         return FAIL(call, UNSUPPORTED, "more than %d sorted entries of a line, on CUDA", LARGEST_K);
     struct plan plan = {.job = {.k = (int)sorting->k,

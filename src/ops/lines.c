@@ -36,14 +36,19 @@ void plan_lines(struct lines *lines, int dim, const struct view *input, const st
     loop_over(&lines->starts, MEMORY_ORDER, operands, count);
 }
 
-opsift_status as_one_line(struct call *call, const struct view *input, struct view *line) {
+/* The same elements in memory order, in as few dimensions as their strides allow. */
+OWN_FRAME void fold(struct view *folded, const struct view *input) {
     struct loop loop;
     LOOP_OVER(&loop, MEMORY_ORDER, input);
-    struct view folded;
-    view_copy(&folded, input);
-    folded.ndim = 0;
+    view_copy(folded, input);
+    folded->ndim = 0;
     for (int dim = loop.ndim - 1; dim >= 0; dim--)
-        view_append(&folded, loop.dims[dim].size, loop.dims[dim].strides[0] / view_width(input));
+        view_append(folded, loop.dims[dim].size, loop.dims[dim].strides[0] / view_width(input));
+}
+
+opsift_status as_one_line(struct call *call, const struct view *input, struct view *line) {
+    struct view folded;
+    fold(&folded, input);
     return flatten(call, &folded, line);
 }
 

@@ -62,15 +62,19 @@ opsift_status write_masked(struct call *call, const struct masked *masked,
     return kernels_for(call)->masked_scatter(call, &masking);
 }
 
-opsift_status fill_masked(struct call *call, const struct view *target, const struct view *mask,
-                          const struct view *value) {
-    if (!overlaps_itself(target))
-        return where_view(call, target, mask, value, target);
-    /* `where` also stores what it keeps, which here could undo the fill of the same element. */
+/* `where` also stores what it keeps, which here could undo the fill of the same element. */
+OWN_FRAME opsift_status fill_overlapping(struct call *call, const struct view *target,
+                                         const struct view *mask, const struct view *value) {
     struct view picked, values;
     struct masked masked;
     TRY(masked_start_broadcast(call, &masked, target, mask));
     masked_shape(&masked, &picked);
     view_expand(&values, value, &picked);
     return write_masked(call, &masked, &values);
+}
+
+opsift_status fill_masked(struct call *call, const struct view *target, const struct view *mask,
+                          const struct view *value) {
+    return overlaps_itself(target) ? fill_overlapping(call, target, mask, value)
+                                   : where_view(call, target, mask, value, target);
 }

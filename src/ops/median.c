@@ -13,8 +13,8 @@ static opsift_status store_median_of_nothing(struct call *call, const struct vie
     return copy_view(call, out, &value.view);
 }
 
-static opsift_status median_of_all(struct call *call, const struct view *input,
-                                   const struct rank_rule *rule, opsift_tensor *out_tensor) {
+OWN_FRAME opsift_status median_of_all(struct call *call, const struct view *input,
+                                      const struct rank_rule *rule, opsift_tensor *out_tensor) {
     struct view out, line;
     view_start(&out, "values", NULL, input->dtype);
     TRY(call_output(call, out_tensor, &out));

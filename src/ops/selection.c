@@ -95,7 +95,7 @@ static void plan_indexing(struct indexing *indexing, const struct selection *sel
 }
 
 static opsift_status move(struct call *call, struct selection *selection, indexing_kernel *kernel,
-                          const struct indexing *indexing) {
+                          struct indexing *indexing) {
     /* A kernel takes a bad index for 0, which an empty axis lacks too. */
     bool runs = indexing->loop.count > 0, met_bad_index = true;
     for (int i = 0; i < selection->index_count; i++)

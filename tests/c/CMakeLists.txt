@@ -1,6 +1,6 @@
 # Suites that reach the kernels run once per instruction set, the others once.
 set(kernel_suites copy format gather half index join mask masked order order_adversaries
-                  order_limits races select sequence sieve sort subscript unique workloads)
+                  order_limits races select sequence sieve sort stack subscript unique workloads)
 set(other_suites concurrency heap interface overlap pool)
 
 # Everything but main(), so that another driver can feed the same cases.
@@ -9,6 +9,7 @@ add_library(opsift_test_cases STATIC suites.c ${case_sources})
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
 set_source_files_properties(test_pool.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
+target_compile_definitions(opsift_test_cases PRIVATE FRAMES_ARE_SMALL=${opsift_frames_are_small})
 
 add_executable(opsift_tests main.c)
 target_link_libraries(opsift_tests PRIVATE opsift_test_cases)

@@ -6,6 +6,7 @@
  * OPSIFT_TEST_SHARE    N runs only one in N of them, for an emulator or a slow sanitizer
  * OPSIFT_TEST_VERBOSE  if set, prints each case before it runs
  */
+#include "support/stack.h"
 #include "support/stages.h"
 
 #include <stdio.h>
@@ -36,7 +37,8 @@ static void run_suite(const suite *tests, int64_t seed) {
             run_stage(entry, &STAGES[i], &source, seed);
 }
 
-static void run_rounds(const suite *tests) {
+static void run_rounds(const void *argument) {
+    const suite *tests = argument;
     int64_t first_seed = from_environment("OPSIFT_TEST_SEED", 0);
     for (int64_t round = 0; round < from_environment("OPSIFT_TEST_ROUNDS", 1); round++)
         run_suite(tests, first_seed + round);
@@ -60,9 +62,9 @@ int main(int argc, char **argv) {
         return EXIT_SKIPPED;
     }
     if (argc > 1)
-        run_rounds(find_suite(argv[1]));
+        run_on_measured_stack(run_rounds, find_suite(argv[1]));
     else
         for (const suite *const *tests = SUITES; *tests; tests++)
-            run_rounds(*tests);
+            run_on_measured_stack(run_rounds, *tests);
     return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include "support/cost.h"
 #include "support/patterns.h"
 #include "support/ranking.h"
+#include "support/stack.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -89,7 +90,10 @@ static opsift_status perform(trial *t, const request *call, const opsift_tensor 
 static size_t perform_within_bounds(trial *t, const request *call, const opsift_tensor *input) {
     opsift_tensor out[3] = {0};
     t->ledger.peak_bytes = 0;
-    CHECK_THAT(perform(t, call, input, out) == OPSIFT_OK, "%s", opsift_last_error());
+    confine_stack();
+    const opsift_status status = perform(t, call, input, out);
+    release_stack();
+    CHECK_THAT(status == OPSIFT_OK, "%s", opsift_last_error());
     const size_t scratch = t->ledger.peak_bytes - t->ledger.live_bytes;
     const int64_t limit = is_unique(call) ? out[2].shape[0] : call->length;
     const int64_t count = out[1].dtype ? element_count(shape_of(&out[1])) : 0;

@@ -1,5 +1,6 @@
 /* Large inputs and long runs. */
 #include "support/cost.h"
+#include "support/stack.h"
 #include "support/suite.h"
 #include "support/workloads.h"
 
@@ -80,7 +81,10 @@ static void run_within_bounds(const workload *load, job work) {
     work.context =
         &(opsift_context){.memory = {allocate, release, &used}, .threads.count = THREADS};
     double started = cpu_seconds();
-    CHECK_THAT(load->call(&work) == OPSIFT_OK, "%s", opsift_last_error());
+    confine_stack();
+    opsift_status status = load->call(&work);
+    release_stack();
+    CHECK_THAT(status == OPSIFT_OK, "%s", opsift_last_error());
     size_t scratch = used.peak_bytes - used.live_bytes;
     report_cost(load->name, work.count, cpu_seconds() - started, scratch);
     CHECK_THAT((double)scratch <= FIXED_SCRATCH + load->scratch_per_element * (double)work.count,

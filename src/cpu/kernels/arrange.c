@@ -127,8 +127,8 @@ static struct stretching for_long_loops(const struct indexing *indexing, const s
     return (struct stretching){0};
 }
 
-void run_arranged(const struct indexing *indexing, const struct loop *loop, bool scatters,
-                  loop_task *task, void *job) {
+void run_arranged(const struct indexing *indexing, struct loop *loop, bool scatters,
+                  loop_task *task, void *job, struct room room) {
     struct stretching plan = {0};
     if (!loop->is_serial && loop->dims[0].size < loop->count) {
         if (scatters)
@@ -139,7 +139,7 @@ void run_arranged(const struct indexing *indexing, const struct loop *loop, bool
             plan = for_long_loops(indexing, loop, scatters);
     }
     if (plan.stretch)
-        run_in_stretches(loop, plan.dim, plan.place, plan.stretch, task, job);
+        run_in_stretches(loop, plan.dim, plan.place, plan.stretch, task, job, room);
     else
-        task(loop, job);
+        task(loop, job, room);
 }

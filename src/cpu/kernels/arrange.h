@@ -20,7 +20,7 @@ INLINE bool offsets_repeat(const struct loop *loop) {
 
 /* Runs `task` on all of `loop`, which is `indexing`'s or a part of it, in an order that suits the
  * kernels. Positions that may store to the same element keep theirs. */
-void run_arranged(const struct indexing *indexing, const struct loop *loop, bool scatters,
-                  loop_task *task, void *job) PER_ISA(run_arranged);
+void run_arranged(const struct indexing *indexing, struct loop *loop, bool scatters,
+                  loop_task *task, void *job, struct room room) PER_ISA(run_arranged);
 
 #endif

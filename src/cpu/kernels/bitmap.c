@@ -64,10 +64,8 @@ void list_positions(const struct bitmap *bitmap, int64_t block, struct positions
 }
 
 /* Positions within a block are small, so no integer division is needed. */
-void split_positions(char *restrict coordinates, struct positions *positions, int64_t start,
-                     int64_t size) {
-    uint16_t *restrict const offsets = positions->at;
-    const int64_t count = positions->count;
+void split_positions(char *restrict coordinates, uint16_t *restrict offsets, int64_t count,
+                     int64_t start, int64_t size) {
     if (size > BITMAP_BLOCK) {
         const uint16_t room = (uint16_t)min64(size - start, BITMAP_BLOCK);
         for (int64_t i = 0; i < count; i++) {

@@ -31,10 +31,13 @@ void list_bits(const uint64_t *words, int64_t word_count, struct positions *posi
 void list_positions(const struct bitmap *bitmap, int64_t block, struct positions *positions)
     PER_ISA(list_positions);
 
-/* Stores the int64 (start + offset) % size for each position, and leaves the quotient in its
- * place: one dimension's coordinates, and the carry into the next. */
-void split_positions(char *coordinates, struct positions *positions, int64_t start, int64_t size)
-    PER_ISA(split_positions);
+/* How many positions to split at a time, so that their coordinates take little room. */
+enum { SPLIT_BATCH = 256 };
+
+/* Stores the int64 (start + offset) % size for each offset within a block, and leaves the quotient
+ * in its place: one dimension's coordinates, and the carry into the next. */
+void split_positions(char *coordinates, uint16_t *offsets, int64_t count, int64_t start,
+                     int64_t size) PER_ISA(split_positions);
 
 /* A worker's share of the blocks, balanced for work that grows with the number of set bits. */
 struct range share_of_blocks(const struct bitmap *bitmap, int worker, int workers)

@@ -3,7 +3,9 @@
 #include "core/convert.h"
 #include "cpu/kernels/plane.h"
 
-enum { BLOCK = 512 };
+/* Carriers and transpositions take turns in one buffer. */
+enum { BLOCK = LEAST_STAGING_BYTES / sizeof(int64_t) };
+enum { TILE_BYTES = 4 << 10, TRANSPOSED_TILE_ROWS = 16, SHORTEST_UNTILED_ROW = 256 };
 
 INLINE void convert_all(char *restrict to, opsift_dtype to_dtype, const char *restrict from,
                         opsift_dtype from_dtype, int64_t count) {
@@ -72,15 +74,10 @@ static opsift_dtype carrier_for(opsift_dtype to, opsift_dtype from) {
     return dtype_kind(from) == KIND_FLOAT ? OPSIFT_FLOAT64 : OPSIFT_INT64;
 }
 
-/* Up to 2 * BLOCK contiguous real numbers. */
-static void cast_reals(char *to, opsift_dtype to_dtype, const char *from, opsift_dtype from_dtype,
-                       int64_t count) {
-    _Alignas(CACHE_LINE) int64_t buffer[2 * BLOCK];
+/* Up to BLOCK contiguous real numbers, whose target is not a carrier. */
+static void cast_through(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
+                         opsift_dtype from_dtype, int64_t count) {
     const opsift_dtype carrier = carrier_for(to_dtype, from_dtype);
-    if (to_dtype == carrier) {
-        widen(to, carrier, from, from_dtype, count);
-        return;
-    }
     if (from_dtype != carrier) {
         widen((char *)buffer, carrier, from, from_dtype, count);
         from = (const char *)buffer;
@@ -99,15 +96,27 @@ static void cast_reals(char *to, opsift_dtype to_dtype, const char *from, opsift
     }
 }
 
-static void cast_block(char *to, opsift_dtype to_dtype, const char *from, opsift_dtype from_dtype,
-                       int64_t count) {
+static void cast_reals(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
+                       opsift_dtype from_dtype, int64_t count) {
+    if (to_dtype == carrier_for(to_dtype, from_dtype)) {
+        widen(to, to_dtype, from, from_dtype, count);
+        return;
+    }
+    for (int64_t done = 0; done < count; done += BLOCK)
+        cast_through(buffer, to + done * dtype_width(to_dtype), to_dtype,
+                     from + done * dtype_width(from_dtype), from_dtype, min64(BLOCK, count - done));
+}
+
+static void cast_run(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
+                     opsift_dtype from_dtype, int64_t count) {
     const bool to_complex = dtype_kind(to_dtype) == KIND_COMPLEX;
     if (to_complex != (dtype_kind(from_dtype) == KIND_COMPLEX))
         convert_all(to, to_dtype, from, from_dtype, count);
     else if (to_dtype == OPSIFT_BOOL)
         test_nonzero(to, from, from_dtype, count);
     else
-        cast_reals(to, dtype_real(to_dtype), from, dtype_real(from_dtype), count << to_complex);
+        cast_reals(buffer, to, dtype_real(to_dtype), from, dtype_real(from_dtype),
+                   count << to_complex);
 }
 
 static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
@@ -115,24 +124,39 @@ static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
     return plane.col_stride == width && (rows == 1 || plane.row_stride == cols * width);
 }
 
-static void cast_tile(struct plane to, struct plane from, int64_t rows, int64_t cols) {
-    _Alignas(CACHE_LINE) char before[BLOCK * MAX_WIDTH], after[BLOCK * MAX_WIDTH];
-    const struct plane in =
-        is_dense(from, rows, cols) ? from : dense_plane(before, cols, from.dtype);
+/* A tile is staged on each side where it is not dense. */
+static void cast_tile(int64_t *buffer, struct plane to, struct plane from, int64_t rows,
+                      int64_t cols) {
+    _Alignas(CACHE_LINE) char tile[TILE_BYTES];
+    char *const after = tile + TILE_BYTES - rows * cols * dtype_width(to.dtype);
+    const struct plane in = is_dense(from, rows, cols) ? from : dense_plane(tile, cols, from.dtype);
     const struct plane out = is_dense(to, rows, cols) ? to : dense_plane(after, cols, to.dtype);
+    const struct room staging = {(char *)buffer, LEAST_STAGING_BYTES};
     if (in.data != from.data)
-        copy_plane(&in, &from, rows, cols);
-    cast_block(out.data, out.dtype, in.data, in.dtype, rows * cols);
+        copy_plane_through(&in, &from, rows, cols, staging);
+    cast_run(buffer, out.data, out.dtype, in.data, in.dtype, rows * cols);
     if (out.data != to.data)
-        copy_plane(&to, &out, rows, cols);
+        copy_plane_through(&to, &out, rows, cols, staging);
 }
 
 void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols) {
+    _Alignas(CACHE_LINE) int64_t buffer[BLOCK];
+    if (is_dense(*to, 1, cols) && is_dense(*from, 1, cols) &&
+        (rows == 1 || cols >= SHORTEST_UNTILED_ROW)) {
+        for (int64_t row = 0; row < rows; row++)
+            cast_run(buffer, plane_at(*to, row, 0).data, to->dtype, plane_at(*from, row, 0).data,
+                     from->dtype, cols);
+        return;
+    }
+    /* The largest power of two for which both sides fit. */
+    const int64_t tile_size =
+        TILE_BYTES >> bit_length((uint64_t)(dtype_width(to->dtype) + dtype_width(from->dtype) - 1));
     const bool is_transposed = rows > 1 && from->row_stride == dtype_width(from->dtype);
-    const int64_t tile_cols = min64(cols, is_transposed ? BLOCK / 16 : BLOCK);
-    const int64_t tile_rows = BLOCK / tile_cols;
+    const int64_t tile_cols =
+        min64(cols, is_transposed ? tile_size / min64(rows, TRANSPOSED_TILE_ROWS) : tile_size);
+    const int64_t tile_rows = tile_size / tile_cols;
     for (int64_t row = 0; row < rows; row += tile_rows)
         for (int64_t col = 0; col < cols; col += tile_cols)
-            cast_tile(plane_at(*to, row, col), plane_at(*from, row, col),
+            cast_tile(buffer, plane_at(*to, row, col), plane_at(*from, row, col),
                       min64(tile_rows, rows - row), min64(tile_cols, cols - col));
 }

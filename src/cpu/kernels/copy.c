@@ -93,8 +93,8 @@ static void copy_by_columns(struct plane to, struct plane from, int64_t rows, in
     }
 }
 
-void copy_plane(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
-                int64_t cols) {
+void copy_plane_through(const struct plane *to_plane, const struct plane *from_plane, int64_t rows,
+                        int64_t cols, struct room staging) {
     struct plane to = plane_from(to_plane), from = plane_from(from_plane);
     const int width = dtype_width(to.dtype);
     if (cols == 1 || (rows > 1 && to.row_stride == width && to.col_stride != width)) {
@@ -117,7 +117,7 @@ void copy_plane(const struct plane *to_plane, const struct plane *from_plane, in
              !(transposes && cols <= MOST_CHANNELS))
         fill_rows(to, from, rows, cols, width);
     else if (transposes && rows * cols > FEW_ELEMENTS)
-        transpose_plane(&to, &from, rows, cols, width);
+        transpose_plane(&to, &from, rows, cols, staging);
     else if (cols < SHORTEST_STRIDED_ROW && rows > cols)
         copy_by_columns(to, from, rows, cols, width);
     else
@@ -144,12 +144,12 @@ void expose_transposition(struct loop *loop, int operand) {
             loop_move_dim(loop, dim, 1);
 }
 
-static void copy_part_of_loop(const struct loop *loop, void *unused) {
+static void copy_part_of_loop(struct loop *loop, void *unused, struct room room) {
     (void)unused;
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         const struct plane to = walk_plane(&walk, COPY_TO), from = walk_plane(&walk, COPY_FROM);
-        copy_plane(&to, &from, walk.rows, walk.cols);
+        copy_plane_through(&to, &from, walk.rows, walk.cols, room);
     }
 }
 
@@ -167,76 +167,74 @@ static void widen_elements(struct loop *loop) {
 }
 
 struct plan {
-    struct loop loop;
-    loop_task *task;
+    struct loop_work work;
     int64_t position_bytes; /* what one costs */
 };
 
-static void copy_in_large_planes(const struct loop *loop, void *unused) {
-    run_in_large_planes(loop, copy_part_of_loop, unused);
+static void copy_in_large_planes(struct loop *loop, void *unused, struct room room) {
+    run_in_large_planes(loop, copy_part_of_loop, unused, room);
 }
 
-static void plan_copy(struct plan *plan, const struct loop *given) {
-    struct loop *const loop = &plan->loop;
-    loop_copy(loop, given);
+/* Rearranges `loop`, which is to be copied `times` times, to suit the plan. */
+static struct plan plan_copy(struct loop *loop, int64_t times) {
     if (loop->ndim > 2)
         widen_elements(loop);
     const int64_t width = dtype_width(loop->dtypes[COPY_TO]);
-    if (suits_offsets(loop)) {
-        plan->task = copy_by_offsets;
-        plan->position_bytes = width + 16;
-        return;
-    }
+    if (suits_offsets(loop))
+        return (struct plan){{.task = copy_by_offsets}, width + 16};
     expose_transposition(loop, COPY_FROM);
     const bool is_plain = loop->dtypes[COPY_FROM] == loop->dtypes[COPY_TO] &&
                           loop->dims[0].strides[COPY_FROM] == width;
     const bool transposes = loop->dims[1].strides[COPY_FROM] == width &&
                             loop->dims[0].size * loop->dims[1].size > 2L * FEW_ELEMENTS;
-    plan->task = transposes ? copy_part_of_loop : copy_in_large_planes;
-    plan->position_bytes = is_plain ? width : 2 * width + 2;
+    return (struct plan){
+        {.task = transposes ? copy_part_of_loop : copy_in_large_planes,
+         .room_bytes = transposes ? staging_bytes_for(times * loop->count * width) : 0},
+        is_plain ? width : 2 * width + 2};
 }
 
-opsift_status cpu_copy(struct call *call, const struct loop *loop) {
+opsift_status cpu_copy(struct call *call, struct loop *loop) {
     if (loop->ndim == 2 && loop->count <= SMALL_PLANE) {
         const struct plane to = loop_plane(loop, COPY_TO), from = loop_plane(loop, COPY_FROM);
         copy_plane(&to, &from, loop->dims[1].size, loop->dims[0].size);
         return OPSIFT_OK;
     }
-    struct plan plan;
-    plan_copy(&plan, loop);
-    run_on_parts(call, &plan.loop, plan.position_bytes, plan.task, NULL);
+    const struct plan plan = plan_copy(loop, 1);
+    run_on_parts(call, loop, plan.position_bytes, &plan.work);
     return OPSIFT_OK;
 }
 
 struct batch {
-    struct plan plan;
-    const struct copies *copies;
-    struct teams teams;
-    const struct call *call;
+    struct copies *copies;
+    loop_task *task;
+    struct workspace workspace;
 };
 
-static void copy_share_of_batch(void *argument, int team) {
+static void copy_share_of_batch(void *argument, int worker) {
     const struct batch *const batch = argument;
-    const struct range share = share_of(batch->copies->count, team, batch->teams.count);
-    struct loop loop;
-    loop_copy(&loop, &batch->plan.loop);
+    const struct range share = share_of(batch->copies->count, worker, batch->workspace.workers);
+    struct room room = room_of(&batch->workspace, worker);
+    struct loop *const loop = own_loop(&batch->workspace, &room, &batch->copies->loop);
     for (int64_t i = share.begin; i < share.end; i++) {
-        loop.data[COPY_TO] = batch->copies->data[i][COPY_TO];
-        loop.data[COPY_FROM] = batch->copies->data[i][COPY_FROM];
-        if (batch->teams.workers > 1)
-            run_on_parts(batch->call, &loop, batch->plan.position_bytes, batch->plan.task, NULL);
-        else
-            batch->plan.task(&loop, NULL);
+        aim_at_copy(loop, batch->copies, i);
+        batch->task(loop, NULL, room);
     }
 }
 
-opsift_status cpu_copy_each(struct call *call, const struct copies *copies) {
-    struct batch batch;
-    plan_copy(&batch.plan, &copies->loop);
-    batch.copies = copies;
-    batch.call = call;
-    batch.teams =
-        form_teams(call, copies->count, batch.plan.loop.count * batch.plan.position_bytes + KIB);
-    run_workers(call, batch.teams.count, copy_share_of_batch, &batch);
+opsift_status cpu_copy_each(struct call *call, struct copies *copies) {
+    struct loop *const loop = &copies->loop;
+    const struct plan plan = plan_copy(loop, copies->count);
+    const struct teams teams =
+        form_teams(call, copies->count, loop->count * plan.position_bytes + KIB);
+    if (teams.workers > 1) {
+        for (int64_t i = 0; i < copies->count; i++) {
+            aim_at_copy(loop, copies, i);
+            run_on_parts(call, loop, plan.position_bytes, &plan.work);
+        }
+    } else {
+        struct batch batch = {copies, plan.work.task,
+                              workspace_with_loops(call, teams.count, plan.work.room_bytes)};
+        run_workers(call, batch.workspace.workers, copy_share_of_batch, &batch);
+    }
     return OPSIFT_OK;
 }

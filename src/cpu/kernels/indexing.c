@@ -8,16 +8,19 @@
 /* Up to this many elements, nothing is worth planning. */
 enum { FEW_ELEMENTS = 96 };
 
+/* An item of a tile has a step, an offset and a staged index. Small tiles need no allocation. */
+enum { ITEM_BYTES = 3 * sizeof(int64_t), SMALL_TILE = 256, UNFLATTEN_BATCH = 256 };
+
 /* A processor prefetches far enough to take the lines of a smaller share from its neighbour. */
 #define SMALLEST_SHARE_BYTES (3 * KIB)
 
 struct job {
     const struct indexing *indexing;
     bool scatters;
-    bool shares_elements; /* workers fill with one value, and divide the indices among them */
-    struct range reach;   /* of the offsets that the indices give */
-    struct range extent;  /* of all that may be touched, from the base's data */
-    int workers;
+    bool shares_elements;    /* workers fill with one value, and divide the indices among them */
+    struct range reach;      /* of the offsets that the indices give */
+    struct range extent;     /* of all that may be touched, from the base's data */
+    struct workspace owners; /* of the workers that each own a stretch of the target */
     atomic_bool met_bad_index;
 };
 
@@ -32,8 +35,10 @@ struct tiling {
     bool has_steps;
     const char *resolved; /* the indices that the offsets are those of, and how many */
     int64_t resolved_count;
-    _Alignas(CACHE_LINE) int64_t steps[OFFSET_BLOCK]; /* the base's own, from a tile's first item */
-    _Alignas(CACHE_LINE) int64_t offsets[OFFSET_BLOCK];
+    int64_t *steps; /* the base's own, from a tile's first item */
+    int64_t *offsets;
+    char *staged_indices;
+    int64_t *spare; /* for the moves, if not all is owned */
 };
 
 static void note_bad_index(struct job *job) {
@@ -49,8 +54,8 @@ INLINE int64_t bits_of(double value) {
 }
 
 /* Dividing by a reciprocal is exact here: the half keeps the dividend off a whole quotient. */
-static void unflatten(int64_t *restrict offsets, int64_t count, const struct loop *positions) {
-    _Alignas(CACHE_LINE) double remaining[OFFSET_BLOCK], sums[OFFSET_BLOCK];
+OWN_FRAME void unflatten(int64_t *restrict offsets, int64_t count, const struct loop *positions) {
+    _Alignas(CACHE_LINE) double remaining[UNFLATTEN_BATCH], sums[UNFLATTEN_BATCH];
     for (int64_t i = 0; i < count; i++) {
         const int64_t biased = offsets[i] + bits_of(INTEGER_BIAS);
         memcpy(&remaining[i], &biased, sizeof biased);
@@ -71,19 +76,27 @@ static void unflatten(int64_t *restrict offsets, int64_t count, const struct loo
         offsets[i] = bits_of(sums[i] + remaining[i] * stride) - bits_of(INTEGER_BIAS);
 }
 
-static void plan_tiles(struct tiling *tiling) {
+static void plan_tiles(struct tiling *tiling, struct room room) {
+    const int64_t capacity = min64(room.bytes / ITEM_BYTES, OFFSET_BLOCK);
+    tiling->steps = take_room(&room, capacity * 8);
+    tiling->offsets = take_room(&room, capacity * 8);
+    tiling->staged_indices = take_room(&room, capacity * 8);
+    tiling->spare = (int64_t *)(void *)room.memory;
     const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
     tiling->items_are_rows = !indices_vary(tiling->loop, 0);
-    tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, OFFSET_BLOCK);
+    tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, capacity);
     const bool rows_continue =
         tiling->items_are_rows || loop_rows_continue(tiling->loop, INDEXING_DENSE);
-    tiling->rows = rows_continue ? min64(OFFSET_BLOCK / tiling->cols, down->size) : 1;
+    tiling->rows = rows_continue ? min64(capacity / tiling->cols, down->size) : 1;
     tiling->resolved = NULL;
+    tiling->resolved_count = 0;
     tiling->has_steps = (tiling->rows > 1 && down->strides[INDEXING_BASE] != 0) ||
                         (tiling->cols > 1 && across->strides[INDEXING_BASE] != 0);
-    for (int64_t row = 0; tiling->has_steps && row < tiling->rows; row++)
-        for (int64_t col = 0; col < tiling->cols; col++)
-            tiling->steps[row * tiling->cols + col] =
+    int64_t *restrict const steps = tiling->steps;
+    const int64_t rows = tiling->has_steps ? tiling->rows : 0, cols = tiling->cols;
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t col = 0; col < cols; col++)
+            steps[row * cols + col] =
                 row * down->strides[INDEXING_BASE] + col * across->strides[INDEXING_BASE];
 }
 
@@ -93,7 +106,6 @@ static void resolve_tile(struct tiling *tiling, const struct walk *walk, int64_t
     const int count = tiling->loop->operands - INDEXING_FIRST_INDEX;
     const int64_t *start = tiling->has_steps ? tiling->steps : NULL;
     for (int i = 0; i < count; i++, start = tiling->offsets) {
-        _Alignas(CACHE_LINE) int64_t buffer[OFFSET_BLOCK];
         struct plane index = plane_at(walk_plane(walk, INDEXING_FIRST_INDEX + i), row, col);
         /* A broadcast index comes round again, and its offsets still stand. */
         if (count == 1 && index.data == tiling->resolved && rows * cols <= tiling->resolved_count)
@@ -103,15 +115,16 @@ static void resolve_tile(struct tiling *tiling, const struct walk *walk, int64_t
         if (tiling->items_are_rows) {
             index = plane_transposed(index);
         } else if (rows > 1 && index.row_stride != cols * index.col_stride) {
-            const struct plane staged = dense_plane(buffer, cols, index.dtype);
+            const struct plane staged = dense_plane(tiling->staged_indices, cols, index.dtype);
             copy_plane(&staged, &index, rows, cols);
             index = staged;
         }
         if (!resolve_indices(tiling->offsets, start, &index, rows * cols, &indexing->axes[i]))
             note_bad_index(tiling->job);
-        if (indexing->flattened) /* then this is the only index */
-            unflatten(tiling->offsets, rows * cols, indexing->flattened);
     }
+    for (int64_t done = 0; indexing->flattened && done < rows * cols; done += UNFLATTEN_BATCH)
+        unflatten(tiling->offsets + done, min64(UNFLATTEN_BATCH, rows * cols - done),
+                  indexing->flattened);
 }
 
 static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t row, int64_t col) {
@@ -127,7 +140,8 @@ static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t ro
         .count = rows * cols,
         .cols = tiling->items_are_rows ? walk->cols : 1,
         .reach = length_of(tiling->rows > 1 && tiling->has_steps ? job->extent : job->reach),
-        .is_ordered = tiling->loop->is_serial};
+        .is_ordered = tiling->loop->is_serial,
+        .spare = tiling->spare};
     if (!job->scatters) {
         gather_items(&move);
         return;
@@ -138,7 +152,7 @@ static void move_tile(struct tiling *tiling, const struct walk *walk, int64_t ro
 }
 
 /* Where one index serves both inner dimensions, each plane is an ordinary copy. */
-static void copy_planes(struct job *job, const struct loop *loop) {
+static void copy_planes(struct job *job, const struct loop *loop, struct room room) {
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         int64_t offset = 0;
@@ -151,17 +165,18 @@ static void copy_planes(struct job *job, const struct loop *loop) {
         struct plane base = walk_plane(&walk, INDEXING_BASE);
         const struct plane dense = walk_plane(&walk, INDEXING_DENSE);
         base.data += offset;
-        copy_plane(job->scatters ? &base : &dense, job->scatters ? &dense : &base, walk.rows,
-                   walk.cols);
+        copy_plane_through(job->scatters ? &base : &dense, job->scatters ? &dense : &base,
+                           walk.rows, walk.cols, room);
     }
 }
 
-static void move_by_offsets(struct job *job, const struct loop *loop, struct range owned) {
+static void move_by_offsets(struct job *job, const struct loop *loop, struct range owned,
+                            struct room room) {
     struct tiling tiling;
     tiling.job = job;
     tiling.loop = loop;
     tiling.owned = owned;
-    plan_tiles(&tiling);
+    plan_tiles(&tiling, room);
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);)
         for (int64_t row = 0; row < walk.rows; row += tiling.rows)
@@ -175,7 +190,12 @@ static bool can_move_directly(const struct job *job, const struct loop *loop) {
            dtype_width(loop->dtypes[INDEXING_BASE]) < MAX_WIDTH;
 }
 
-static void move_directly(const struct loop *loop, void *argument) {
+static bool prefers_direct_moves(const struct job *job, const struct loop *loop) {
+    return indices_vary(loop, 0) && can_move_directly(job, loop) && !offsets_repeat(loop);
+}
+
+static void move_directly(struct loop *loop, void *argument, struct room unused) {
+    (void)unused;
     struct job *const job = argument;
     /* Where a row seldom comes back to a cached line, it misses as if it ranged over all rows. */
     const bool is_sparse = length_of(job->reach) > NEAR_BYTES ||
@@ -196,24 +216,33 @@ static void move_directly(const struct loop *loop, void *argument) {
     }
 }
 
-static void move_planes(const struct loop *loop, void *argument) {
+static void move_planes(struct loop *loop, void *argument, struct room room) {
     struct job *const job = argument;
-    const bool items_are_elements = indices_vary(loop, 0);
-    if (items_are_elements && can_move_directly(job, loop) && !offsets_repeat(loop))
-        move_directly(loop, job);
-    else if (items_are_elements || indices_vary(loop, 1) || loop->is_serial ||
+    if (prefers_direct_moves(job, loop))
+        move_directly(loop, job, room);
+    else if (indices_vary(loop, 0) || indices_vary(loop, 1) || loop->is_serial ||
              job->indexing->flattened)
-        move_by_offsets(job, loop, ALL_OFFSETS);
+        move_by_offsets(job, loop, ALL_OFFSETS, room);
     else
-        copy_planes(job, loop);
+        copy_planes(job, loop, room);
 }
 
-static void move_part(const struct loop *loop, void *argument) {
+static void move_part(struct loop *loop, void *argument, struct room room) {
     struct job *const job = argument;
     if (loop->count <= FEW_ELEMENTS && can_move_directly(job, loop))
-        move_directly(loop, job);
+        move_directly(loop, job, room);
     else
-        run_arranged(job->indexing, loop, job->scatters, move_planes, job);
+        run_arranged(job->indexing, loop, job->scatters, move_planes, job, room);
+}
+
+/* Full tiles are allocated, which pays only in a job that is long or would fill several small ones.
+ */
+static struct loop_work moving_parts(struct job *job, const struct loop *loop) {
+    const bool has_full_tiles = loop->count >= 8L * OFFSET_BLOCK ||
+                                (loop->count > 4L * SMALL_TILE && indices_vary(loop, 0) &&
+                                 !prefers_direct_moves(job, loop));
+    return (struct loop_work){move_part, job,
+                              (int64_t)ITEM_BYTES * (has_full_tiles ? OFFSET_BLOCK : SMALL_TILE)};
 }
 
 static void widen_by(struct range *range, int64_t size, int64_t stride) {
@@ -241,10 +270,11 @@ static int64_t position_cost(const struct loop *loop) {
     return clamp64(step, width, CACHE_LINE / 2) + 16 / loop->dims[0].size;
 }
 
-opsift_status cpu_gather(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
+opsift_status cpu_gather(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     struct job job;
     start_job(&job, indexing, false);
-    run_on_parts(call, &indexing->loop, position_cost(&indexing->loop), move_part, &job);
+    const struct loop_work work = moving_parts(&job, &indexing->loop);
+    run_on_parts(call, &indexing->loop, position_cost(&indexing->loop), &work);
     *met_bad_index = job.met_bad_index;
     return OPSIFT_OK;
 }
@@ -282,27 +312,36 @@ static bool owning_pays(const struct job *job, const struct loop *loop) {
 /* Every worker reads all the indices, and stores only within its own stretch of the target. */
 static void scatter_owned(void *argument, int worker) {
     struct job *const job = argument;
-    const struct range share = share_of(length_of(job->extent), worker, job->workers);
+    const struct range share = share_of(length_of(job->extent), worker, job->owners.workers);
     move_by_offsets(job, &job->indexing->loop,
-                    (struct range){job->extent.begin + share.begin, job->extent.begin + share.end});
+                    (struct range){job->extent.begin + share.begin, job->extent.begin + share.end},
+                    room_of(&job->owners, worker));
 }
 
-opsift_status cpu_scatter(struct call *call, const struct indexing *indexing, bool *met_bad_index) {
-    const struct loop *const loop = &indexing->loop;
+/* False if memory is too short for more than one worker. */
+static bool equip_owners(struct call *call, struct job *job, int workers) {
+    job->owners = call_workspace(
+        call, workers, (int64_t)ITEM_BYTES * OFFSET_BLOCK + spare_bytes_for(OFFSET_BLOCK));
+    return job->owners.workers > 1;
+}
+
+opsift_status cpu_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
+    struct loop *const loop = &indexing->loop;
     struct job job;
     start_job(&job, indexing, true);
-    job.workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
-    const int dim = job.workers > 1 ? independent_dim(loop, job.workers) : -1;
-    const bool is_far = job.workers > 1 && length_of(job.extent) > NEAR_BYTES;
+    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
+    const int dim = workers > 1 ? independent_dim(loop, workers) : -1;
+    const bool is_far = workers > 1 && length_of(job.extent) > NEAR_BYTES;
+    const struct loop_work work = moving_parts(&job, loop);
     if (dim >= 0) {
-        run_on_slices(call, loop, dim, job.workers, move_part, &job);
+        run_on_slices(call, loop, dim, workers, &work);
     } else if (is_far && fills_aligned_elements(&job, loop)) {
         job.shares_elements = true;
-        run_on_loop(call, loop, position_cost(loop), move_directly, &job);
-    } else if (is_far && owning_pays(&job, loop)) {
-        run_workers(call, job.workers, scatter_owned, &job);
+        run_on_loop(call, loop, position_cost(loop), &(struct loop_work){move_directly, &job, 0});
+    } else if (is_far && owning_pays(&job, loop) && equip_owners(call, &job, workers)) {
+        run_workers(call, workers, scatter_owned, &job);
     } else {
-        move_part(loop, &job);
+        run_on_slices(call, loop, 0, 1, &work);
     }
     *met_bad_index = job.met_bad_index;
     return OPSIFT_OK;

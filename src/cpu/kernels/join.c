@@ -6,13 +6,13 @@ enum { PANEL_PIECES = 256, RAGGED_PIECES = 64, RAGGED_BYTES = 512, PIECE_COST_BY
 
 struct job {
     const struct join *join;
-    int workers;
+    struct workspace workspace;
     int64_t column_width; /* if each piece is one narrow, contiguous column of the output; else 0 */
 };
 
 /* `row` counts from the piece's first row. */
 INLINE void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
-                              int64_t rows, int64_t col, int64_t cols) {
+                              int64_t rows, int64_t col, int64_t cols, struct room room) {
     struct plane to = plane_at(join->to, piece->first_row + row, col);
     to.data += piece->offset;
     const struct plane from = piece->from.data
@@ -23,31 +23,33 @@ INLINE void copy_within_piece(const struct join *join, const struct piece *piece
         (rows == 1 || (from.row_stride == cols * width && to.row_stride == cols * width)))
         copy_run(to.data, from.data, rows * cols * width);
     else
-        copy_plane(&to, &from, rows, cols);
+        copy_plane_through(&to, &from, rows, cols, room);
 }
 
 /* A range of a piece's elements is the end of a row, whole rows, and the start of a row. */
 static void copy_elements_of_piece(const struct join *join, const struct piece *piece,
-                                   struct range range) {
+                                   struct range range, struct room room) {
     while (range.begin < range.end) {
         const int64_t row = range.begin / piece->cols, col = range.begin % piece->cols;
         const int64_t cols = min64(piece->cols - col, range.end - range.begin);
         const int64_t rows = cols == piece->cols ? (range.end - range.begin) / cols : 1;
-        copy_within_piece(join, piece, row, rows, col, cols);
+        copy_within_piece(join, piece, row, rows, col, cols, room);
         range.begin += rows * cols;
     }
 }
 
 static void copy_share_of_elements(void *argument, int worker) {
     const struct job *const job = argument;
-    struct range range = share_of(job->join->count, worker, job->workers);
+    const struct room room = room_of(&job->workspace, worker);
+    struct range range = share_of(job->join->count, worker, job->workspace.workers);
     for (const struct piece *piece = job->join->pieces; range.end > 0; piece++) {
         const int64_t count = piece->rows * piece->cols;
         if (range.begin <= 0 && range.end >= count)
-            copy_within_piece(job->join, piece, 0, piece->rows, 0, piece->cols);
+            copy_within_piece(job->join, piece, 0, piece->rows, 0, piece->cols, room);
         else
             copy_elements_of_piece(job->join, piece,
-                                   (struct range){max64(range.begin, 0), min64(range.end, count)});
+                                   (struct range){max64(range.begin, 0), min64(range.end, count)},
+                                   room);
         range.begin -= count;
         range.end -= count;
     }
@@ -57,7 +59,8 @@ static void copy_share_of_elements(void *argument, int worker) {
 static void copy_share_of_bands(void *argument, int worker) {
     const struct job *const job = argument;
     const struct join *const join = job->join;
-    const struct range share = share_of(join->shared_rows, worker, job->workers);
+    const struct range share = share_of(join->shared_rows, worker, job->workspace.workers);
+    const struct room room = room_of(&job->workspace, worker);
     /* Narrow pieces come back to each other's cache lines. Wide ones gain more from long reads. */
     const bool is_wide = join->pieces[0].cols * dtype_width(join->to.dtype) >= 2L * CACHE_LINE;
     const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1),
@@ -69,7 +72,7 @@ static void copy_share_of_bands(void *argument, int worker) {
             const int64_t first = max64(top - piece->first_row, 0);
             const int64_t last = min64(bottom - piece->first_row, piece->rows);
             if (first < last)
-                copy_within_piece(join, piece, first, last - first, 0, piece->cols);
+                copy_within_piece(join, piece, first, last - first, 0, piece->cols, room);
         }
     }
 }
@@ -80,9 +83,9 @@ static void copy_share_of_columns(void *argument, int worker) {
     const bool cuts_rows = join->shared_rows >= join->piece_count;
     struct range rows = {0, join->shared_rows}, pieces = {0, join->piece_count};
     if (cuts_rows)
-        rows = share_of(rows.end, worker, job->workers);
+        rows = share_of(rows.end, worker, job->workspace.workers);
     else
-        pieces = share_of(pieces.end, worker, job->workers);
+        pieces = share_of(pieces.end, worker, job->workspace.workers);
     const char *columns[PANEL_PIECES];
     for (int64_t first = pieces.begin; first < pieces.end; first += PANEL_PIECES) {
         const int64_t count = min64(PANEL_PIECES, pieces.end - first);
@@ -109,21 +112,30 @@ INLINE const char *padded_column(const struct piece *piece, struct range band, i
     return staged;
 }
 
+/* The columns that are staged at once, and one of padding. */
+INLINE int64_t ragged_columns(const struct join *join) {
+    return min64(join->piece_count, RAGGED_PIECES) + 1;
+}
+
+_Static_assert((RAGGED_PIECES + 1) * MAX_WIDTH <= LEAST_WORKSPACE_BYTES, "a row always fits");
+
 static void copy_share_of_ragged_columns(void *argument, int worker) {
     const struct job *const job = argument;
     const struct join *const join = job->join;
-    const int64_t width = job->column_width, height = RAGGED_BYTES / width;
-    const struct range rows = share_of(join->shared_rows, worker, job->workers);
-    _Alignas(CACHE_LINE) char padding[RAGGED_BYTES], staged[RAGGED_PIECES][RAGGED_BYTES];
-    fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), RAGGED_BYTES);
+    struct room room = room_of(&job->workspace, worker);
+    const int64_t column_bytes = room.bytes / ragged_columns(join) / MAX_WIDTH * MAX_WIDTH;
+    const int64_t width = job->column_width, height = column_bytes / width;
+    const struct range rows = share_of(join->shared_rows, worker, job->workspace.workers);
+    char *const padding = take_room(&room, column_bytes);
+    fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), column_bytes);
     for (int64_t top = rows.begin; top < rows.end; top += height) {
         const struct range band = {top, min64(top + height, rows.end)};
         for (int64_t first = 0; first < join->piece_count; first += RAGGED_PIECES) {
             const int64_t count = min64(RAGGED_PIECES, join->piece_count - first);
             const char *columns[RAGGED_PIECES];
             for (int64_t i = 0; i < count; i++)
-                columns[i] =
-                    padded_column(&join->pieces[first + i], band, width, padding, staged[i]);
+                columns[i] = padded_column(&join->pieces[first + i], band, width, padding,
+                                           room.memory + i * column_bytes);
             struct plane to = plane_at(join->to, top, 0);
             to.data += first * width;
             gather_columns(&to, columns, length_of(band), count, (int)width);
@@ -148,17 +160,29 @@ static int64_t column_width(const struct join *join) {
     return bytes;
 }
 
+static int64_t room_for_join(const struct join *join, int64_t column_width) {
+    if (!column_width)
+        return staging_bytes_for(join->count * dtype_width(join->to.dtype));
+    const int64_t column_bytes = round_up(join->shared_rows * column_width, CACHE_LINE);
+    return join->padding ? ragged_columns(join) * min64(column_bytes, RAGGED_BYTES) : 0;
+}
+
 opsift_status cpu_join(struct call *call, const struct join *join) {
     const int64_t bytes =
         join->count * dtype_width(join->to.dtype) * (join->shared_rows > 1 ? 2 : 1);
-    struct job job = {join, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
-                      column_width(join)};
+    const int64_t width = column_width(join);
+    struct job job = {
+        join,
+        call_workspace(call, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
+                       room_for_join(join, width)),
+        width};
+    const int workers = job.workspace.workers;
     if (job.column_width)
-        run_workers(call, job.workers,
+        run_workers(call, workers,
                     join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &job);
-    else if (join->shared_rows > 1 && divides_well(join->shared_rows, job.workers))
-        run_workers(call, job.workers, copy_share_of_bands, &job);
+    else if (join->shared_rows > 1 && divides_well(join->shared_rows, workers))
+        run_workers(call, workers, copy_share_of_bands, &job);
     else
-        run_workers(call, job.workers, copy_share_of_elements, &job);
+        run_workers(call, workers, copy_share_of_elements, &job);
     return OPSIFT_OK;
 }

@@ -4,13 +4,18 @@
 
 enum { FEW_ITEMS = 16 };
 
+/* A worker's room has a batch of coordinates, and then offsets. */
+enum { COORDINATES_BYTES = SPLIT_BATCH * sizeof(int64_t) };
+
+_Static_assert(LEAST_WORKSPACE_BYTES >= COORDINATES_BYTES + CACHE_LINE, "some offsets always fit");
+
 struct job {
     const struct masking *masking;
     const struct bitmap *bitmap;
     bool scatters;
     bool moves_by_items;
-    bool compresses; /* single, contiguous elements go to contiguous ones */
-    int workers;
+    bool compresses;            /* single, contiguous elements go to contiguous ones */
+    struct workspace workspace; /* where workers divide the items */
 };
 
 /* Returns the end of what it stored. */
@@ -61,45 +66,54 @@ static void compress_block(const struct job *job, int64_t block, int64_t last_ra
     }
 }
 
-static void list_offsets(const struct job *job, int64_t block, int64_t *restrict offsets) {
-    const struct loop *const items = &job->masking->items;
-
-    struct positions positions;
-    list_positions(job->bitmap, block, &positions);
-    const int64_t count = positions.count;
-    int64_t start = block * BITMAP_BLOCK;
-    if (items->dims[1].size == 1) {
-        for (int64_t i = 0; i < count; i++)
-            offsets[i] = (start + positions.at[i]) * items->dims[0].strides[0];
-        return;
-    }
+/* The offsets of the items at `positions` from `start`. It overwrites the positions. */
+INLINE void unflatten_batch(const struct loop *items, int64_t start, uint16_t *positions,
+                            int64_t count, int64_t *restrict offsets, int64_t *coordinates) {
     memset(offsets, 0, (size_t)count * sizeof *offsets);
     for (int dim = 0; dim < items->ndim; dim++) {
-        _Alignas(CACHE_LINE) int64_t coordinates[BITMAP_BLOCK];
         const int64_t size = items->dims[dim].size, stride = items->dims[dim].strides[0];
-        split_positions((char *)coordinates, &positions, start % size, size);
+        split_positions((char *)coordinates, positions, count, start % size, size);
         for (int64_t i = 0; i < count; i++)
             offsets[i] += coordinates[i] * stride;
         start /= size;
     }
 }
 
-/* Moves the items of one block whose ranks are within `ranks`, at every position of `rest`. */
-static void move_block(const struct job *job, const struct loop *rest, int64_t block,
-                       struct range ranks) {
-    const int64_t *const before = job->bitmap->before + block;
-    const int64_t first = max64(before[0], ranks.begin),
-                  count = min64(before[1], ranks.end) - first;
-    if (count <= 0)
+/* The offsets of the items with `ranks`, which are all in `block`. */
+OWN_FRAME void list_offsets(const struct job *job, int64_t block, struct range ranks,
+                            int64_t *restrict offsets, int64_t *coordinates) {
+    const struct loop *const items = &job->masking->items;
+    struct positions positions;
+    list_positions(job->bitmap, block, &positions);
+    uint16_t *const at = positions.at + (ranks.begin - job->bitmap->before[block]);
+    const int64_t count = length_of(ranks), start = block * BITMAP_BLOCK;
+    if (items->dims[1].size == 1) {
+        for (int64_t i = 0; i < count; i++)
+            offsets[i] = (start + at[i]) * items->dims[0].strides[0];
         return;
+    }
+    for (int64_t done = 0; done < count; done += SPLIT_BATCH)
+        unflatten_batch(items, start, at + done, min64(SPLIT_BATCH, count - done), offsets + done,
+                        coordinates);
+}
+
+/* Moves the first of a block's items with `ranks`, at every position of `rest`, and returns their
+ * number. That is all of them unless `room` is too small for their offsets. */
+static int64_t move_some(const struct job *job, const struct loop *rest, int64_t block,
+                         struct range ranks, struct room room) {
+    const int64_t first = ranks.begin;
+    int64_t count = min64(job->bitmap->before[block + 1], ranks.end) - first;
     const int64_t item_stride = abs64(job->masking->items.dims[0].strides[0]);
     const int64_t length = min64(BITMAP_BLOCK, job->bitmap->length - block * BITMAP_BLOCK);
     /* Below about one element for each vector, listing them is quicker. */
     const bool compresses = job->compresses && count * VEC_BYTES >= length * item_stride;
-    _Alignas(CACHE_LINE) int64_t offsets[BITMAP_BLOCK];
-    if (!compresses)
-        list_offsets(job, block, offsets);
-    struct move move = {.offsets = offsets + (first - before[0]),
+    int64_t *const coordinates = take_room(&room, COORDINATES_BYTES);
+    int64_t *const offsets = (int64_t *)(void *)room.memory;
+    if (!compresses) {
+        count = min64(count, room.bytes / (int64_t)sizeof *offsets);
+        list_offsets(job, block, (struct range){first, first + count}, offsets, coordinates);
+    }
+    struct move move = {.offsets = offsets,
                         .count = count,
                         .is_ordered = rest->is_serial,
                         .reach = job->moves_by_items && count * 4 < length * 3
@@ -126,25 +140,35 @@ static void move_block(const struct job *job, const struct loop *rest, int64_t b
             }
         }
     }
+    return count;
 }
 
-static void move_all_items(const struct loop *rest, void *argument) {
+/* Moves the items of one block whose ranks are within `ranks`. */
+static void move_block(const struct job *job, const struct loop *rest, int64_t block,
+                       struct range ranks, struct room room) {
+    const int64_t *const before = job->bitmap->before + block;
+    ranks.begin = max64(before[0], ranks.begin);
+    while (ranks.begin < min64(before[1], ranks.end))
+        ranks.begin += move_some(job, rest, block, ranks, room);
+}
+
+static void move_all_items(struct loop *rest, void *argument, struct room room) {
     const struct job *const job = argument;
     for (int64_t block = 0; block < job->bitmap->blocks; block++)
-        move_block(job, rest, block, (struct range){0, job->masking->scan->count});
+        move_block(job, rest, block, (struct range){0, job->masking->scan->count}, room);
 }
 
 static void move_share_of_items(void *argument, int worker) {
     const struct job *const job = argument;
     const struct bitmap *const bitmap = job->bitmap;
     struct range blocks = {0, bitmap->blocks};
-    struct range ranks = share_of(job->masking->scan->count, worker, job->workers);
+    struct range ranks = share_of(job->masking->scan->count, worker, job->workspace.workers);
     if (!job->moves_by_items) {
-        blocks = share_of_blocks(bitmap, worker, job->workers);
+        blocks = share_of_blocks(bitmap, worker, job->workspace.workers);
         ranks = (struct range){bitmap->before[blocks.begin], bitmap->before[blocks.end]};
     }
     for (int64_t block = blocks.begin; block < blocks.end; block++)
-        move_block(job, &job->masking->rest, block, ranks);
+        move_block(job, &job->masking->rest, block, ranks, room_of(&job->workspace, worker));
 }
 
 /* Whether an item is moved along the inner dimension of the rest, or all items at each position. */
@@ -159,8 +183,9 @@ static bool moves_by_items(const struct masking *masking) {
            count < min64(inner->size, FEW_ITEMS);
 }
 
-static opsift_status move_masked(struct call *call, const struct masking *masking, bool scatters) {
-    const struct loop *const rest = &masking->rest, *const items = &masking->items;
+static opsift_status move_masked(struct call *call, struct masking *masking, bool scatters) {
+    struct loop *const rest = &masking->rest;
+    const struct loop *const items = &masking->items;
     const int64_t width = dtype_width(rest->dtypes[INDEXING_BASE]);
     const int64_t item_stride = items->dims[0].strides[0], count = masking->scan->count;
     struct job job = {.masking = masking, .bitmap = masking->scan->state, .scatters = scatters};
@@ -169,20 +194,25 @@ static opsift_status move_masked(struct call *call, const struct masking *maskin
                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
     const int64_t cost =
         job.moves_by_items ? width * count : (width + 8) * count + min64(width, 2) * items->count;
-    job.workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
+    const int workers = rest->is_serial ? 1 : workers_for(call, cost * rest->count + items->count);
     const bool items_divide =
-        job.moves_by_items ? divides_well(count, job.workers) : job.bitmap->blocks >= rest->count;
-    if (items_divide)
-        run_workers(call, job.workers, move_share_of_items, &job);
-    else
-        run_on_loop(call, rest, cost, move_all_items, &job);
+        job.moves_by_items ? divides_well(count, workers) : job.bitmap->blocks >= rest->count;
+    const int64_t most_listed = job.compresses ? BITMAP_BLOCK * width / VEC_BYTES : BITMAP_BLOCK;
+    const int64_t room_bytes =
+        COORDINATES_BYTES + min64(count, most_listed) * (int64_t)sizeof(int64_t);
+    if (items_divide) {
+        job.workspace = call_workspace(call, workers, room_bytes);
+        run_workers(call, job.workspace.workers, move_share_of_items, &job);
+    } else {
+        run_on_loop(call, rest, cost, &(struct loop_work){move_all_items, &job, room_bytes});
+    }
     return OPSIFT_OK;
 }
 
-opsift_status cpu_masked_gather(struct call *call, const struct masking *masking) {
+opsift_status cpu_masked_gather(struct call *call, struct masking *masking) {
     return move_masked(call, masking, false);
 }
 
-opsift_status cpu_masked_scatter(struct call *call, const struct masking *masking) {
+opsift_status cpu_masked_scatter(struct call *call, struct masking *masking) {
     return move_masked(call, masking, true);
 }

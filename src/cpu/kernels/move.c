@@ -1,6 +1,6 @@
 #include "cpu/kernels/move.h"
 
-enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512, OWNED_BATCH = 2048 };
+enum { BYTES_AHEAD = 2048, RUNS_AHEAD = 24, LONGEST_PREFETCH = 512 };
 enum { BAND_COLS = 32, LONG_ROW = 64, ITEMS_BY_COLUMN = 256, POINT_BYTES = 3 * sizeof(float) };
 
 INLINE bool owns(struct range owned, int64_t offset) {
@@ -37,21 +37,22 @@ INLINE void gather_elements(const struct move *move, int64_t width) {
         copy_bytes(dense_item(move, i), listed_item(move, i), width);
 }
 
-/* Lists the owned items among [begin, end) with no branch, which would be mispredicted. */
-static int64_t list_owned(const struct move *move, struct range items, struct range owned,
-                          int64_t *offsets, int64_t *numbers) {
+/* Lists the owned items with no branch, which would be mispredicted. */
+static int64_t list_owned(const struct move *move, struct range owned, int64_t *offsets,
+                          int64_t *numbers) {
     enum { LANES = VEC_BYTES / 8 };
     const vec first = vec_splat(owned.begin, 8), end = vec_splat(owned.end, 8);
-    vec number = vec_add(vec_iota(8), vec_splat(items.begin, 8), 8);
-    int64_t count = 0, i = items.begin;
-    for (; i + LANES <= items.end; i += LANES, number = vec_add(number, vec_splat(LANES, 8), 8)) {
+    vec number = vec_iota(8);
+    const int64_t items = move->count;
+    int64_t count = 0, i = 0;
+    for (; i + LANES <= items; i += LANES, number = vec_add(number, vec_splat(LANES, 8), 8)) {
         const vec offset = vec_load(move->offsets + i);
         const uint64_t bits =
             mask_bits(vec_less(offset, end, 8), 8) & ~mask_bits(vec_less(offset, first, 8), 8);
         vec_store_bits(offsets + count, offset, bits, 8);
         count += vec_store_bits(numbers + count, number, bits, 8);
     }
-    for (; i < items.end; i++) {
+    for (; i < items; i++) {
         offsets[count] = move->offsets[i];
         numbers[count] = i;
         count += owns(owned, move->offsets[i]);
@@ -93,12 +94,8 @@ INLINE void scatter_elements(const struct move *move, struct range owned, int64_
         store_listed(move, move->offsets, NULL, move->count, width);
         return;
     }
-    int64_t offsets[OWNED_BATCH + VEC_BYTES], numbers[OWNED_BATCH + VEC_BYTES];
-    for (int64_t begin = 0; begin < move->count; begin += OWNED_BATCH) {
-        const struct range items = {begin, min64(begin + OWNED_BATCH, move->count)};
-        store_listed(move, offsets, numbers, list_owned(move, items, owned, offsets, numbers),
-                     width);
-    }
+    int64_t *const offsets = move->spare, *const numbers = offsets + move->count + CACHE_LINE / 8;
+    store_listed(move, offsets, numbers, list_owned(move, owned, offsets, numbers), width);
 }
 
 INLINE void move_elements(const struct move *move, bool scatters, struct range owned,
@@ -229,7 +226,7 @@ INLINE void move_items(struct move move, bool scatters, struct range owned) {
 }
 
 /* Contiguous items become the columns of the dense operand. */
-static void gather_transposed(const struct move *move, int width) {
+OWN_FRAME void gather_transposed(const struct move *move, int width) {
     const char *columns[ITEMS_BY_COLUMN];
     for (int64_t first = 0; first < move->count; first += ITEMS_BY_COLUMN) {
         const int64_t count = min64(ITEMS_BY_COLUMN, move->count - first);

@@ -16,11 +16,18 @@ struct move {
     int64_t cols;    /* elements in an item */
     int64_t reach;   /* the bytes that the offsets range over; 0 if no prefetch would help */
     bool is_ordered; /* different items may share elements, so each is stored whole in its turn */
+    int64_t *spare;  /* spare_bytes_for(count) bytes */
 };
+
+/* Room for the offsets and the numbers of the owned items, which are stored in whole vectors. */
+INLINE int64_t spare_bytes_for(int64_t count) {
+    return 2 * (count * (int64_t)sizeof(int64_t) + CACHE_LINE);
+}
 
 void gather_items(const struct move *move) PER_ISA(gather_items);
 
-/* Stores in order, and only the items whose offset is within `owned`. */
+/* Stores in order, and only the items whose offset is within `owned`. Unless that is ALL_OFFSETS,
+ * the move needs its `spare`. */
 void scatter_items(const struct move *move, struct range owned) PER_ISA(scatter_items);
 
 #define ALL_OFFSETS ((struct range){INT64_MIN, INT64_MAX})

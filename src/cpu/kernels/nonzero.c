@@ -14,22 +14,24 @@ static void add_offsets(char *restrict coordinates, const uint16_t *restrict off
         store_integer(coordinates + i * 8, start + offsets[i], 8);
 }
 
-static void store_block(const struct job *job, int64_t block, struct positions *positions) {
-    _Alignas(CACHE_LINE) int64_t buffer[BITMAP_BLOCK];
-    const struct plane staged = dense_plane(buffer, 1, OPSIFT_INT64);
+/* Fills rows of the output from `first_row` on, for positions at `offsets` from `start`. */
+static void store_rows(const struct job *job, int64_t first_row, int64_t start, uint16_t *offsets,
+                       int64_t count) {
+    _Alignas(CACHE_LINE) int64_t buffer[SPLIT_BATCH];
+    const struct plane staged = dense_plane(buffer, count, OPSIFT_INT64);
     const bool is_direct = job->out.row_stride == sizeof *buffer;
-    int64_t start = block * BITMAP_BLOCK;
     for (int dim = job->mask->ndim - 1; dim >= 0; dim--) {
         const int64_t size = job->mask->shape[dim];
-        const struct plane column = plane_at(job->out, job->bitmap->before[block], dim);
+        const struct plane column = plane_transposed(plane_at(job->out, first_row, dim));
         char *const coordinates = is_direct ? column.data : staged.data;
-        if (dim == 0)
-            add_offsets(coordinates, positions->at, positions->count, start);
-        else
-            split_positions(coordinates, positions, start % size, size);
+        if (dim == 0) {
+            add_offsets(coordinates, offsets, count, start);
+        } else {
+            split_positions(coordinates, offsets, count, start % size, size);
+            start /= size;
+        }
         if (!is_direct)
-            copy_plane(&column, &staged, positions->count, 1);
-        start /= size;
+            copy_strided(&column, &staged, 1, count, sizeof *buffer);
     }
 }
 
@@ -39,8 +41,9 @@ static void store_share(void *argument, int worker) {
     struct positions positions;
     for (int64_t block = blocks.begin; block < blocks.end; block++) {
         list_positions(job->bitmap, block, &positions);
-        if (positions.count > 0)
-            store_block(job, block, &positions);
+        for (int64_t done = 0; done < positions.count; done += SPLIT_BATCH)
+            store_rows(job, job->bitmap->before[block] + done, block * BITMAP_BLOCK,
+                       positions.at + done, min64(SPLIT_BATCH, positions.count - done));
     }
 }
 

@@ -41,7 +41,8 @@ struct check {
     atomic_bool failed;
 };
 
-static void check_part(const struct loop *loop, void *argument) {
+static void check_part(struct loop *loop, void *argument, struct room room) {
+    (void)room;
     struct check *const check = argument;
     const int width = dtype_width(loop->dtypes[0]);
     const int64_t stride = loop->dims[0].strides[0];
@@ -70,10 +71,11 @@ static bool find_first_outside(const struct loop *loop, struct axis axis, int64_
     return false;
 }
 
-opsift_status cpu_find_bad_index(struct call *call, const struct loop *index,
-                                 const struct axis *axis, bool *found, int64_t *bad) {
+opsift_status cpu_find_bad_index(struct call *call, struct loop *index, const struct axis *axis,
+                                 bool *found, int64_t *bad) {
     struct check check = {*axis, false};
-    run_on_loop(call, index, dtype_width(index->dtypes[0]), check_part, &check);
+    run_on_loop(call, index, dtype_width(index->dtypes[0]),
+                &(struct loop_work){check_part, &check, 0});
     *found = check.failed && find_first_outside(index, *axis, bad);
     return OPSIFT_OK;
 }

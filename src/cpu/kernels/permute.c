@@ -46,8 +46,8 @@ bool suits_offsets(const struct loop *loop) {
            (across <= block.dim || loop->count * width <= NEAR_BYTES);
 }
 
-void copy_by_offsets(const struct loop *loop, void *unused) {
-    (void)unused;
+void copy_by_offsets(struct loop *loop, void *job, struct room room) {
+    (void)job, (void)room;
     const struct block block = block_of(loop);
     _Alignas(CACHE_LINE) int64_t offsets[MOST_OFFSETS];
     int64_t listed = 1;

@@ -8,9 +8,24 @@
 /* Transpositions with up to this many rows or columns have loops of their own. */
 enum { MOST_CHANNELS = 4 };
 
-/* Copies, casts, fills or transposes, as the strides and dtypes ask. */
-void copy_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
-    PER_ISA(copy_plane);
+/* Some transpositions are staged in tiles, which gain from size once the copy outgrows the cache.
+ */
+enum { LEAST_STAGING_BYTES = 4 << 10, MOST_STAGING_BYTES = 16 << 10 };
+
+/* The room that is worth asking for, in a job that copies `bytes` in all. */
+INLINE int64_t staging_bytes_for(int64_t bytes) {
+    return bytes >= MIB ? MOST_STAGING_BYTES : 0;
+}
+
+/* Copies, casts, fills or transposes, as the strides and dtypes ask. It stages on the stack unless
+ * `staging` has at least LEAST_STAGING_BYTES. */
+void copy_plane_through(const struct plane *to, const struct plane *from, int64_t rows,
+                        int64_t cols, struct room staging) PER_ISA(copy_plane_through);
+
+INLINE void copy_plane(const struct plane *to, const struct plane *from, int64_t rows,
+                       int64_t cols) {
+    copy_plane_through(to, from, rows, cols, (struct room){NULL, 0});
+}
 
 void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols)
     PER_ISA(cast_plane);
@@ -29,7 +44,7 @@ void gather_columns(const struct plane *to, const char *const *columns, int64_t 
 
 /* The same where the columns are those of a plane. */
 void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
-                     int width) PER_ISA(transpose_plane);
+                     struct room staging) PER_ISA(transpose_plane);
 
 /* Copies an operand's elements at a range of a loop's positions to a contiguous buffer. */
 void read_positions(char *buffer, opsift_dtype dtype, const struct loop *loop, int operand,

@@ -15,24 +15,21 @@ static const struct order_kernels *order_kernels_for(opsift_dtype dtype) {
 }
 
 /* Short lines are taken with their neighbours along the first dimension, which must have enough. */
-static const struct lines *with_neighbours(const struct lines *lines, struct lines *reordered) {
-    const struct loop *const starts = &lines->starts;
+static void find_neighbours(struct lines *lines) {
+    struct loop *const starts = &lines->starts;
     if (starts->dims[0].size >= 8 || lines->length > 64)
-        return lines;
+        return;
     for (int dim = 1; dim < starts->ndim; dim++) {
         if (starts->dims[dim].size >= 16) {
-            *reordered = *lines;
-            loop_move_dim(&reordered->starts, dim, 0);
-            return reordered;
+            loop_move_dim(starts, dim, 0);
+            return;
         }
     }
-    return lines;
 }
 
-static opsift_status cpu_select(struct call *call, const struct lines *lines,
+static opsift_status cpu_select(struct call *call, struct lines *lines,
                                 const struct rank_rule *rule) {
-    struct lines reordered;
-    lines = with_neighbours(lines, &reordered);
+    find_neighbours(lines);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
 }
 
@@ -41,10 +38,9 @@ static opsift_status cpu_bracket(struct call *call, const struct lines *line,
     return order_kernels_for(line->starts.dtypes[LINES_INPUT])->bracket(call, line, bracketing);
 }
 
-static opsift_status cpu_sort(struct call *call, const struct lines *lines,
+static opsift_status cpu_sort(struct call *call, struct lines *lines,
                               const struct sorting *sorting) {
-    struct lines reordered;
-    lines = with_neighbours(lines, &reordered);
+    find_neighbours(lines);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
 }
 

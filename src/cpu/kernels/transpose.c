@@ -5,8 +5,8 @@
 enum {
     PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
     PANEL_COLS = 256,
-    STAGED_ROW_BYTES = 256,
-    STAGED_BYTES = 16 << 10
+    STAGED_ROWS = 64,
+    STAGED_ROW_BYTES = MOST_STAGING_BYTES / STAGED_ROWS
 };
 
 /* Lines at such a stride fall into a few sets of the cache, and evict each other. */
@@ -169,10 +169,12 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
 
 /* Copies whole cache lines of the columns to a buffer first, so that each is fetched just once. */
 static void transpose_staged(const struct plane *to, const struct plane *from, int64_t rows,
-                             int64_t cols, int width) {
-    _Alignas(CACHE_LINE) char buffer[STAGED_BYTES];
-    const int64_t most_cols = STAGED_ROW_BYTES / width, most_rows = STAGED_BYTES / STAGED_ROW_BYTES;
-    const struct plane staged = dense_plane(buffer, most_rows, from->dtype);
+                             int64_t cols, struct room staging) {
+    const int width = dtype_width(to->dtype);
+    const int64_t most_rows = min64(STAGED_ROWS, round_up(rows, CACHE_LINE / width));
+    const int64_t row_lines = min64(STAGED_ROW_BYTES, staging.bytes / most_rows) / CACHE_LINE;
+    const int64_t most_cols = row_lines * CACHE_LINE / width;
+    const struct plane staged = dense_plane(staging.memory, most_rows, from->dtype);
     const struct plane staged_columns = plane_transposed(staged);
     for (int64_t row = 0; row < rows; row += most_rows) {
         for (int64_t col = 0; col < cols; col += most_cols) {
@@ -186,8 +188,15 @@ static void transpose_staged(const struct plane *to, const struct plane *from, i
     }
 }
 
+OWN_FRAME void transpose_on_stack(const struct plane *to, const struct plane *from, int64_t rows,
+                                  int64_t cols) {
+    _Alignas(CACHE_LINE) char buffer[2 * LEAST_STAGING_BYTES];
+    transpose_staged(to, from, rows, cols, (struct room){buffer, sizeof buffer});
+}
+
 void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
-                     int width) {
+                     struct room staging) {
+    const int width = dtype_width(to->dtype);
     if (rows <= MOST_CHANNELS && from->col_stride == rows * width && width < MAX_WIDTH) {
         switch (width) {
         case 1: split_channels(to, from->data, rows, cols, 1); break;
@@ -197,8 +206,10 @@ void transpose_plane(const struct plane *to, const struct plane *from, int64_t r
         }
         return;
     }
-    if (crowds_cache(from->col_stride) && rows * width >= CACHE_LINE && cols > 8)
-        transpose_staged(to, from, rows, cols, width);
-    else
+    if (!crowds_cache(from->col_stride) || rows * width < CACHE_LINE || cols <= 8)
         transpose_panels(to, from, rows, cols, width);
+    else if (staging.bytes >= LEAST_STAGING_BYTES)
+        transpose_staged(to, from, rows, cols, staging);
+    else
+        transpose_on_stack(to, from, rows, cols);
 }

@@ -3,6 +3,9 @@
 #include "cpu/kernels/plane.h"
 
 enum { OPERANDS = 4, TILE_BYTES = 16 << 10, TRANSPOSED_TILE_COLS = 64, MANY_ROWS = 256 };
+enum { SHORT_ROW_BYTES = 8 * VEC_BYTES, TILE_UNIT = 32 /* positions */ };
+
+_Static_assert(OPERANDS *MAX_WIDTH *TILE_UNIT <= LEAST_WORKSPACE_BYTES, "a tile always fits");
 
 /* A single value is read from a vector of copies that the reader does not advance through. */
 struct reader {
@@ -90,8 +93,9 @@ struct tiling {
     struct staged {
         const char *source;
         int64_t rows, cols;
-        _Alignas(CACHE_LINE) char buffer[TILE_BYTES];
+        char *buffer;
     } staged[OPERANDS];
+    struct room spare; /* what the tiles leave, for transpositions */
 };
 
 INLINE opsift_dtype blended_dtype(const struct loop *loop, int operand) {
@@ -107,15 +111,29 @@ INLINE bool needs_staging(const struct loop *loop, int operand) {
 /* Rows of a few vectors are worth joining only if what that stages is staged once. */
 static bool has_short_rows(const struct loop *loop, int64_t width) {
     const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
-    bool join_freely = across->size * width < 8L * VEC_BYTES && down->size >= MANY_ROWS;
+    bool join_freely = across->size * width < SHORT_ROW_BYTES && down->size >= MANY_ROWS;
     for (int i = 0; join_freely && i < OPERANDS; i++)
         join_freely = !down->strides[i] || loop_rows_continue(loop, i);
     return join_freely || (down->size > 1 && across->size * width < VEC_BYTES);
 }
 
-static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
+/* Enough for whole tiles, however the loop is cut and whichever dimension becomes its second. */
+static int64_t room_for_tiles(const struct loop *loop) {
+    const int64_t width = dtype_width(loop->dtypes[WHERE_OUT]);
+    const bool may_be_flat = loop->dims[0].size * width < SHORT_ROW_BYTES;
+    int64_t position_bytes = 0;
+    for (int i = 0; i < OPERANDS; i++)
+        if (may_be_flat || needs_staging(loop, i))
+            position_bytes += dtype_width(blended_dtype(loop, i));
+    const int64_t positions = min64(round_up(loop->count, TILE_UNIT), TILE_BYTES / width);
+    return max64(positions * position_bytes + staging_bytes_for(loop->count * position_bytes),
+                 LEAST_WORKSPACE_BYTES);
+}
+
+static void plan_tiles(struct tiling *tiling, const struct loop *loop, struct room room) {
     const int64_t cols = loop->dims[0].size, width = dtype_width(loop->dtypes[WHERE_OUT]);
-    bool any_staged = false, any_transposed = false;
+    int64_t position_bytes = 0;
+    bool any_transposed = false;
     tiling->is_flat = has_short_rows(loop, width);
     for (int i = 0; i < OPERANDS; i++) {
         const int64_t across = loop->dims[0].strides[i], down = loop->dims[1].strides[i];
@@ -123,22 +141,30 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop) {
         tiling->is_staged[i] =
             needs_staging(loop, i) || (tiling->is_flat && !loop_rows_continue(loop, i));
         tiling->staged[i].source = NULL;
-        any_staged |= tiling->is_staged[i];
+        position_bytes += tiling->is_staged[i] ? dtype_width(tiling->dtypes[i]) : 0;
         any_transposed |= across != 0 && down == dtype_width(loop->dtypes[i]);
     }
     tiling->rows = loop->dims[1].size;
     tiling->cols = cols;
-    if (any_staged) {
-        tiling->cols = min64(cols, any_transposed ? TRANSPOSED_TILE_COLS : TILE_BYTES / width);
-        tiling->rows = TILE_BYTES / width / tiling->cols;
+    if (position_bytes > 0) {
+        const int64_t positions =
+            min64(room.bytes / position_bytes / TILE_UNIT * TILE_UNIT, TILE_BYTES / width);
+        tiling->cols = min64(min64(cols, positions), any_transposed ? TRANSPOSED_TILE_COLS : cols);
+        tiling->rows = positions / tiling->cols;
+        for (int i = 0; i < OPERANDS; i++)
+            if (tiling->is_staged[i])
+                tiling->staged[i].buffer =
+                    take_room(&room, positions * dtype_width(tiling->dtypes[i]));
     }
+    tiling->spare = room;
 }
 
-static struct plane stage(struct staged *staged, const struct plane *from, opsift_dtype dtype,
+static struct plane stage(struct tiling *tiling, int operand, const struct plane *from,
                           int64_t rows, int64_t cols) {
-    const struct plane to = dense_plane(staged->buffer, cols, dtype);
+    struct staged *const staged = &tiling->staged[operand];
+    const struct plane to = dense_plane(staged->buffer, cols, tiling->dtypes[operand]);
     if (from->data != staged->source || rows > staged->rows || cols != staged->cols) {
-        copy_plane(&to, from, rows, cols);
+        copy_plane_through(&to, from, rows, cols, tiling->spare);
         staged->source = from->data;
         staged->rows = rows;
         staged->cols = cols;
@@ -155,17 +181,17 @@ static void blend_tile(struct tiling *tiling, const struct plane *planes, int64_
         else if (i == WHERE_OUT)
             direct[i] = dense_plane(tiling->staged[i].buffer, cols, tiling->dtypes[i]);
         else
-            direct[i] = stage(&tiling->staged[i], &planes[i], tiling->dtypes[i], rows, cols);
+            direct[i] = stage(tiling, i, &planes[i], rows, cols);
     }
     blend(direct, tiling->is_flat ? 1 : rows, tiling->is_flat ? rows * cols : cols);
     if (tiling->is_staged[WHERE_OUT])
-        copy_plane(&planes[WHERE_OUT], &direct[WHERE_OUT], rows, cols);
+        copy_plane_through(&planes[WHERE_OUT], &direct[WHERE_OUT], rows, cols, tiling->spare);
 }
 
-static void where_part(const struct loop *loop, void *unused) {
+static void where_part(struct loop *loop, void *unused, struct room room) {
     (void)unused;
     struct tiling tiling;
-    plan_tiles(&tiling, loop);
+    plan_tiles(&tiling, loop, room);
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         for (int64_t row = 0; row < walk.rows; row += tiling.rows) {
@@ -192,17 +218,13 @@ static bool blend_as_one_row(const struct loop *loop) {
     return true;
 }
 
-opsift_status cpu_where(struct call *call, const struct loop *loop) {
+opsift_status cpu_where(struct call *call, struct loop *loop) {
     if (loop->count == loop->dims[0].size && loop->count <= TILE_BYTES / 4 &&
         blend_as_one_row(loop))
         return OPSIFT_OK;
-    struct loop paired;
-    if (loop->ndim > 2) {
-        loop_copy(&paired, loop);
-        for (int i = WHERE_CONDITION; i < OPERANDS; i++)
-            expose_transposition(&paired, i);
-        loop = &paired;
-    }
-    run_on_loop(call, loop, 3L * dtype_width(loop->dtypes[WHERE_OUT]), where_part, NULL);
+    for (int i = WHERE_CONDITION; loop->ndim > 2 && i < OPERANDS; i++)
+        expose_transposition(loop, i);
+    run_on_loop(call, loop, 3L * dtype_width(loop->dtypes[WHERE_OUT]),
+                &(struct loop_work){where_part, NULL, room_for_tiles(loop)});
     return OPSIFT_OK;
 }

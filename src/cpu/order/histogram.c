@@ -1,7 +1,7 @@
 #include "cpu/order/unique.h"
 
 /* Neighbours go to different copies of a small table, so equal ones need not wait on each other. */
-enum { BLOCK = 1024, COPIES = 4, LARGEST_COPIED_TABLE = 1024, ELEMENT_COST_BYTES = 16 };
+enum { COPIES = 4, LARGEST_COPIED_TABLE = 1024, ELEMENT_COST_BYTES = 16 };
 enum { TABLE_LANES = VEC_BYTES / 4 };
 
 INLINE struct codec codec_of(const struct histogram *histogram) {
@@ -23,7 +23,7 @@ bool suits_histogram(const struct uniqueness *uniqueness, struct survey survey) 
 /* The bound matters only if another thread has changed an element since the survey. */
 INLINE void load_digits(const struct histogram *histogram, uint32_t *digits, int64_t begin,
                         int64_t count) {
-    _Alignas(CACHE_LINE) key keys[BLOCK + LANES];
+    _Alignas(CACHE_LINE) key keys[KEY_BLOCK + LANES];
     const struct survey survey = histogram->survey;
     const unsigned_key last = (unsigned_key)(histogram->size - 1);
     load_keys(codec_of(histogram), keys, histogram->uniqueness->data + begin * KEY_BYTES, count);
@@ -54,9 +54,9 @@ static void count_share(void *argument, int worker) {
     const int64_t size = histogram->size, apart = size <= LARGEST_COPIED_TABLE ? size : 0;
     uint32_t *const counts = histogram->counts + worker * histogram->pitch;
     memset(counts, 0, (size_t)histogram->pitch * sizeof *counts);
-    for (int64_t begin = share.begin; begin < share.end; begin += BLOCK) {
-        _Alignas(CACHE_LINE) uint32_t digits[BLOCK];
-        int64_t count = min64(BLOCK, share.end - begin);
+    for (int64_t begin = share.begin; begin < share.end; begin += KEY_BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[KEY_BLOCK];
+        int64_t count = min64(KEY_BLOCK, share.end - begin);
         load_digits(histogram, digits, begin, count);
         if (!apart && digits[0] == digits[count - 1])
             count = count_first_digit(counts, digits, count);
@@ -102,9 +102,9 @@ static void look_up_share(void *argument, int worker) {
     const struct histogram *const histogram = argument;
     const struct range share = share_of(histogram->uniqueness->rows, worker, histogram->workers);
     const uint32_t *restrict const places = histogram->counts;
-    for (int64_t begin = share.begin; begin < share.end; begin += BLOCK) {
-        _Alignas(CACHE_LINE) uint32_t digits[BLOCK];
-        const int64_t count = min64(BLOCK, share.end - begin);
+    for (int64_t begin = share.begin; begin < share.end; begin += KEY_BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[KEY_BLOCK];
+        const int64_t count = min64(KEY_BLOCK, share.end - begin);
         char *restrict const inverse = histogram->inverse + begin * 8;
         load_digits(histogram, digits, begin, count);
 #pragma GCC unroll 4
@@ -133,11 +133,11 @@ void store_histogram(const struct call *call, struct histogram *histogram,
     const struct survey survey = histogram->survey;
     const struct codec codec = codec_of(histogram);
     uint32_t *const table = histogram->counts;
-    for (int64_t begin = 0, place = 0; begin < histogram->size; begin += BLOCK) {
-        _Alignas(CACHE_LINE) uint32_t digits[BLOCK + VEC_BYTES];
-        _Alignas(CACHE_LINE) key keys[BLOCK];
+    for (int64_t begin = 0, place = 0; begin < histogram->size; begin += KEY_BLOCK) {
+        _Alignas(CACHE_LINE) uint32_t digits[KEY_BLOCK + VEC_BYTES];
+        _Alignas(CACHE_LINE) key keys[KEY_BLOCK];
         const int64_t count = list_digits(
-            table, (struct range){begin, min64(begin + BLOCK, histogram->size)}, digits);
+            table, (struct range){begin, min64(begin + KEY_BLOCK, histogram->size)}, digits);
         for (int64_t i = 0; i < count; i++)
             keys[i] = key_of_digit(digits[i], survey.range.low, survey.shift);
         store_elements(codec, outputs->values + place * KEY_BYTES, keys, count);

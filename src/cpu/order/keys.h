@@ -28,6 +28,9 @@ typedef uint64_t unsigned_key;
 
 enum { KEY_BYTES = KEY_BITS / 8, LANES = VEC_BYTES / KEY_BYTES };
 
+/* Passes over a line take this many keys at a time on the stack. */
+enum { KEY_BLOCK = KEY_BITS == 64 ? 512 : 1024 };
+
 #define KEY_MAX ((key)(UINT64_MAX >> (65 - KEY_BITS)))
 #define KEY_MIN ((key)(-KEY_MAX - 1))
 #define ALL_LANES low_bits(LANES)

@@ -17,21 +17,35 @@ INLINE int64_t lanes_in_use(const struct lines *lines) {
     return min64(LANES, lines->starts.dims[0].size);
 }
 
-/* Starts on a worker's share, for which `part` is room. Where the first dimension is not the
+/* Gives each worker `vectors`, after whatever lane_groups_start() takes. */
+INLINE opsift_status make_lane_workspace(struct call *call, int workers, int64_t vectors,
+                                         struct workspace *workspace) {
+    const int64_t part_bytes = workers > 1 ? round_up(sizeof(struct lines), CACHE_LINE) : 0;
+    *workspace = call_workspace(call, workers, part_bytes + vectors * VEC_BYTES);
+    if (workspace->bytes < vectors * VEC_BYTES)
+        return FAIL(call, MEMORY, "no memory for a tile of %" PRId64 " bytes", vectors * VEC_BYTES);
+    return OPSIFT_OK;
+}
+
+/* Starts on a worker's share, and returns its vectors. Where the first dimension is not the
  * innermost in memory, workers divide that one, or they would write to the same cache lines. */
-INLINE void lane_groups_start(struct group_walk *groups, struct lines *part,
-                              const struct lines *lines, int worker, int workers) {
+INLINE vec *lane_groups_start(struct group_walk *groups, const struct lines *lines,
+                              const struct workspace *workspace, int worker) {
     const struct loop *const starts = &lines->starts;
     const struct loop_dim *const across = &starts->dims[0], *const down = across + 1;
     const int64_t most = tile_pitch(lines) * LANES;
+    const int workers = workspace->workers;
+    struct room room = room_of(workspace, worker);
     if (workers == 1 || down->size == 1 ||
         abs64(across->strides[LINES_INPUT]) <= abs64(down->strides[LINES_INPUT])) {
         groups_start(groups, lines, share_in_units(starts->count, LANES, worker, workers), most);
-        return;
+    } else {
+        struct lines *const part = take_room(&room, round_up(sizeof *part, CACHE_LINE));
+        *part = *lines;
+        loop_slice(&part->starts, starts, 0, share_of(across->size, worker, workers));
+        groups_start(groups, part, loop_all(&part->starts), most);
     }
-    *part = *lines;
-    loop_slice(&part->starts, starts, 0, share_of(across->size, worker, workers));
-    groups_start(groups, part, loop_all(&part->starts), most);
+    return (vec *)(void *)room.memory;
 }
 
 /* Takes elements [begin, begin + count) of each line. */

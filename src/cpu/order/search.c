@@ -142,7 +142,7 @@ static int64_t position_of_entry(const struct search *search, const struct sieve
         entry.earlier -= matches;
         begin += SIEVE_BLOCK;
     }
-    _Alignas(CACHE_LINE) key keys[SIEVE_BLOCK + LANES];
+    key *const keys = search->sieving.parts->pending; /* idle between runs of the sieves */
     const int64_t count = min64(SIEVE_BLOCK, length - begin);
     load_keys(search->sieving.codec, keys, contiguous_lines(&line, begin, count, (char *)keys).data,
               count);

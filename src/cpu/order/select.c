@@ -61,12 +61,9 @@ static opsift_status select_in_medium_lines(struct call *call, const struct line
     return OPSIFT_OK;
 }
 
-opsift_status select_lines(struct call *call, const struct lines *lines,
-                           const struct rank_rule *rule) {
-    if (lines_are_short(lines, rule)) {
-        select_in_short_lines(call, lines, rule);
-        return OPSIFT_OK;
-    }
+opsift_status select_lines(struct call *call, struct lines *lines, const struct rank_rule *rule) {
+    if (lines_are_short(lines, rule))
+        return select_in_short_lines(call, lines, rule);
     const bool is_long = lines->length >= SHORTEST_LONG_LINE;
     if (KEY_BITS >= 32 && rule->count > (is_long ? MOST_LONG_ANSWERS : MOST_MEDIUM_ANSWERS))
         return select_in_sorted_lines(call, lines, rule);

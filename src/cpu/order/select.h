@@ -6,14 +6,14 @@
 
 enum { SHORTEST_LONG_LINE = 16384 };
 
-opsift_status select_lines(struct call *call, const struct lines *lines,
-                           const struct rank_rule *rule) PER_KEY(select_lines);
+opsift_status select_lines(struct call *call, struct lines *lines, const struct rank_rule *rule)
+    PER_KEY(select_lines);
 
 /* One line in each lane. */
 bool lines_are_short(const struct lines *lines, const struct rank_rule *rule)
     PER_KEY(lines_are_short);
-void select_in_short_lines(const struct call *call, const struct lines *lines,
-                           const struct rank_rule *rule) PER_KEY(select_in_short_lines);
+opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
+                                    const struct rank_rule *rule) PER_KEY(select_in_short_lines);
 
 /* One read of each line, which keeps only the keys near the answer. */
 opsift_status select_in_long_lines(struct call *call, const struct lines *lines,

@@ -10,14 +10,14 @@ enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256 };
 struct columns {
     const vec *elements;
     int64_t pitch, length;
-    int64_t first_run; /* a power of two; the rest is padded to one */
-    vec keys[LONGEST_LINE + 1], sorted[LONGEST_LINE + 1];
+    int64_t first_run;  /* a power of two; the rest is padded to one */
+    vec *keys, *sorted; /* both runs */
 };
 
 struct job {
     const struct lines *lines;
     const struct rank_rule *rule;
-    int workers;
+    struct workspace workspace; /* a tile, then the keys and the sorted keys */
 };
 
 static int64_t power_of_two_from(int64_t count) {
@@ -26,6 +26,10 @@ static int64_t power_of_two_from(int64_t count) {
 
 static int64_t first_run_of(int64_t length) {
     return max64(power_of_two_from(length) / 2, 1);
+}
+
+static int64_t both_runs_of(int64_t length) {
+    return first_run_of(length) + power_of_two_from(length - first_run_of(length));
 }
 
 static int64_t network_steps(int64_t count) {
@@ -48,19 +52,20 @@ bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
 }
 
 /* Returns the number of NaNs in each line. */
-static vec sort_columns(struct columns *columns, struct codec codec) {
+static vec sort_columns(const struct columns *columns, struct codec codec) {
     const int64_t length = columns->length, first = columns->first_run;
     const int64_t second = power_of_two_from(length - first), pitch = columns->pitch;
     const vec *const elements = columns->elements;
+    vec *const keys = columns->keys;
     vec nans = {0};
     for (int64_t i = 0; i < length; i++) {
-        columns->keys[i] = keys_of(codec, elements[i * pitch]);
-        nans = count_equal(nans, columns->keys[i], splat(KEY_MAX));
+        keys[i] = keys_of(codec, elements[i * pitch]);
+        nans = count_equal(nans, keys[i], splat(KEY_MAX));
     }
     for (int64_t i = length; i < first + second; i++)
-        columns->keys[i] = splat(KEY_MAX);
-    sort_lanes(columns->sorted, columns->keys, first);
-    sort_lanes(columns->sorted + first, columns->keys + first, second);
+        keys[i] = splat(KEY_MAX);
+    sort_lanes(columns->sorted, keys, first);
+    sort_lanes(columns->sorted + first, keys + first, second);
     return nans;
 }
 
@@ -155,7 +160,7 @@ static void find_ranks(struct lane_ranks *ranks, const struct rank_rule *rule, i
     }
 }
 
-static void select_in_columns(const struct rank_rule *rule, struct columns *columns,
+static void select_in_columns(const struct rank_rule *rule, const struct columns *columns,
                               const struct answers *answers, struct range lines) {
     const struct codec codec = codec_for(answers->input.dtype, false);
     union lanes nans = {sort_columns(columns, codec)};
@@ -181,15 +186,15 @@ static void select_in_columns(const struct rank_rule *rule, struct columns *colu
 static void select_share(void *argument, int worker) {
     const struct job *const job = argument;
     const int64_t length = job->lines->length, pitch = tile_pitch(job->lines);
-    vec tile[LONGEST_LINE];
-    struct columns columns;
-    columns.pitch = pitch;
-    columns.length = length;
-    columns.first_run = first_run_of(length);
-    struct lines part;
     struct group_walk groups;
-    for (lane_groups_start(&groups, &part, job->lines, worker, job->workers);
-         groups_next(&groups);) {
+    vec *const tile = lane_groups_start(&groups, job->lines, &job->workspace, worker);
+    vec *const keys = tile + length * pitch;
+    struct columns columns = {.pitch = pitch,
+                              .length = length,
+                              .first_run = first_run_of(length),
+                              .keys = keys,
+                              .sorted = keys + both_runs_of(length)};
+    while (groups_next(&groups)) {
         const int64_t count = groups.group.count;
         const struct answers answers = answers_of(&groups.group, job->rule);
         fill_tile(tile, pitch, &groups.group, 0, length);
@@ -201,9 +206,14 @@ static void select_share(void *argument, int worker) {
     }
 }
 
-void select_in_short_lines(const struct call *call, const struct lines *lines,
-                           const struct rank_rule *rule) {
+opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
+                                    const struct rank_rule *rule) {
     const int64_t vectors = ceil_div(lines->starts.count, lanes_in_use(lines));
-    struct job job = {lines, rule, workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32)};
-    run_workers(call, job.workers, select_share, &job);
+    const int workers = workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32);
+    struct job job = {.lines = lines, .rule = rule};
+    TRY(make_lane_workspace(call, workers,
+                            lines->length * tile_pitch(lines) + 2 * both_runs_of(lines->length),
+                            &job.workspace));
+    run_workers(call, job.workspace.workers, select_share, &job);
+    return OPSIFT_OK;
 }

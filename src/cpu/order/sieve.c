@@ -20,7 +20,8 @@ INLINE key *sift_vector(struct counters *counters, key *kept, vec keys, vec low,
     return kept + vec_store_bits(kept, keys, inside, KEY_BYTES);
 }
 
-/* Sorts elements into the zones, and returns how many have the key of a NaN. */
+/* Sorts elements into the zones, and returns how many have the key of a NaN. They may lie just past
+ * the part's pending keys, since those that are kept never overtake them. */
 static int64_t sift(struct sieve_part *part, struct tally *tally, struct bracket bracket,
                     struct codec codec, const char *elements, int64_t count) {
     const vec low = splat(bracket.low), high = splat(bracket.high);
@@ -50,15 +51,16 @@ static int64_t sift(struct sieve_part *part, struct tally *tally, struct bracket
     return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? spare_lanes : 0);
 }
 
-static void sieve_block(const struct sieving *sieving, struct sieve_part *part, struct tally *tally,
-                        struct bracket bracket, const char *elements, int64_t count) {
+OWN_FRAME void sieve_block(const struct sieving *sieving, struct sieve_part *part,
+                           struct tally *tally, struct bracket bracket, const char *elements,
+                           int64_t count) {
     const struct codec codec = sieving->codec;
     if (part->is_crowded) {
         const int64_t nans = sift(part, tally, bracket, codec, elements, count);
         part->nans += sieving->counts_nans ? nans : 0;
     } else {
         struct marks marks;
-        _Alignas(CACHE_LINE) char near[SIEVE_BLOCK * KEY_BYTES];
+        char *const near = (char *)(part->pending + part->pending_count);
         mark_block(&marks, sieving->counts_nans ? COUNTING_NANS_TOO : COUNTING_BELOW, codec,
                    fine_bracket(codec, bracket), elements, count);
         copy_marked(near, marks.positions.count, &marks, elements, count);

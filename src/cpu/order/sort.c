@@ -17,7 +17,7 @@ struct job {
     struct staging input;
     struct output_staging values, indices;
     struct picker *pickers; /* NULL if whole lines are sorted */
-    int32_t *narrow_words;
+    char *sorter_scratch;
 };
 
 static struct plane output_lines(const struct job *job, const struct output_staging *staging,
@@ -42,7 +42,7 @@ static void sort_share(void *argument, int team) {
     const struct sorter sorter = {
         job->call, codec_for(lines->starts.dtypes[LINES_INPUT], job->sorting->descending),
         job->teams.workers,
-        job->pickers ? NULL : job->narrow_words + team * narrow_words_for(lines->length)};
+        job->pickers ? NULL : job->sorter_scratch + team * sorter_scratch_bytes(lines->length)};
     struct group_walk groups;
     const struct group *const group = &groups.group;
     groups_start(&groups, lines, share_of(lines->starts.count, team, job->teams.count),
@@ -86,12 +86,9 @@ static opsift_status stage_output(struct call *call, struct job *job, int operan
     return staging->memory ? OPSIFT_OK : OPSIFT_ERROR_MEMORY;
 }
 
-opsift_status sort_lines(struct call *call, const struct lines *lines,
-                         const struct sorting *sorting) {
-    if (sorts_in_lanes(lines, sorting)) {
-        sort_in_lanes(call, lines, sorting);
-        return OPSIFT_OK;
-    }
+opsift_status sort_lines(struct call *call, struct lines *lines, const struct sorting *sorting) {
+    if (sorts_in_lanes(lines, sorting))
+        return sort_in_lanes(call, lines, sorting);
     struct job job = {.call = call, .lines = lines, .sorting = sorting};
     job.teams = form_teams(call, lines->starts.count,
                            lines->length * KEY_BYTES * 2 + sorting->k * SORT_COST_BYTES + 4 * KIB);
@@ -101,8 +98,9 @@ opsift_status sort_lines(struct call *call, const struct lines *lines,
     if (sorting->k < lines->length || sorting->in_input_order)
         job.pickers = make_pickers(call, lines, sorting, job.teams);
     else
-        job.narrow_words = call_scratch(call, job.teams.count, narrow_words_for(lines->length) * 4);
-    if (!job.pickers && !job.narrow_words)
+        job.sorter_scratch =
+            call_scratch(call, job.teams.count, sorter_scratch_bytes(lines->length));
+    if (!job.pickers && !job.sorter_scratch)
         return OPSIFT_ERROR_MEMORY;
     run_workers(call, job.teams.count, sort_share, &job);
     return OPSIFT_OK;

@@ -4,13 +4,13 @@
 
 #include "cpu/order/groups.h"
 
-opsift_status sort_lines(struct call *call, const struct lines *lines,
-                         const struct sorting *sorting) PER_KEY(sort_lines);
+opsift_status sort_lines(struct call *call, struct lines *lines, const struct sorting *sorting)
+    PER_KEY(sort_lines);
 
 /* Whether the lines are best taken one in each lane. */
 bool sorts_in_lanes(const struct lines *lines, const struct sorting *sorting)
     PER_KEY(sorts_in_lanes);
-void sort_in_lanes(const struct call *call, const struct lines *lines,
-                   const struct sorting *sorting) PER_KEY(sort_in_lanes);
+opsift_status sort_in_lanes(struct call *call, const struct lines *lines,
+                            const struct sorting *sorting) PER_KEY(sort_in_lanes);
 
 #endif

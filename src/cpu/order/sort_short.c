@@ -8,15 +8,16 @@ enum { TILE_LENGTH = 128, LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 4096 };
 
 _Static_assert(MOST_LEADERS <= OPSIFT_TOPK_ALWAYS_SORTED, "nobody may want them in input order");
 
+/* Each array has room for k entries, and for the last ones inserted to overshoot. */
 struct leaders {
-    vec keys[MOST_LEADERS + INSERTED_AT_ONCE];
-    union lanes positions[MOST_LEADERS + INSERTED_AT_ONCE];
+    vec *keys;
+    union lanes *positions;
 };
 
-/* The results of a group, laid out as its tile is. */
+/* The results of a group, laid out as its tile is. The values take the place of the elements. */
 struct entries {
-    union lanes values[TILE_LENGTH];
-    _Alignas(CACHE_LINE) int64_t indices[TILE_LENGTH][LANES];
+    union lanes *values;
+    int64_t (*indices)[LANES];
 };
 
 struct job {
@@ -24,8 +25,20 @@ struct job {
     const struct sorting *sorting;
     struct codec codec;
     int64_t pitch;
-    int workers;
+    struct workspace workspace;
 };
+
+/* Where the parts of a worker's room begin, in vectors. The tile comes first. */
+struct room_layout {
+    int64_t indices, keys, positions, end;
+};
+
+static struct room_layout lay_out_room(const struct job *job) {
+    const int64_t k = job->sorting->k, leaders = k + INSERTED_AT_ONCE;
+    const int64_t indices = min64(job->lines->length, TILE_LENGTH) * job->pitch;
+    const int64_t keys = indices + k * job->pitch * (8 / KEY_BYTES);
+    return (struct room_layout){indices, keys, keys + leaders, keys + 2 * leaders};
+}
 
 /* A step is the comparison of an element with an entry. */
 static int64_t insertion_steps(const struct lines *lines, int64_t k) {
@@ -61,7 +74,7 @@ INLINE void meet(struct traveller *traveller, vec *entry, vec *position) {
 }
 
 /* Inserts `count` elements, the first from position `first`. They pass each entry together. */
-INLINE void insert(struct leaders *leaders, struct codec codec, const vec *elements, int64_t pitch,
+INLINE void insert(struct leaders leaders, struct codec codec, const vec *elements, int64_t pitch,
                    int64_t first, int count, int64_t k) {
     struct traveller travellers[INSERTED_AT_ONCE];
 #pragma GCC unroll 4
@@ -70,12 +83,12 @@ INLINE void insert(struct leaders *leaders, struct codec codec, const vec *eleme
         travellers[i] = (struct traveller){keys, keys, splat(first + i)};
     }
     for (int64_t place = 0; place < min64(first, k); place++) {
-        vec entry = leaders->keys[place], position = leaders->positions[place].all;
+        vec entry = leaders.keys[place], position = leaders.positions[place].all;
 #pragma GCC unroll 4
         for (int i = 0; i < count; i++)
             meet(&travellers[i], &entry, &position);
-        leaders->keys[place] = entry;
-        leaders->positions[place].all = position;
+        leaders.keys[place] = entry;
+        leaders.positions[place].all = position;
     }
     if (first >= k)
         return;
@@ -84,12 +97,12 @@ INLINE void insert(struct leaders *leaders, struct codec codec, const vec *eleme
 #pragma GCC unroll 4
         for (int later = i + 1; later < count; later++)
             meet(&travellers[later], &travellers[i].key, &travellers[i].position);
-        leaders->keys[first + i] = travellers[i].key;
-        leaders->positions[first + i].all = travellers[i].position;
+        leaders.keys[first + i] = travellers[i].key;
+        leaders.positions[first + i].all = travellers[i].position;
     }
 }
 
-static void insert_all(const struct job *job, struct leaders *leaders, const vec *elements,
+static void insert_all(const struct job *job, struct leaders leaders, const vec *elements,
                        int64_t first, int64_t count) {
     const struct codec codec = job->codec;
     const int64_t pitch = job->pitch, k = job->sorting->k;
@@ -101,22 +114,22 @@ static void insert_all(const struct job *job, struct leaders *leaders, const vec
 }
 
 /* Values follow from their keys, all but the zeros and the NaNs. */
-static void take_entries(const struct job *job, struct entries *entries, const struct group *group,
-                         int64_t first, const struct leaders *leaders) {
+static void take_entries(const struct job *job, struct entries entries, const struct group *group,
+                         int64_t first, struct leaders leaders) {
     const struct codec codec = job->codec;
     const struct plane input = plane_at(group_plane(group, LINES_INPUT), first, 0);
     const bool fetches = has_nans(codec) && !job->sorting->skips_values;
     const uint64_t fetched = fetches ? low_bits(min64(group->count - first, LANES)) : 0;
     const int64_t k = job->sorting->k, pitch = job->pitch;
     for (int64_t i = 0, at = first / LANES; i < k; i++, at += pitch) {
-        const vec keys = leaders->keys[i];
-        store_all_lanes((char *)entries->indices[at], &leaders->positions[i], 8);
-        entries->values[at].all = elements_of(codec, keys);
+        const vec keys = leaders.keys[i];
+        store_all_lanes((char *)entries.indices[at], &leaders.positions[i], 8);
+        entries.values[at].all = elements_of(codec, keys);
         for (uint64_t shared = lanes_with_shared_key(codec, keys) & fetched; shared;
              shared &= shared - 1) {
             const int lane = __builtin_ctzll(shared);
-            copy_bytes(&entries->values[at].each[lane],
-                       plane_at(input, lane, leaders->positions[i].each[lane]).data, KEY_BYTES);
+            copy_bytes(&entries.values[at].each[lane],
+                       plane_at(input, lane, leaders.positions[i].each[lane]).data, KEY_BYTES);
         }
     }
 }
@@ -130,22 +143,21 @@ static void deliver(const struct job *job, void *results, const struct group *gr
 static void sort_share(void *argument, int worker) {
     const struct job *const job = argument;
     const int64_t length = job->lines->length;
-    vec tile[TILE_LENGTH];
-    struct leaders leaders;
-    struct entries entries;
-    struct lines part;
+    const struct room_layout layout = lay_out_room(job);
     struct group_walk groups;
+    vec *const tile = lane_groups_start(&groups, job->lines, &job->workspace, worker);
+    const struct leaders leaders = {tile + layout.keys, (void *)(tile + layout.positions)};
+    const struct entries entries = {(void *)tile, (void *)(tile + layout.indices)};
     const struct group *const group = &groups.group;
-    for (lane_groups_start(&groups, &part, job->lines, worker, job->workers);
-         groups_next(&groups);) {
+    while (groups_next(&groups)) {
         for (int64_t first = 0; first < group->count; first += LANES) {
             for (int64_t begin = 0; begin < length; begin += TILE_LENGTH) {
                 const int64_t count = min64(TILE_LENGTH, length - begin);
                 if (first == 0) /* a group has either one tile or one vector of lines */
                     fill_tile(tile, job->pitch, group, begin, count);
-                insert_all(job, &leaders, tile + first / LANES, begin, count);
+                insert_all(job, leaders, tile + first / LANES, begin, count);
             }
-            take_entries(job, &entries, group, first, &leaders);
+            take_entries(job, entries, group, first, leaders);
         }
         if (!job->sorting->skips_values)
             deliver(job, entries.values, group, LINES_VALUES);
@@ -153,11 +165,15 @@ static void sort_share(void *argument, int worker) {
     }
 }
 
-void sort_in_lanes(const struct call *call, const struct lines *lines,
-                   const struct sorting *sorting) {
+opsift_status sort_in_lanes(struct call *call, const struct lines *lines,
+                            const struct sorting *sorting) {
     const int64_t line_cost = insertion_steps(lines, sorting->k) * KEY_BYTES + sorting->k * 16;
-    struct job job = {lines, sorting,
-                      codec_for(lines->starts.dtypes[LINES_INPUT], sorting->descending),
-                      tile_pitch(lines), workers_for(call, lines->starts.count * line_cost)};
-    run_workers(call, job.workers, sort_share, &job);
+    struct job job = {.lines = lines,
+                      .sorting = sorting,
+                      .codec = codec_for(lines->starts.dtypes[LINES_INPUT], sorting->descending),
+                      .pitch = tile_pitch(lines)};
+    TRY(make_lane_workspace(call, workers_for(call, lines->starts.count * line_cost),
+                            lay_out_room(&job).end, &job.workspace));
+    run_workers(call, job.workspace.workers, sort_share, &job);
+    return OPSIFT_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "cpu/sort/sort.h"
 
-enum { FEW = LANES < 16 ? 2 * LANES : 32, BLOCK = 1024, TIE_SAMPLE = 16 };
+enum { FEW = LANES < 16 ? 2 * LANES : 32, TIE_SAMPLE = 16 };
 
 /* In lines up to this long, 32-bit words leave so few false ties that they are worth mending. A
  * float64 spends more of those bits on its exponent. */
@@ -31,9 +31,9 @@ struct job {
 INLINE void pack_range(const struct job *job, struct range range, int word_bytes) {
     const key lowest = job->lowest;
     const int shift = job->shift, position_bits = job->position_bits;
-    _Alignas(CACHE_LINE) key keys[BLOCK + LANES];
-    for (int64_t begin = range.begin; begin < range.end; begin += BLOCK) {
-        const int64_t count = min64(BLOCK, range.end - begin);
+    _Alignas(CACHE_LINE) key keys[KEY_BLOCK + LANES];
+    for (int64_t begin = range.begin; begin < range.end; begin += KEY_BLOCK) {
+        const int64_t count = min64(KEY_BLOCK, range.end - begin);
         char *restrict const words = job->words + begin * word_bytes;
         load_keys(job->sorter->codec, keys, job->elements + begin * KEY_BYTES, count);
         for (int32_t i = 0; i < (int32_t)count; i++) {
@@ -91,7 +91,7 @@ INLINE int64_t end_of_run(const struct job *job, int64_t i, int64_t end, int wor
 INLINE void store_order(const struct job *job, struct range range, int word_bytes) {
     const uint64_t positions = low_bits(job->position_bits);
     int64_t *const order = job->order;
-    const int32_t *const narrow_words = job->sorter->narrow_words;
+    const int32_t *const narrow_words = job->sorter->scratch;
     for (int64_t i = range.begin; i < range.end; i++)
         order[i] = (int64_t)((uint64_t)(word_bytes == 8 ? order[i] : narrow_words[i]) & positions);
 }
@@ -113,7 +113,7 @@ INLINE bool decode_values(const struct job *job, struct range block, int word_by
             codec, key_of_digit(digit_at(job, block.begin, word_bytes), job->lowest, job->shift),
             key_of_digit(digit_at(job, block.end - 1, word_bytes), job->lowest, job->shift)))
         return false;
-    _Alignas(CACHE_LINE) key keys[BLOCK];
+    _Alignas(CACHE_LINE) key keys[KEY_BLOCK];
     for (int64_t i = 0; i < count; i++)
         keys[i] = key_of_digit(digit_at(job, block.begin + i, word_bytes), job->lowest, job->shift);
     store_elements(codec, job->values + block.begin * KEY_BYTES, keys, count);
@@ -121,8 +121,8 @@ INLINE bool decode_values(const struct job *job, struct range block, int word_by
 }
 
 INLINE void unpack_exact(const struct job *job, struct range range, int word_bytes) {
-    for (int64_t begin = range.begin; begin < range.end; begin += BLOCK) {
-        const struct range block = {begin, min64(begin + BLOCK, range.end)};
+    for (int64_t begin = range.begin; begin < range.end; begin += KEY_BLOCK) {
+        const struct range block = {begin, min64(begin + KEY_BLOCK, range.end)};
         const bool has_values = !job->values || decode_values(job, block, word_bytes);
         store_order(job, block, word_bytes);
         if (!has_values)
@@ -149,9 +149,9 @@ INLINE enum ties judge_ties(const struct job *job, struct range range, int word_
     const uint64_t positions = low_bits(job->position_bits);
     const int64_t most_falls = word_bytes == 4 ? 1 + length_of(range) / 32 : 0;
     int64_t falls = 0;
-    for (int64_t begin = range.begin; begin + 1 < range.end; begin += BLOCK - 1) {
-        key elements[BLOCK + LANES];
-        const int64_t count = min64(BLOCK, range.end - begin);
+    for (int64_t begin = range.begin; begin + 1 < range.end; begin += KEY_BLOCK - 1) {
+        key elements[KEY_BLOCK + LANES];
+        const int64_t count = min64(KEY_BLOCK, range.end - begin);
         for (int64_t i = 0; i < count; i++) {
             const uint64_t word = load_unsigned(job->words + (begin + i) * word_bytes, word_bytes);
             copy_bytes(elements + i, job->elements + (word & positions) * KEY_BYTES, KEY_BYTES);
@@ -178,6 +178,10 @@ INLINE void unpack_truncated(const struct job *job, struct range range, int word
     }
     if (job->values)
         fetch_values(job, range);
+}
+
+OWN_FRAME enum ties judge_narrow_ties(const struct job *job) {
+    return judge_ties(job, (struct range){0, job->count}, 4);
 }
 
 static void unpack_share(void *argument, int worker) {
@@ -212,7 +216,7 @@ static void follow_trend_share(void *argument, int worker) {
 
 static void choose_words(struct job *job, struct survey survey, bool is_narrow) {
     job->word_bytes = is_narrow ? 4 : 8;
-    job->words = is_narrow ? (char *)job->sorter->narrow_words : (char *)job->order;
+    job->words = is_narrow ? (char *)job->sorter->scratch : (char *)job->order;
     const int lost = (int)max64(survey.bits + job->position_bits - 8L * job->word_bytes, 0);
     job->is_exact = lost == 0;
     job->shift = survey.shift + lost;
@@ -225,11 +229,11 @@ static void sort_words(struct job *job, struct survey survey) {
     const int64_t count = job->count;
     job->position_bits = bit_length((uint64_t)count - 1);
     if (count <= longest_truncated_line(sorter->codec) ||
-        (survey.bits + job->position_bits <= 32 && narrow_words_for(count) > 0)) {
+        (survey.bits + job->position_bits <= 32 && count <= MOST_NARROW_WORDS)) {
         choose_words(job, survey, true);
         run_workers(sorter->call, sorter->workers, pack_share, job);
-        sort_int32(sorter->call, sorter->workers, sorter->narrow_words, count);
-        job->narrow_ties = job->is_exact ? ALL_TRUE : judge_ties(job, (struct range){0, count}, 4);
+        sort_int32(sorter->call, sorter->workers, sorter->scratch, count);
+        job->narrow_ties = job->is_exact ? ALL_TRUE : judge_narrow_ties(job);
         if (job->narrow_ties != MANY_FALSE)
             return;
     }

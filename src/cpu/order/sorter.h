@@ -9,15 +9,22 @@ struct sorter {
     const struct call *call;
     struct codec codec;
     int workers;
-    int32_t *narrow_words; /* scratch for narrow_words_for() of them */
+    void *scratch; /* sorter_scratch_bytes() for the longest line */
 };
 
 /* Sorting costs about as much as copying this many bytes for each element. */
 enum { SORT_COST_BYTES = 96 };
 
 /* Beyond this length, few keys leave room for a position in 32 bits. */
-INLINE int64_t narrow_words_for(int64_t length) {
-    return round_up(length < (1 << 30) ? length : 0, CACHE_LINE);
+enum { MOST_NARROW_WORDS = 1 << 30 };
+
+/* A counting sort takes a table for each of its workers. */
+enum { SHORTEST_COUNTED_LINE = 512, COUNTING_TABLE_BYTES = 4 << 10 };
+
+/* Room for 32-bit words, or in their place for at least one such table. */
+INLINE int64_t sorter_scratch_bytes(int64_t length) {
+    const int64_t words = round_up(min64(length, MOST_NARROW_WORDS), CACHE_LINE);
+    return max64(words * 4, length >= SHORTEST_COUNTED_LINE ? COUNTING_TABLE_BYTES : 0);
 }
 
 /* Stores the positions in sorted order, and the elements too unless `values` is NULL. */

@@ -17,6 +17,18 @@ static int64_t folds_for(int64_t length, int64_t k) {
     return folds >= FEWEST_FOLDS ? folds : 1;
 }
 
+/* What a search needs to know of a contiguous line like `lines`; NULL if memory is short. */
+static const struct lines *make_line(struct call *call, const struct lines *lines) {
+    struct lines *const line = call_scratch(call, 1, sizeof *line);
+    if (line) {
+        line->starts.dims[0].strides[LINES_INPUT] = 0;
+        line->starts.dtypes[LINES_INPUT] = lines->starts.dtypes[LINES_INPUT];
+        line->length = lines->length;
+        line->strides[LINES_INPUT] = KEY_BYTES;
+    }
+    return line;
+}
+
 struct picker *make_pickers(struct call *call, const struct lines *lines,
                             const struct sorting *sorting, struct teams teams) {
     const int64_t length = lines->length, k = sorting->k, folds = folds_for(length, k);
@@ -34,17 +46,13 @@ struct picker *make_pickers(struct call *call, const struct lines *lines,
     const int64_t pick_room = sorting->in_input_order && folds == 1 ? 0 : padded_length(capacity);
 
     struct picker *const pickers = call_scratch(call, teams.count, sizeof *pickers);
-    struct lines *const line = call_scratch(call, 1, sizeof *line);
+    const struct lines *const line = searches ? make_line(call, lines) : NULL;
     struct rank_rule *const rule = call_scratch(call, 1, sizeof *rule);
     key *const keys = call_scratch(call, teams.count, (2 * key_room + pick_room) * KEY_BYTES);
     int64_t *const positions = call_scratch(call, 2L * teams.count, pick_room * 8);
-    int32_t *const words = call_scratch(call, teams.count, narrow_words_for(pick_room) * 4);
-    if (!pickers || !line || !rule || !keys || !positions || !words)
+    char *const sorter_scratch = call_scratch(call, teams.count, sorter_scratch_bytes(pick_room));
+    if (!pickers || (searches && !line) || !rule || !keys || !positions || !sorter_scratch)
         return NULL;
-    line->starts.dims[0].strides[LINES_INPUT] = 0;
-    line->starts.dtypes[LINES_INPUT] = lines->starts.dtypes[LINES_INPUT];
-    line->length = length;
-    line->strides[LINES_INPUT] = KEY_BYTES;
     *rule = (struct rank_rule){.nans = NAN_IS_LARGEST, .count = 1, .rank = k - 1};
     struct search *const search =
         searches ? make_searches(call, line, rule, codec, 1, teams.count, teams.workers) : NULL;
@@ -53,8 +61,10 @@ struct picker *make_pickers(struct call *call, const struct lines *lines,
     for (int64_t team = 0; team < teams.count; team++) {
         key *const own = keys + team * (2 * key_room + pick_room);
         pickers[team] = (struct picker){
-            .sorter = {call, codec, teams.workers, words + team * narrow_words_for(pick_room)},
+            .sorter = {call, codec, teams.workers,
+                       sorter_scratch + team * sorter_scratch_bytes(pick_room)},
             .line = line,
+            .length = length,
             .k = k,
             .in_input_order = sorting->in_input_order,
             .sorts_all = sorts_all,
@@ -80,7 +90,7 @@ static void fold_share(void *argument, int worker) {
     const struct codec codec = picker->sorter.codec;
     const char *const elements = folding->elements;
     const struct range share =
-        share_in_units(picker->line->length, block, worker, picker->sorter.workers);
+        share_in_units(picker->length, block, worker, picker->sorter.workers);
     key *minima = picker->keys + ceil_div(share.begin, block) * LANES;
     for (int64_t i = share.begin; i < share.end; minima += LANES) {
         const int64_t end = min64(i + block, share.end);
@@ -123,7 +133,7 @@ static struct cut exact_cut(const struct picker *picker, const char *elements, i
 /* Picks at least the first k entries, and usually few more. */
 static void pick_by_folding(const struct picker *picker, const char *elements,
                             struct picks *picks) {
-    const int64_t length = picker->line->length, block = picker->block;
+    const int64_t length = picker->length, block = picker->block;
     const int64_t blocks = ceil_div(length, block);
     struct folding folding = {picker, elements};
     run_workers(picker->sorter.call, picker->sorter.workers, fold_share, &folding);
@@ -159,7 +169,7 @@ static void keep_first(const struct picker *picker, struct picks *picks) {
 }
 
 void pick_first(struct picker *picker, const char *elements, char *values, int64_t *indices) {
-    const int64_t length = picker->line->length, k = picker->k;
+    const int64_t length = picker->length, k = picker->k;
     if (picker->sorts_all) {
         sort_line(&picker->sorter, elements, length, picker->picks.elements, picker->order);
         copy_run(values, picker->picks.elements, k * KEY_BYTES);

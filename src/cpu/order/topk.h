@@ -13,8 +13,8 @@
 /* The scratch of one team. */
 struct picker {
     struct sorter sorter;
-    const struct lines *line; /* the shape of one contiguous line */
-    int64_t k;
+    const struct lines *line; /* the shape of one contiguous line, for the search */
+    int64_t length, k;
     bool in_input_order, sorts_all;
     int64_t block;         /* the elements that fold into one vector of minima */
     key *keys, *spare;     /* those minima */

@@ -106,8 +106,8 @@ static opsift_status sort_single_elements(struct call *call, struct runs *runs) 
     int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
     const struct sorter sorter = {
         call, runs->codec, workers_for(call, count * SORT_COST_BYTES / (needs_order ? 2 : 4)),
-        call_scratch(call, needs_order ? narrow_words_for(count) : 0, 4)};
-    if (!sorted || !order || !sorter.narrow_words)
+        call_scratch(call, 1, needs_order ? sorter_scratch_bytes(count) : 0)};
+    if (!sorted || !order || !sorter.scratch)
         return OPSIFT_ERROR_MEMORY;
     if (needs_order)
         sort_line(&sorter, uniqueness->data, count, (char *)sorted, order);

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { BATCH = 4, BATCH_KEYS = BATCH * LANES, WIDE_SAMPLE_FROM = 4096, MOST_SEGMENTS = 512 };
+enum { BATCH = 4, BATCH_KEYS = BATCH * LANES, WIDE_SAMPLE_FROM = 4096, MOST_SEGMENTS = 256 };
 
 void sort_keys(const struct call *call, int workers, key *keys, int64_t count) PER_KEY(sort_keys);
 
@@ -144,7 +144,7 @@ static void sort_segments(void *argument, int worker) {
         sort_segment(team->segments[i]);
 }
 
-static void sort_in_team(const struct call *call, int workers, struct segment whole) {
+OWN_FRAME void sort_in_team(const struct call *call, int workers, struct segment whole) {
     struct team team;
     team.small = whole.count / (4L * workers);
     team.segments[0] = whole;

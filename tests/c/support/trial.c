@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "flaws.h"
+#include "stack.h"
 
 #include <inttypes.h>
 
@@ -167,6 +168,7 @@ void prepare_attempt(trial *t) {
     introduce_next_flaw(t);
     if (!tests_the_cpu())
         tested.hide_memory(true);
+    confine_stack();
 }
 
 static void check_results(trial *t) {
@@ -193,6 +195,7 @@ static bool judge_aliased_attempt(trial *t, opsift_status status) {
 }
 
 bool judge_attempt(trial *t, opsift_status status) {
+    release_stack();
     if (!tests_the_cpu())
         tested.hide_memory(false);
     watch_malloc(NULL);
@@ -205,8 +208,12 @@ bool judge_attempt(trial *t, opsift_status status) {
         t->flawed->view = t->flawed->saved_view = t->sound_view;
         return false;
     }
-    if (t->plan.ordeal == FAILING_ALLOCATIONS && t->ledger.requests >= t->ledger.failing_request) {
+    const bool lacked_memory =
+        t->plan.ordeal == FAILING_ALLOCATIONS && t->ledger.requests >= t->ledger.failing_request;
+    if (lacked_memory)
         note("allocation %" PRId64 " failed", t->attempt);
+    /* A call can do without its workspace, and must then be right all the same. */
+    if (lacked_memory && status != OPSIFT_OK) {
         check_rejected(t, "a call with no memory", status, OPSIFT_ERROR_MEMORY,
                        (const char *[]){NULL});
         return false;
