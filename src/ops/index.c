@@ -93,22 +93,37 @@ opsift_status opsift_index(const opsift_context *context, const opsift_tensor *i
     return call_end(&call, index_by(&call, input, dim, indices, count, out));
 }
 
-static opsift_status put_by_mask(struct call *call, struct subscript *subscript,
-                                 const struct view *values) {
-    const struct view *const target = &subscript->tensor;
-    struct view *const mask = &subscript->indices[0];
-    if (values->ndim == 0) {
-        align_index(mask, target->ndim - subscript->dim - mask->ndim);
-        return fill_masked(call, target, mask, values);
-    }
+OWN_FRAME opsift_status put_by_mask(struct call *call, const struct subscript *subscript,
+                                    const struct view *values) {
     struct masked masked;
     struct view picked, source;
-    TRY(masked_start(call, &masked, target, subscript->dim, mask));
+    TRY(masked_start(call, &masked, &subscript->tensor, subscript->dim, subscript->indices));
     masked_shape(&masked, &picked);
     picked.name = "the selection";
     TRY(check_broadcasts_to(call, values, &picked));
     view_expand(&source, values, &picked);
     return write_masked(call, &masked, &source);
+}
+
+static opsift_status fill_by_mask(struct call *call, struct subscript *subscript,
+                                  const struct view *value) {
+    struct view *const mask = &subscript->indices[0];
+    align_index(mask, subscript->tensor.ndim - subscript->dim - mask->ndim);
+    return fill_masked(call, &subscript->tensor, mask, value);
+}
+
+OWN_FRAME opsift_status put_by_indices(struct call *call, struct subscript *subscript,
+                                       const struct view *values) {
+    struct selection selection;
+    TRY(select_subscript(call, subscript, &selection));
+    selection.base.name = "the selection";
+    TRY(check_broadcasts_to(call, values, &selection.base));
+    if (subscript->count == 0)
+        return copy_to_target(call, &selection.base, values);
+    TRY(check_scatterable(call, values));
+    TRY(check_indices(call, &selection));
+    selection.overlaps_itself = overlaps_itself(&subscript->tensor);
+    return write_selection(call, &selection, values);
 }
 
 static opsift_status index_put(struct call *call, const opsift_tensor *target, int dim,
@@ -125,18 +140,10 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
         TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));
     subscript.indices[0].may_be_output = subscript.is_mask && values.view.ndim == 0;
     TRY(call_check_writable(call, &subscript.tensor));
-    if (subscript.is_mask)
-        return put_by_mask(call, &subscript, &values.view);
-    struct selection selection;
-    TRY(select_subscript(call, &subscript, &selection));
-    selection.base.name = "the selection";
-    TRY(check_broadcasts_to(call, &values.view, &selection.base));
-    if (subscript.count == 0)
-        return copy_to_target(call, &selection.base, &values.view);
-    TRY(check_scatterable(call, &values.view));
-    TRY(check_indices(call, &selection));
-    selection.overlaps_itself = overlaps_itself(&subscript.tensor);
-    return write_selection(call, &selection, &values.view);
+    if (!subscript.is_mask)
+        return put_by_indices(call, &subscript, &values.view);
+    return values.view.ndim == 0 ? fill_by_mask(call, &subscript, &values.view)
+                                 : put_by_mask(call, &subscript, &values.view);
 }
 
 opsift_status opsift_index_put_(const opsift_context *context, const opsift_tensor *target, int dim,

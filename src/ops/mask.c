@@ -29,8 +29,8 @@ void masked_shape(const struct masked *masked, struct view *picked) {
     view_append_dims(picked, masked->base, masked->dim + masked->mask_ndim, masked->base->ndim);
 }
 
-static void plan_masking(struct masking *masking, const struct masked *masked,
-                         const struct view *dense) {
+OWN_FRAME void plan_masking(struct masking *masking, const struct masked *masked,
+                            const struct view *dense) {
     struct view items, base_rest, dense_rest;
     view_copy(&items, masked->base);
     items.ndim = 0;

@@ -147,7 +147,7 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     check_quantile(&on.trial, on.input, q, 0, true);
     end_attack(&on, fewest, SAMPLE_AND_SIEVE + 4 * MOST_PASSES_PER_RANK);
 
-    /* The sample misses the only NaN, which one more sieve finds. */
+    /* The sample misses the only NaN, but the sieve notes the block that holds it. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -1, 1);
     int64_t unsampled = LONG_LINE / 2;
     while (sampled->bytes[unsampled])
@@ -155,7 +155,7 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     store_number(line->dtype, element_at(line, unsampled), (number){.real = -NAN});
     begin_attack(&on, t, line, 2);
     check_median(&on.trial, on.input, 0, false);
-    end_attack(&on, SAMPLE_AND_SIEVE + 1, SAMPLE_AND_SIEVE + 1);
+    end_attack(&on, SAMPLE_AND_SIEVE, SAMPLE_AND_SIEVE);
 
     /* Lines this short in bytes stay on one thread, so there is only the result to check. */
     const opsift_dtype narrow[] = {OPSIFT_INT8, OPSIFT_BFLOAT16, OPSIFT_FLOAT32};

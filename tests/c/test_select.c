@@ -2,6 +2,7 @@
 #include "ordering.h"
 
 #include <math.h>
+#include <sys/mman.h>
 
 /* The rows of an input in sorted order; the whole of it is one row. */
 typedef struct sorted_rows {
@@ -219,6 +220,52 @@ static void quantile_at_each_size(trial *t) {
         check_on_lines(t, sizes[i], quantiles_at_each_count);
 }
 
+/* Each line has two NaNs within its first `reach` elements, and the search must find the first. */
+static void check_lines_with_nans(const trial *parent, line_size size, int dim, int64_t reach) {
+    trial t;
+    begin_trial(&t, parent->operator_name, parent->choices, (trial_plan){0});
+    const shape of = with_dim_inserted(SHAPE(size.count), dim, size.length);
+    array *elements = new_array(&t.memory, size.dtype, of);
+    for (int64_t nan = 0; nan < 2 * size.count; nan++) {
+        const int64_t line = nan / 2, place = choose_below(t.choices, reach);
+        const int64_t at = dim == 0 ? place * size.count + line : line * size.length + place;
+        store_number(size.dtype, element_at(elements, at), (number){.real = NAN});
+    }
+    check_median(&t, add_input(&t, "input", elements, row_major_layout(of)), dim, false);
+    end_trial(&t);
+}
+
+/* The start of a line is searched first. Later NaNs are met by whichever worker has that share. */
+static void median_of_lines_with_nans(trial *t) {
+    const line_size sizes[] = {
+        {OPSIFT_FLOAT32, 40, 100}, {OPSIFT_BFLOAT16, 5, 3000}, {OPSIFT_FLOAT32, 2, 120000}};
+    for (int64_t i = 0; i < COUNT_OF(sizes); i++) {
+        for (int dim = 0; dim < 2; dim++) {
+            check_lines_with_nans(t, sizes[i], dim, 32);
+            check_lines_with_nans(t, sizes[i], dim, sizes[i].length);
+        }
+    }
+}
+
+/* Most of the line is memory that faults when it is read. */
+static void median_stops_at_a_leading_nan(trial *t) {
+    enum { READABLE_BYTES = 64 << 10, BYTES = 64 << 20, PLACE = 1000 };
+    if (!tests_the_cpu())
+        return;
+    const guarded_block block = guarded_allocate(BYTES, false, 0);
+    ((float *)block.data)[PLACE] = NAN;
+    CHECK(mprotect(block.data + READABLE_BYTES, BYTES - READABLE_BYTES, PROT_NONE) == 0);
+    const opsift_tensor line = {.data = block.data,
+                                .dtype = OPSIFT_FLOAT32,
+                                .ndim = 1,
+                                .shape = (int64_t[]){BYTES / sizeof(float)}};
+    opsift_tensor value = zeros(t, OPSIFT_FLOAT32, SHAPE_0D)->view;
+    opsift_tensor index = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    CHECK(opsift_median(t->context, &line, 0, false, &value, &index) == OPSIFT_OK);
+    CHECK(isnan(*(float *)value.data) && *(int64_t *)index.data == PLACE);
+    guarded_release(block);
+}
+
 static void median_of_nothing(trial *t) {
     const struct {
         opsift_dtype dtype;
@@ -331,6 +378,7 @@ const suite select_suite = {
     "select",
     TESTS({"median", median_case}, {"quantile", quantile_case}),
     TESTS({"median", median_of_nothing}, {"median", median_rejects},
-          {"median", median_at_each_size}, {"quantile", quantile_known_answers},
+          {"median", median_at_each_size}, {"median", median_of_lines_with_nans},
+          {"median", median_stops_at_a_leading_nan}, {"quantile", quantile_known_answers},
           {"quantile", quantile_rejects}, {"quantile", quantile_at_each_size}),
 };

@@ -53,6 +53,12 @@ INLINE struct plane group_plane(const struct group *group, int operand) {
                           group->lines->strides[operand], starts->dtypes[operand]};
 }
 
+/* One line of a group, as a group that has only an input. */
+INLINE struct group line_of_group(const struct group *group, int64_t line) {
+    return (struct group){
+        group->lines, {[LINES_INPUT] = plane_at(group_plane(group, LINES_INPUT), line, 0).data}, 1};
+}
+
 INLINE bool lines_are_contiguous(const struct lines *lines) {
     return lines->strides[LINES_INPUT] == KEY_BYTES;
 }

@@ -43,6 +43,7 @@ struct search *make_searches(struct call *call, const struct lines *lines,
                                       .rule = rule,
                                       .sieving = {.codec = codec,
                                                   .counts_nans = counts_nans(rule, codec),
+                                                  .stops_at_nan = nan_wins(rule, codec),
                                                   .sieves = sieve,
                                                   .capacity = capacity,
                                                   .workers = workers,
@@ -128,9 +129,7 @@ void search_group(struct search *search, const struct group *group) {
 /* The tallies lead to the block that holds the entry, and only that block is read again. */
 static int64_t position_of_entry(const struct search *search, const struct sieve *sieve,
                                  enum zone zone, struct entry entry) {
-    struct group line = *search->sieving.group;
-    line.starts[LINES_INPUT] = plane_at(group_plane(&line, LINES_INPUT), sieve->line, 0).data;
-    line.count = 1;
+    const struct group line = line_of_group(search->sieving.group, sieve->line);
     const int64_t length = line.lines->length;
     int64_t begin = 0;
     for (const struct tally *tally = sieve->tallies; begin + SIEVE_BLOCK < length; tally++) {
@@ -180,6 +179,7 @@ int64_t position_of_rank(struct search *search, int64_t line, int64_t answer, in
     struct sieve *const sieve = &again.sieves[line * search->rule->count + answer];
     again.sieves = sieve;
     again.sieve_count = 1;
+    again.stops_at_nan = false;
     const bool wants_nan = rank >= again.group->lines->length - sieve->nans;
     struct bracket range = {wants_nan ? KEY_MAX : KEY_MIN, KEY_MAX};
     for (int attempt = 0; attempt <= KEY_BITS; attempt++) {

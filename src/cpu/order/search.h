@@ -27,6 +27,11 @@ INLINE int64_t nans_in_line(const struct search *search, int64_t line) {
     return search->sieving.sieves[line * search->rule->count].nans;
 }
 
+/* Where a NaN wins: the start of the first block of the line that has one. */
+INLINE int64_t start_of_nans(const struct search *search, int64_t line) {
+    return search->sieving.sieves[line * search->rule->count].first_nan_block * SIEVE_BLOCK;
+}
+
 /* The position of the entry of `rank`, which is one of the ranks of that answer. */
 int64_t position_of_rank(struct search *search, int64_t line, int64_t answer, int64_t rank)
     PER_KEY(position_of_rank);

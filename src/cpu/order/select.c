@@ -1,6 +1,7 @@
 /* Chooses the algorithm, and serves the lines that fit in the cache by quickselect. */
 #include "cpu/order/select.h"
 
+#include "cpu/order/first_nan.h"
 #include "cpu/order/quickselect.h"
 
 /* With more answers than this for each line, one sort is quicker than a selection for each. */
@@ -18,9 +19,14 @@ static void select_in_line(const struct job *job, const struct answers *answers,
                            const char *elements, key *keys, key *spare) {
     const struct codec codec = codec_for(answers->input.dtype, false);
     const int64_t length = job->lines->length;
+    const int64_t winner = nan_wins(job->rule, codec) ? first_nan(codec, elements, length) : length;
+    if (winner < length) {
+        answer_with_nan(answers, job->rule, line, winner);
+        return;
+    }
     load_keys(codec, keys, elements, length);
-    const int64_t nans =
-        counts_nans(job->rule, codec) ? count_key(keys, length, nan_key(codec)) : 0;
+    const bool skips_nans = job->rule->nans == NAN_IS_SKIPPED && has_nans(codec);
+    const int64_t nans = skips_nans ? count_key(keys, length, nan_key(codec)) : 0;
     for (int64_t answer = 0; answer < job->rule->count; answer++) {
         const struct ranks ranks = wanted_ranks(job->rule, answer, length, nans);
         const int64_t low = find_entry(keys, length, select_entry(keys, length, ranks.low, spare));
@@ -40,6 +46,8 @@ static void select_share(void *argument, int worker) {
     groups_start(&groups, job->lines, share_of(job->lines->starts.count, worker, job->workers),
                  job->staging.group_size);
     while (groups_next(&groups)) {
+        if (job->staging.memory && answer_with_leading_nans(&groups.group, job->rule))
+            continue;
         const struct answers answers = answers_of(&groups.group, job->rule);
         const struct plane rows = staged_lines(&job->staging, worker, &groups.group);
         for (int64_t line = 0; line < groups.group.count; line++)

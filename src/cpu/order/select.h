@@ -27,6 +27,10 @@ INLINE bool counts_nans(const struct rank_rule *rule, struct codec codec) {
     return rule->nans != NAN_IS_LARGEST && has_nans(codec);
 }
 
+INLINE bool nan_wins(const struct rank_rule *rule, struct codec codec) {
+    return rule->nans == NAN_WINS && has_nans(codec);
+}
+
 /* Where the answers of a group go. */
 struct answers {
     struct plane input, values, indices;

@@ -1,6 +1,6 @@
 /* Selection in long lines. Many lines go to a thread each; a few are each split among threads. */
+#include "cpu/order/first_nan.h"
 #include "cpu/order/search.h"
-#include "cpu/order/select.h"
 
 struct job {
     const struct lines *lines;
@@ -9,27 +9,38 @@ struct job {
     int64_t group_size;
 };
 
+static void select_in_line(struct search *search, const struct answers *answers, int64_t line) {
+    const struct rank_rule *const rule = search->rule;
+    const struct group *const group = search->sieving.group;
+    const int64_t length = group->lines->length, nans = nans_in_line(search, line);
+    if (nans > 0 && search->sieving.stops_at_nan) {
+        /* The last element is the answer if no other is, even if another thread has changed it. */
+        const struct range rest = {start_of_nans(search, line), length - 1};
+        answer_with_nan(answers, rule, line, first_nan_in_line(group, line, rest));
+        return;
+    }
+    for (int64_t answer = 0; answer < rule->count; answer++) {
+        const struct ranks ranks = wanted_ranks(rule, answer, length, nans);
+        const int64_t low = position_of_rank(search, line, answer, ranks.low);
+        const int64_t high =
+            ranks.high == ranks.low ? low : position_of_rank(search, line, answer, ranks.high);
+        store_answer(answers, line, answer, low, high, ranks.weight);
+    }
+}
+
 static void select_share(void *argument, int worker) {
     const struct job *const job = argument;
     struct search *const search = &job->searches[worker];
-    const struct rank_rule *const rule = search->rule;
     struct group_walk groups;
     groups_start(&groups, job->lines, share_of(job->lines->starts.count, worker, job->search_count),
                  job->group_size);
     while (groups_next(&groups)) {
-        const struct answers answers = answers_of(&groups.group, rule);
+        if (answer_with_leading_nans(&groups.group, search->rule))
+            continue;
+        const struct answers answers = answers_of(&groups.group, search->rule);
         search_group(search, &groups.group);
-        for (int64_t line = 0; line < groups.group.count; line++) {
-            const int64_t nans = nans_in_line(search, line);
-            for (int64_t answer = 0; answer < rule->count; answer++) {
-                const struct ranks ranks = wanted_ranks(rule, answer, job->lines->length, nans);
-                const int64_t low = position_of_rank(search, line, answer, ranks.low);
-                const int64_t high = ranks.high == ranks.low
-                                         ? low
-                                         : position_of_rank(search, line, answer, ranks.high);
-                store_answer(&answers, line, answer, low, high, ranks.weight);
-            }
-        }
+        for (int64_t line = 0; line < groups.group.count; line++)
+            select_in_line(search, &answers, line);
     }
 }
 

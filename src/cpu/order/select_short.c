@@ -1,8 +1,8 @@
 /* Selection in short lines. A network sorts the keys as two runs, from which any
  * rank follows with no merge; counting then finds its position. */
+#include "cpu/order/first_nan.h"
 #include "cpu/order/lanes.h"
 #include "cpu/order/network.h"
-#include "cpu/order/select.h"
 
 enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256 };
 
@@ -195,6 +195,8 @@ static void select_share(void *argument, int worker) {
                               .keys = keys,
                               .sorted = keys + both_runs_of(length)};
     while (groups_next(&groups)) {
+        if (answer_with_leading_nans(&groups.group, job->rule))
+            continue;
         const int64_t count = groups.group.count;
         const struct answers answers = answers_of(&groups.group, job->rule);
         fill_tile(tile, pitch, &groups.group, 0, length);

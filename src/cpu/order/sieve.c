@@ -84,6 +84,19 @@ static void hand_over(struct sieve *sieve, struct sieve_part *part, int64_t end_
     part->pending_count = 0;
 }
 
+static void note_nan(struct sieve *sieve, int64_t block) {
+    int64_t first = sieve->first_nan_block;
+    while (block < first && !atomic_compare_exchange_weak(&sieve->first_nan_block, &first, block))
+        continue;
+}
+
+static bool all_have_nan_before(const struct sieving *sieving, int64_t block) {
+    for (int64_t i = 0; i < sieving->sieve_count; i++)
+        if (sieving->sieves[i].first_nan_block >= block)
+            return false;
+    return true;
+}
+
 static void sieve_share(void *argument, int worker) {
     const struct sieving *const sieving = argument;
     const int64_t length = sieving->group->lines->length;
@@ -96,12 +109,16 @@ static void sieve_share(void *argument, int worker) {
         parts[i].first_pending_block = blocks.begin;
     }
     for (int64_t block = blocks.begin; block < blocks.end; block++) {
+        if (sieving->stops_at_nan && all_have_nan_before(sieving, block))
+            break;
         const int64_t begin = block * SIEVE_BLOCK, count = min64(SIEVE_BLOCK, length - begin);
         const struct plane rows = contiguous_lines(sieving->group, begin, count, staging);
         for (int64_t i = 0; i < sieving->sieve_count; i++) {
             struct sieve *const sieve = &sieving->sieves[i];
             sieve_block(sieving, &parts[i], &sieve->tallies[block], sieve->bracket,
                         plane_at(rows, sieve->line, 0).data, count);
+            if (sieving->stops_at_nan && parts[i].nans > 0)
+                note_nan(sieve, block);
             if (parts[i].pending_count >= SIEVE_BATCH || block + 1 == blocks.end)
                 hand_over(sieve, &parts[i], block + 1, sieving->capacity);
         }
@@ -122,6 +139,7 @@ void run_sieves(const struct call *call, struct sieving *sieving) {
             atomic_init(&sieve->counts[zone], 0);
         atomic_init(&sieve->below, 0);
         atomic_init(&sieve->nans, 0);
+        atomic_init(&sieve->first_nan_block, INT64_MAX);
     }
     run_workers(call, sieving->workers, sieve_share, sieving);
     /* Whole vectors are read from the kept keys, so what follows them must be defined. */

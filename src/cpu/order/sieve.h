@@ -25,6 +25,7 @@ struct sieve {
     struct tally *tallies;
     key *kept; /* complete only if counts[INSIDE] is within the capacity */
     _Atomic int64_t counts[ZONES], below, nans;
+    _Atomic int64_t first_nan_block; /* if the sieving stops at a NaN; INT64_MAX for none */
 };
 
 /* A worker's part of a sieve. It hands kept keys over in batches, to touch shared memory rarely. */
@@ -39,6 +40,7 @@ struct sieving {
     const struct group *group;
     struct codec codec;
     bool counts_nans;
+    bool stops_at_nan; /* once every line has one; the sieves then tell only where it is */
     struct sieve *sieves;
     int64_t sieve_count;
     int64_t capacity; /* of each `kept` */

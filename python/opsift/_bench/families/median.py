@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ..case import Form, group, tiny_calls
-from ..data import LONG_ROW, VOCABULARY, ascending, integers, magnitudes, mostly_minus_inf, normal, relu
+from ..data import LONG_ROW, VOCABULARY, ascending, integers, magnitudes, mostly_minus_inf, normal, relu, with_nans
 from ..ordering import entry_of_rank, one_per_row
 
 
@@ -24,6 +24,8 @@ along = Form(
     numpy_out=[],
     without_ties=one_per_row,
 )
+# A row's first NaN is its answer, which no selection of NumPy's gives.
+along_with_nans = Form(torch.median, numpy=[], without_ties=one_per_row)
 GROUPS = [
     group(
         "median",
@@ -38,6 +40,7 @@ GROUPS = [
         along("vocabulary rows", normal(16, VOCABULARY), dim=-1),
         along("mostly -inf", mostly_minus_inf(16, VOCABULARY), dim=-1),
         along("rows", normal(2048, 1000), dim=-1),
+        along_with_nans("rows with NaNs", with_nans(256, 20_000), dim=-1),
         along("rows", normal(20_000, 101), dim=-1),
         along("3x3 blur", normal(250_000, 9), dim=-1),
         along("5x5 blur, middle dim", normal(3, 25, 30_000), dim=1),
