@@ -6,6 +6,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 extern const struct kernels portable_kernels SYMBOL("portable_kernels");
 extern const struct kernels neon_kernels SYMBOL("neon_kernels");
 extern const struct kernels avx2_kernels SYMBOL("avx2_kernels");
@@ -53,6 +57,18 @@ static const struct isa isas[] = {
 
 static const struct isa *_Atomic chosen;
 
+bool has_fast_string_copy;
+
+static bool detect_fast_string_copy(void) {
+#ifdef __x86_64__
+    enum { FEATURES_LEAF = 7, ERMS_BIT = 1 << 9 };
+    unsigned a, b, c, d;
+    return __get_cpuid_count(FEATURES_LEAF, 0, &a, &b, &c, &d) && (b & ERMS_BIT);
+#else
+    return false;
+#endif
+}
+
 static void choose(void) {
     const char *const cap = getenv("OPSIFT_ISA");
     const struct isa *best = isas;
@@ -63,6 +79,7 @@ static void choose(void) {
             break;
     }
     fill_lane_tables();
+    has_fast_string_copy = detect_fast_string_copy();
     atomic_store_explicit(&chosen, best, memory_order_release);
 }
 

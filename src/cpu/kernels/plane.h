@@ -2,6 +2,7 @@
 #ifndef OPSIFT_CPU_KERNELS_PLANE_H
 #define OPSIFT_CPU_KERNELS_PLANE_H
 
+#include "cpu/dispatch.h"
 #include "cpu/kernels/kernels.h"
 #include "cpu/simd/quad.h"
 
@@ -85,12 +86,14 @@ INLINE struct plane walk_plane(const struct walk *walk, int operand) {
  * inner one, so that the walk's rectangles can be transposed. */
 void expose_transposition(struct loop *loop, int operand) PER_ISA(expose_transposition);
 
-/* The string instruction fills whole cache lines without reading them first. Zen 3 runs it very
- * slowly where the target is just past the source within a page. */
+/* The string instruction fills whole cache lines without reading them first. Where it is not
+ * marked as fast, as on Zen 2, it takes 3 times as long as a vector loop. Zen 3 runs it very slowly
+ * where the target is just past the source within a page. */
 INLINE bool copy_as_string(char *to, const char *from,
                            int64_t bytes) { // NOLINT(readability-non-const-parameter)
 #if defined(__AVX2__) && !defined(__SANITIZE_ADDRESS__)
-    if (((uintptr_t)to - (uintptr_t)from - 1) % (4 * KIB) >= CACHE_LINE - 1) {
+    if (has_fast_string_copy &&
+        ((uintptr_t)to - (uintptr_t)from - 1) % (4 * KIB) >= CACHE_LINE - 1) {
         __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
         return true;
     }
