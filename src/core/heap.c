@@ -5,12 +5,12 @@
  * block is kept for the next turn of the caller's loop.
  *
  * The rest of the program cannot use what is kept, and nothing tells us when it needs memory. So
- * the cache is small enough to stay for good: below the 64 MiB that glibc's malloc() may keep. */
+ * the cache is small enough to stay for good: the 64 MiB that glibc's malloc() may keep too. */
 #include "core/block.h"
 
 #include <pthread.h>
 
-#define MOST_KEPT_BYTES (48 * MIB)
+#define MOST_KEPT_BYTES (64 * MIB)
 
 enum { MOST_KEPT = 32 };
 
@@ -91,39 +91,48 @@ void *opsift_allocate(size_t bytes) {
     return block ? block + 1 : NULL;
 }
 
-/* Of a block that is larger than the cache, as much is kept as there is room for. That part has
+/* Frees all but at most `room` bytes of a block, and returns what is left or NULL. That part has
  * small pages, so that it can grow again. */
-static struct block *cut_to_fit(struct block *block) {
-    lock();
-    const int64_t bytes = min64(MOST_KEPT_BYTES - kept.bytes, block->bytes - block->huge_bytes);
-    unlock();
+static struct block *cut_to_fit(struct block *block, int64_t room) {
+    const int64_t bytes = min64(room, block->bytes - block->huge_bytes);
     if (bytes >= LARGE_BLOCK_BYTES)
         return block_resize(block, bytes);
     block_free(block);
     return NULL;
 }
 
-/* The oldest blocks make room. They are freed outside the lock, since that may take milliseconds.
- */
-static void keep(struct block *block) {
-    struct block *evicted[MOST_KEPT];
-    int count = 0;
+static bool keep_if_room(struct block *block) {
     lock();
-    while (kept.count == MOST_KEPT || kept.bytes + block->bytes > MOST_KEPT_BYTES)
-        evicted[count++] = take_kept(0);
-    kept.blocks[kept.count++] = block;
-    kept.bytes += block->bytes;
+    const bool has_room = kept.count < MOST_KEPT && kept.bytes + block->bytes <= MOST_KEPT_BYTES;
+    if (has_room) {
+        kept.blocks[kept.count++] = block;
+        kept.bytes += block->bytes;
+    }
     unlock();
-    while (count > 0)
-        block_free(evicted[--count]);
+    return has_room;
+}
+
+/* The oldest block gives up what it must. That may take milliseconds, so the lock is not held. */
+static void make_room(int64_t bytes) {
+    lock();
+    const bool lacks_slot = kept.count == MOST_KEPT;
+    struct block *oldest = kept.count > 0 ? take_kept(0) : NULL;
+    const int64_t room = lacks_slot ? 0 : MOST_KEPT_BYTES - kept.bytes - bytes;
+    unlock();
+    if (oldest && (oldest = cut_to_fit(oldest, room)) && !keep_if_room(oldest))
+        block_free(oldest);
 }
 
 void opsift_release(void *memory) {
     if (!memory)
         return;
     struct block *block = (struct block *)memory - 1;
-    if (block->bytes < LARGE_BLOCK_BYTES)
+    if (block->bytes < LARGE_BLOCK_BYTES) {
         block_free(block);
-    else if (block->bytes <= MOST_KEPT_BYTES || (block = cut_to_fit(block)))
-        keep(block);
+        return;
+    }
+    if (block->bytes > MOST_KEPT_BYTES)
+        block = cut_to_fit(block, MOST_KEPT_BYTES);
+    while (block && !keep_if_room(block))
+        make_room(block->bytes);
 }

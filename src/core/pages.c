@@ -4,7 +4,8 @@
  *
  * So a first call gets small pages. A loop that keeps freeing and allocating large blocks gets the
  * huge pages that it has just freed, and a few more on each turn, which cost about what the others
- * save. After some 8 turns it has them throughout. */
+ * save. After some 8 turns it has them throughout. The system may hand out other pages than those
+ * just freed, so each request times its first few, and stops at one that is slow. */
 #include "core/pages.h"
 
 #include "core/clock.h"
@@ -17,7 +18,14 @@
 /* Linux reports free pages to a virtual machine's host some 2 seconds after they were freed. */
 #define STAYS_WARM SECOND
 
-/* The few more: these fractions of the huge pages just freed, and of the whole request. */
+/* Small pages would fill as much memory in about this time. */
+#define SLOW_HUGE_PAGE (700 * MICROSECOND)
+
+/* Linux keeps a huge page or two for each CPU, so the very first are quick even if no other is. */
+#define TIMED_BYTES (4 * HUGE_PAGE)
+
+/* The few more: these fractions of the huge pages just freed, and of the whole request, but at
+ * least one page. */
 enum { EXTRA_PER_WARM = 4, EXTRA_PER_REQUEST = 16 };
 
 /* Threads may lose each other's updates, which only makes the estimate rougher. */
@@ -31,20 +39,45 @@ void note_freed_pages(int64_t bytes, int64_t huge_bytes) {
     warm_until = now + STAYS_WARM;
 }
 
-int64_t request_huge_pages(char *memory, int64_t bytes) {
+static bool advise_huge_pages(char *memory, int64_t bytes) {
 #ifdef MADV_HUGEPAGE
+    return madvise(memory, (size_t)bytes, MADV_HUGEPAGE) == 0;
+#else
+    (void)memory, (void)bytes;
+    return false;
+#endif
+}
+
+static bool faults_in_quickly(volatile char *page) {
+    const int64_t start = wall_time();
+    *page = 0;
+    return wall_time() - start < SLOW_HUGE_PAGE;
+}
+
+/* Advises up to `wanted` bytes that end at `end`, and returns how many. */
+static int64_t advise_while_quick(char *end, int64_t wanted) {
+    int64_t length = 0;
+    while (length < min64(wanted, TIMED_BYTES)) {
+        if (!advise_huge_pages(end - length - HUGE_PAGE, HUGE_PAGE))
+            return length;
+        length += HUGE_PAGE;
+        if (!faults_in_quickly(end - length))
+            return length;
+    }
+    return advise_huge_pages(end - wanted, wanted) ? wanted : length;
+}
+
+int64_t request_huge_pages(char *memory, int64_t bytes) {
     if (bytes < 2 * HUGE_PAGE || wall_time() >= warm_until)
         return 0;
     const int64_t warm = warm_bytes;
-    const int64_t wanted = warm + warm / EXTRA_PER_WARM + bytes / EXTRA_PER_REQUEST;
+    const int64_t wanted =
+        warm + max64(warm / EXTRA_PER_WARM + bytes / EXTRA_PER_REQUEST, HUGE_PAGE);
     char *const end = align_up(memory + bytes + 1, HUGE_PAGE) - HUGE_PAGE;
-    const int64_t length = min64(wanted, end - memory) / HUGE_PAGE * HUGE_PAGE;
-    if (length == 0 || madvise(end - length, (size_t)length, MADV_HUGEPAGE) != 0)
+    const int64_t length =
+        advise_while_quick(end, min64(wanted, end - memory) / HUGE_PAGE * HUGE_PAGE);
+    if (length == 0)
         return 0;
     warm_bytes = max64(warm - length, 0);
     return memory + bytes - (end - length);
-#else
-    (void)memory, (void)bytes;
-    return 0;
-#endif
 }

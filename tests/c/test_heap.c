@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SMALLEST_KEPT = 128 << 10, LARGE = 8 << 20, MOST_KEPT_BYTES = 48 << 20 };
+enum { SMALLEST_KEPT = 128 << 10, LARGE = 8 << 20, MOST_KEPT_BYTES = 64 << 20 };
 enum { THREADS = 4, TURNS = 40 };
 
 static char *marked_block(size_t bytes, char mark) {

@@ -4,17 +4,32 @@
  * there costs little beside a selection, even one that many threads share. */
 enum { START_SHARE = 16, SHORTEST_START = 32, LONGEST_START = 65536 };
 
+/* Of elements without their signs, only a NaN is above infinity. */
+INLINE vec magnitudes_at(const char *elements, int64_t position) {
+    return vec_load(elements + position * KEY_BYTES) & splat(KEY_MAX);
+}
+
 int64_t first_nan(struct codec codec, const char *elements, int64_t count) {
-    const vec nan = splat(nan_key(codec));
+    enum { STRETCH = 4 * LANES };
+    const vec infinity = splat(codec.infinity);
     int64_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        const uint64_t nans = bits_equal(load_keys_at(codec, elements, i), nan);
+    for (; i + STRETCH <= count; i += STRETCH) {
+        vec largest = magnitudes_at(elements, i);
+#pragma GCC unroll 3
+        for (int64_t next = LANES; next < STRETCH; next += LANES)
+            largest = vec_max(largest, magnitudes_at(elements, i + next), KEY_BYTES);
+        if (bits_less(infinity, largest))
+            break;
+    }
+    for (; i < count; i += LANES) {
+        const vec keys = count - i >= LANES
+                             ? load_keys_at(codec, elements, i)
+                             : load_keys_part(codec, elements + i * KEY_BYTES, count - i);
+        const uint64_t nans = bits_equal(keys, splat(nan_key(codec)));
         if (nans)
             return i + __builtin_ctzll(nans);
     }
-    const uint64_t nans =
-        bits_equal(load_keys_part(codec, elements + i * KEY_BYTES, count - i), nan);
-    return nans ? i + __builtin_ctzll(nans) : count;
+    return count;
 }
 
 int64_t first_nan_in_line(const struct group *group, int64_t line, struct range range) {
