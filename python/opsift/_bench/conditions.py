@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from threading import Barrier
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 
@@ -31,9 +31,9 @@ PEAK_FACTOR, PEAK_ALLOWANCE_BYTES = 1.15, 64 << 20
 
 _SIDES = ("torch", "opsift")
 _CASES_PER_FAMILY = 3
-_FIRST_CALL_ROUNDS = 3
+_FIRST_CALL_TURNS = ("torch", "opsift", "opsift", "torch", "torch", "opsift")
 # Long enough for a virtual machine to give its free pages back to the host.
-_IDLE_SECONDS = 4.0
+_IDLE_SECONDS = 3.0
 # Long enough for all threads to stop spinning.
 _PAUSE_SECONDS = 0.05
 _CROWDED_TURNS = ("torch", "opsift", "opsift", "torch")
@@ -68,21 +68,26 @@ def sample(selection: Sequence[Entry]) -> list[Entry]:
 
 
 def first_calls(entries: Sequence[Entry], threads: int) -> Iterator[Comparison]:
-    """The median over several processes of each case's first and only call."""
-    rounds: dict[str, list[list[float]]] = {side: [] for side in _SIDES}
-    for _, side in itertools.product(range(_FIRST_CALL_ROUNDS), _SIDES):
-        rounds[side] += _in_new_processes(1, threads, _time_first_calls, _names(entries), side)
-    for number, entry in enumerate(entries):
-        seconds = {side: statistics.median(run[number] for run in rounds[side]) for side in _SIDES}
-        yield Comparison(FIRST, entry.operator, entry.case.name, **seconds)
+    """The median time of a process's first and only call, after the machine has been idle.
+
+    A family's processes wait out the idle time together, and then take turns.
+    """
+    for _, members in itertools.groupby(entries, key=lambda entry: entry.operator):
+        family = list(members)
+        turns = list(itertools.product(_names(family), _FIRST_CALL_TURNS))
+        jobs = [(*turn, number) for number, turn in enumerate(turns)]
+        times: dict[tuple[_CaseName, str], list[float]] = {turn: [] for turn in turns}
+        for turn, time_taken in zip(turns, _together(_time_first_call, jobs, threads), strict=True):
+            times[turn].append(time_taken)
+        for entry, name in zip(family, _names(family), strict=True):
+            seconds = {side: statistics.median(times[name, side]) for side in _SIDES}
+            yield Comparison(FIRST, entry.operator, entry.case.name, **seconds)
 
 
 def crowded_calls(entries: Sequence[Entry], threads: int) -> Iterator[Comparison]:
     """The mean time of a call while two processes make the same calls on the same CPUs."""
     cpus = sorted(os.sched_getaffinity(0))[:threads]
-    with multiprocessing.get_context("spawn").Manager() as manager:
-        barrier = manager.Barrier(2)
-        both = _in_new_processes(2, threads, _time_crowded, _names(entries), cpus, barrier)
+    both = _together(_time_crowded, [(_names(entries), cpus)] * 2, threads)
     for number, entry in enumerate(entries):
         seconds = {side: statistics.mean(run[number][side] for run in both) for side in _SIDES}
         yield Comparison(CROWDED, entry.operator, entry.case.name, **seconds)
@@ -90,7 +95,7 @@ def crowded_calls(entries: Sequence[Entry], threads: int) -> Iterator[Comparison
 
 def peak_memory(loops: Sequence[memory_loops.Loop], threads: int) -> Iterator[Comparison]:
     for loop in loops:
-        growth = {side: _in_new_processes(1, threads, _growth, loop, side)[0] for side in _SIDES}
+        growth = {side: _together(_growth, [(loop, side)], threads)[0] for side in _SIDES}
         yield Comparison(MEMORY, loop.operator, loop.name, **growth)
 
 
@@ -98,16 +103,30 @@ def _names(entries: Sequence[Entry]) -> list[_CaseName]:
     return [(entry.operator, entry.name) for entry in entries]
 
 
-def _in_new_processes(
-    count: int, threads: int, function: Callable[..., _Outcome], *arguments: object
+def _together(
+    function: Callable[..., _Outcome], jobs: Sequence[tuple[object, ...]], threads: int
 ) -> list[_Outcome]:
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(count, context, torch.set_num_threads, (threads,)) as pool:
-        futures = [pool.submit(function, *arguments) for _ in range(count)]
+    """Calls `function` with a barrier and each job's arguments, each in a process of its own."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])  # so PyTorch is imported only once
+    with (
+        context.Manager() as manager,
+        ProcessPoolExecutor(len(jobs), context, torch.set_num_threads, (threads,)) as pool,
+    ):
+        barrier = manager.Barrier(len(jobs))
+        futures = [pool.submit(_run_job, function, barrier, *job) for job in jobs]
         return [future.result() for future in futures]
 
 
 # The rest runs in those processes.
+
+
+def _run_job(function: Callable[..., _Outcome], barrier: Barrier, *arguments: object) -> _Outcome:
+    try:
+        return function(barrier, *arguments)
+    except BaseException:
+        barrier.abort()  # or the other processes would wait for ever
+        raise
 
 
 def _kernels_of(side: str) -> AbstractContextManager[None]:
@@ -120,29 +139,27 @@ def _prepare(operator: str, name: str) -> Call:
     return bind(case, case.form.torch, realise(case.arguments))
 
 
-def _time_first_calls(names: Sequence[_CaseName], side: str) -> list[float]:
-    calls = [_prepare(*name) for name in names]
-    results: list[Any] = []  # held, so that no call gets the pages of an earlier result
-    seconds = []
+def _time_first_call(barrier: Barrier, name: _CaseName, side: str, own_turn: int) -> float:
+    call = _prepare(*name)
     with _kernels_of(side):
+        barrier.wait()
         time.sleep(_IDLE_SECONDS)
-        for call in calls:
-            time.sleep(_PAUSE_SECONDS)
-            start = time.perf_counter()
-            results.append(call())
-            seconds.append(time.perf_counter() - start)
+        for _ in range(own_turn):
+            barrier.wait()
+        time.sleep(_PAUSE_SECONDS)
+        start = time.perf_counter()
+        _result = call()  # held to the end, so that no later call gets its pages
+        seconds = time.perf_counter() - start
+        for _ in range(own_turn, barrier.parties):
+            barrier.wait()
     return seconds
 
 
 def _time_crowded(
-    names: Sequence[_CaseName], cpus: Sequence[int], barrier: Barrier
+    barrier: Barrier, names: Sequence[_CaseName], cpus: Sequence[int]
 ) -> list[dict[str, float]]:
     os.sched_setaffinity(0, cpus)
-    try:
-        return [_take_turns(_prepare(*name), barrier) for name in names]
-    except BaseException:
-        barrier.abort()  # or the other process would wait for ever
-        raise
+    return [_take_turns(_prepare(*name), barrier) for name in names]
 
 
 def _take_turns(call: Call, barrier: Barrier) -> dict[str, float]:
@@ -158,7 +175,7 @@ def _take_turns(call: Call, barrier: Barrier) -> dict[str, float]:
     return {side: statistics.mean(seconds) for side, seconds in turns.items()}
 
 
-def _growth(loop: memory_loops.Loop, side: str) -> float:
+def _growth(_: Barrier, loop: memory_loops.Loop, side: str) -> float:
     def run() -> None:
         with _kernels_of(side):
             loop.run()
