@@ -135,7 +135,7 @@ typedef struct opsift_allocator {
 } opsift_allocator;
 
 /* The default CPU memory, for a factory that wants its speed. It is aligned to 64 bytes, and NULL
- * on failure. Released blocks of 128 KiB or more are kept for reuse, 48 MiB in all. Any thread may
+ * on failure. Released blocks of 128 KiB or more are kept for reuse, 64 MiB in all. Any thread may
  * release a block, and NULL is ignored. */
 OPSIFT_API void *opsift_allocate(size_t bytes);
 OPSIFT_API void opsift_release(void *memory);
