@@ -54,11 +54,11 @@ def test_an_overload_with_another_schema_is_left_to_stock(tmp_path, monkeypatch)
     source.write_text(source.read_text().replace("IntArrayRef dims)", "IntArrayRef dims, bool)"))
     monkeypatch.setattr(_compiler, "NATIVE", native)
     adapter = _adapter.Adapter(_adapter.ensure_built())
-    adapter.enable(adapter.operators, ["cpu"], strict=False, compare=False)
+    adapter.serve(adapter.operators, ["cpu"], strict=False, compare=False)
     try:
         assert torch.arange(9).count_nonzero() == len(torch.arange(9).nonzero()) == 8
     finally:
-        adapter.disable()
+        adapter.serve((), (), strict=False, compare=False)
     counters = adapter.counters()
     assert (counters["count_nonzero"]["served"], counters["nonzero"]["served"]) == (0, 1)
     assert "has another signature" in str(counters["count_nonzero"]["fallbacks"])
