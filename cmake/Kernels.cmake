@@ -14,8 +14,11 @@ set(OPSIFT_ISAS portable ${opsift_native_isas} CACHE STRING
     "Instruction sets to build kernels for; portable is required")
 
 # A call must fit a small thread's stack. Without optimisation, or with a sanitizer, it need not.
-set(opsift_frames_are_small
-    "$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${OPSIFT_SANITIZE}>,$<BOOL:${OPSIFT_COVERAGE}>>>")
+if(OPSIFT_SANITIZE OR OPSIFT_COVERAGE)
+  set(opsift_frames_are_small 0)
+else()
+  set(opsift_frames_are_small "$<NOT:$<CONFIG:Debug>>")
+endif()
 
 # The tests measure whole calls, but only on this processor. These limits hold on every one.
 # An operator's frame has `struct call` in it.
