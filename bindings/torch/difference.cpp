@@ -1,5 +1,6 @@
-// Whether our results agree with stock's, allowing for the tie rule and for stock's faults.
-#include "stock.h"
+#include "difference.h"
+
+#include "call.h"
 #include "stock_faults.h"
 
 #include <cfloat>
@@ -14,6 +15,11 @@ bool same_values(const Tensor &a, const Tensor &b) {
     if (a.scalar_type() == at::kComplexHalf)
         return same_values(a.to(at::kComplexFloat), b.to(at::kComplexFloat));
     return a.equal(b) || a.eq(b).logical_or(a.ne(a).logical_and(b.ne(b))).all().item<bool>();
+}
+
+bool same_signs_of_zeros(const Tensor &a, const Tensor &b) {
+    return !a.is_floating_point() ||
+           !a.signbit().ne(b.signbit()).logical_and(a.eq(0)).any().item<bool>();
 }
 
 std::string layout_difference(const Tensor &ours, const Tensor &theirs, bool is_fresh) {
@@ -46,8 +52,12 @@ bool indices_lead_to(const Tensor &input, int64_t dim, Tensor indices, Tensor va
 }
 
 // With no values among the results, those that the indices lead to stand in for them.
-std::string selection_difference(const c10::FunctionSchema &schema, const Stack &arguments,
-                                 const Stack &ours, const Stack &theirs) {
+Difference selection_difference(const c10::FunctionSchema &schema, const Stack &arguments,
+                                const Stack &ours, const Stack &theirs) {
+    const Tensor &indices = ours.back().toTensor(), &stock_indices = theirs.back().toTensor();
+    const bool has_stocks_indices = indices.equal(stock_indices);
+    if (has_stocks_indices && same_values(ours[0].toTensor(), theirs[0].toTensor()))
+        return {};
     const Tensor &input = arguments[0].toTensor();
     const int64_t dim = arguments[schema.argumentIndexWithName("dim").value()].toInt();
     const auto values_of = [&](const Stack &results) {
@@ -55,14 +65,21 @@ std::string selection_difference(const c10::FunctionSchema &schema, const Stack 
                                   : as_signed(input).gather(dim, results[0].toTensor());
     };
     Tensor values = values_of(ours), stock_values = values_of(theirs);
-    if (!indices_lead_to(as_signed(input), dim, ours.back().toTensor(), values))
-        return "the indices do not lead to the values";
+    if (!indices_lead_to(as_signed(input), dim, indices, values))
+        return {Difference::MISMATCH, "the indices do not lead to the values"};
+    const auto in_order = [&](const Tensor &tensor) {
+        return tensor.dim() < input.dim() ? tensor : std::get<0>(tensor.sort(dim));
+    };
     const std::optional<int> sorted = schema.argumentIndexWithName("sorted");
-    if (sorted && !arguments[*sorted].toBool()) {
-        values = std::get<0>(values.sort(dim));
-        stock_values = std::get<0>(stock_values.sort(dim));
-    }
-    return same_values(values, stock_values) ? "" : "the values differ";
+    const bool is_unsorted = sorted && !arguments[*sorted].toBool();
+    if (is_unsorted ? !same_values(in_order(values), in_order(stock_values))
+                    : !same_values(values, stock_values))
+        return {Difference::MISMATCH, "the values differ"};
+    if (!in_order(indices).equal(in_order(stock_indices)))
+        return {Difference::TIES, "chose other tied elements"};
+    return {Difference::TIES, is_unsorted
+                                  ? "put the same elements in another order, as sorted=False allows"
+                                  : "put tied elements in another order"};
 }
 
 // Stock fuses a quantile's multiplication and addition only on some processors. The extra rounding
@@ -81,17 +98,26 @@ bool differs_by_rounding(const c10::FunctionSchema &schema, const Stack &argumen
     return same_values(theirs.where(ours.sub(theirs).abs().le(bound), ours), theirs);
 }
 
-bool values_agree(const Overload &overload, const c10::FunctionSchema &schema,
-                  const Stack &arguments, const Tensor &ours, Tensor theirs) {
-    if (same_values(ours, theirs))
-        return true;
+Difference value_difference(const Overload &overload, const c10::FunctionSchema &schema,
+                            const Stack &arguments, const Tensor &ours, Tensor theirs) {
+    const auto agree = [&] {
+        return same_values(ours, theirs) ||
+               ((overload.traits & ROUNDS) && differs_by_rounding(schema, arguments, ours, theirs));
+    };
+    if (agree()) {
+        if ((overload.traits & COMPARES_VALUES) && !same_signs_of_zeros(ours, theirs))
+            return {Difference::TIES, "chose the zero of the other sign"};
+        return {};
+    }
     const StockFault *const fault = find_stock_fault(schema, arguments);
-    if (fault && fault->wrong_elements)
+    if (fault && fault->wrong_elements) {
         theirs = as_signed(ours)
                      .where(fault->wrong_elements(schema, arguments, theirs), as_signed(theirs))
                      .to(ours.scalar_type());
-    return same_values(ours, theirs) ||
-           ((overload.traits & ROUNDS) && differs_by_rounding(schema, arguments, ours, theirs));
+        if (agree())
+            return {Difference::CORRECTION, fault->why};
+    }
+    return {Difference::MISMATCH, c10::str("the values differ, in shape ", ours.sizes())};
 }
 
 bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &arguments) {
@@ -101,25 +127,24 @@ bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &argum
 
 } // namespace
 
-bool stock_is_wrong(const c10::FunctionSchema &schema, const Stack &arguments) {
-    const StockFault *const fault = find_stock_fault(schema, arguments);
-    return fault && !fault->wrong_elements;
-}
-
-std::string find_difference(const Overload &overload, const c10::FunctionSchema &schema,
-                            const Stack &arguments, const Stack &ours, const Stack &theirs) {
-    const bool may_tie =
-        (overload.traits & INDICES_MAY_TIE) && !asks_for_stable_order(schema, arguments);
+Difference find_difference(const Overload &overload, const c10::FunctionSchema &schema,
+                           const Stack &arguments, const Stack &ours, const Stack &theirs) {
     for (size_t i = 0; i < ours.size(); i++) {
-        const Tensor &result = ours[i].toTensor(), &expected = theirs[i].toTensor();
-        std::string difference = layout_difference(result, expected, !schema.is_mutable());
-        if (difference.empty() && !may_tie &&
-            !values_agree(overload, schema, arguments, result, expected))
-            difference = c10::str("values that differ, in shape ", result.sizes());
-        if (!difference.empty())
-            return c10::str("result ", i, " has ", difference);
+        const std::string layout =
+            layout_difference(ours[i].toTensor(), theirs[i].toTensor(), !schema.is_mutable());
+        if (!layout.empty())
+            return {Difference::MISMATCH, c10::str("result ", i, " has ", layout)};
     }
-    return may_tie ? selection_difference(schema, arguments, ours, theirs) : "";
+    if ((overload.traits & INDICES_MAY_TIE) && !asks_for_stable_order(schema, arguments))
+        return selection_difference(schema, arguments, ours, theirs);
+    Difference worst;
+    for (size_t i = 0; i < ours.size(); i++) {
+        Difference difference =
+            value_difference(overload, schema, arguments, ours[i].toTensor(), theirs[i].toTensor());
+        if (difference.kind > worst.kind)
+            worst = std::move(difference);
+    }
+    return worst;
 }
 
 } // namespace opsift

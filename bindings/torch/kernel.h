@@ -1,6 +1,7 @@
 // Makes a dispatcher kernel of a function that takes a Call and the overload's own arguments.
 #pragma once
 
+#include "comparison.h"
 #include "stock.h"
 
 namespace opsift {
@@ -53,14 +54,17 @@ struct Kernel<Serve> {
         }
         Call call(*overload, keys, doubts);
         std::unique_ptr<Comparison> comparison;
-        if (C10_UNLIKELY(plugin().compare) && call.served() && &backend_of(keys) == &CPU)
+        if (C10_UNLIKELY(plugin().compare) && call.served() && &backend_of(keys) == &CPU &&
+            !Comparison::is_under_way)
             comparison = std::make_unique<Comparison>(*overload, keys, box(arguments...));
         if (Result result = Serve(call, arguments...); C10_LIKELY(call.served())) {
-            overload->served.fetch_add(1, std::memory_order_relaxed);
+            overload->served.add_call();
             if (comparison)
                 comparison->finish(box(result));
             return result;
         }
+        if (comparison)
+            comparison->abandon();
         Stack stack = box(arguments...);
         hand_to_stock(*overload, keys, call, stack);
         return unbox<Result>(stack, arguments...);

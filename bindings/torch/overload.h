@@ -1,12 +1,15 @@
 // The PyTorch overloads that the plug-in can take over, and what it knows about each.
 #pragma once
 
+#include "ledger.h"
+#include "plugin.h"
+
+#include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/library.h>
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -42,13 +45,6 @@ enum Trait : unsigned {
     ROUNDS = 1U << 10,
 };
 
-struct Counts {
-    std::map<std::string, int64_t, std::less<>> fallbacks;
-    int64_t compared = 0, mismatches = 0;
-    std::string first_mismatch;
-    double opsift_seconds = 0, stock_seconds = 0;
-};
-
 struct Backend {
     const char *name; // as users give it
     c10::DispatchKey kernel;
@@ -74,6 +70,14 @@ struct Stock {
     void call(c10::DispatchKeySet keys, Stack &stack) const {
         kernel.callBoxed(handle, keys, &stack);
     }
+
+    // The arguments are held meanwhile: PyTorch 2.10 clears the stack before it reads a pair of
+    // results that refer to it.
+    Stack results_for(c10::DispatchKeySet keys, const Stack &arguments) const {
+        Stack stack = arguments;
+        call(keys, stack);
+        return stack;
+    }
 };
 
 struct Overload {
@@ -85,10 +89,9 @@ struct Overload {
     // For each backend. A kernel that is registered but not enabled passes its calls to stock.
     std::atomic<bool> is_enabled[2]{};
     std::unique_ptr<torch::Library> registration[2]; // destroying it restores stock
-    std::atomic<int64_t> served{0};
-    // Guarded by Plugin::mutex.
-    Counts counts;
-    std::shared_ptr<const Stock> stock[2];
+    std::shared_ptr<const Stock> stock[2];           // guarded by Plugin::mutex
+    Counter served{"served", family};
+    std::atomic<unsigned> turn{0}; // in the order in which compared calls go first
 
     // A composite operator has one kernel for all backends, which counts as the CPU's.
     const Backend &kernel_backend(const Backend &backend) const {
@@ -102,6 +105,8 @@ Overload *add_overload(const char *family, std::string name, unsigned traits,
 struct Plugin {
     std::vector<Overload *> overloads;
     std::atomic<bool> strict{false}, compare{false};
+    FindPythonThread *find_python_thread = nullptr;
+    DescribeCaller *describe_caller = nullptr;
     std::mutex mutex;
 };
 
@@ -131,6 +136,13 @@ private:
     } silence_;
     c10::WarningUtils::WarningHandlerGuard guard_{&silence_};
     bool was_active_;
+};
+
+// While one lives, stock's work leaves no trace in autograd's graph and hooks, or in a profile.
+class Unobserved {
+    Bypass bypass_;
+    at::AutoDispatchBelowADInplaceOrView below_autograd_;
+    at::DisableRecordFunctionGuard unrecorded_;
 };
 
 } // namespace opsift

@@ -2,29 +2,19 @@
 #include "plugin.h"
 
 #include "kernel.h"
+#include "unserved.h"
 
-#include <iomanip>
 #include <pthread.h>
 #include <set>
-#include <sstream>
 
 namespace opsift {
 namespace {
 
 using c10::DispatchKey;
 
-// Whoever switches kernels holds it. The first use also lists the overloads.
+// Whoever switches kernels holds it. Never destroyed, as the plug-in is not.
 std::mutex &switch_mutex() {
-    static std::mutex *const instance = [] {
-        offer_layout_operators();
-        offer_mask_operators();
-        offer_indexing_operators();
-        offer_ordering_operators();
-        // A child must not inherit the lock from a thread that it does not have.
-        const auto unlock = [] { plugin().mutex.unlock(); };
-        pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
-        return new std::mutex;
-    }();
+    static std::mutex *const instance = new std::mutex;
     return *instance;
 }
 
@@ -60,8 +50,7 @@ void register_kernel(Overload &overload, const Backend &backend) {
             library->impl(overload.name.c_str(),
                           torch::dispatch(DispatchKey::AutogradCPU, overload.make_shortcut()));
     } catch (const c10::Error &) {
-        const std::lock_guard lock(plugin().mutex);
-        overload.counts.fallbacks[c10::str(overload.name, " has another signature")] = 0;
+        Counter("unregistered", overload.family, overload.name + " has another signature").add(1);
     }
 }
 
@@ -77,52 +66,41 @@ const char *keep(std::string text) {
     return kept.c_str(); // NOLINT(clang-analyzer-cplusplus.InnerPointer): it outlives the call
 }
 
-std::string json_string(std::string text) {
-    std::replace_if(
-        text.begin(), text.end(), [](char c) { return c < ' '; }, ' ');
-    return c10::str(std::quoted(text));
-}
-
-void add_counts(Counts &sum, const Counts &counts) {
-    for (const auto &[reason, count] : counts.fallbacks)
-        sum.fallbacks[reason] += count;
-    sum.compared += counts.compared;
-    sum.mismatches += counts.mismatches;
-    sum.opsift_seconds += counts.opsift_seconds;
-    sum.stock_seconds += counts.stock_seconds;
-    if (sum.first_mismatch.empty())
-        sum.first_mismatch = counts.first_mismatch;
-}
-
-void write_counts(std::ostream &json, int64_t served, const Counts &counts) {
-    json << R"({"served": )" << served << R"(, "fallbacks": {)";
-    const char *separator = "";
-    for (const auto &[reason, count] : counts.fallbacks)
-        json << std::exchange(separator, ", ") << json_string(reason) << ": " << count;
-    json << R"(}, "compared": )" << counts.compared << R"(, "mismatches": )" << counts.mismatches
-         << R"(, "first_mismatch": )" << json_string(counts.first_mismatch)
-         << R"(, "opsift_seconds": )" << counts.opsift_seconds << R"(, "stock_seconds": )"
-         << counts.stock_seconds << "}";
-}
-
 } // namespace
 
 Overload *add_overload(const char *family, std::string name, unsigned traits,
                        torch::CppFunction (*make_kernel)()) {
-    auto *const overload = plugin().overloads.emplace_back(new Overload);
-    overload->family = family;
-    overload->name = std::move(name);
-    overload->traits = traits;
-    overload->make_kernel = make_kernel;
-    return overload;
+    auto *const overload = new Overload{family, std::move(name), traits, make_kernel};
+    // Half the overloads let stock go first on their first compared call.
+    overload->turn = plugin().overloads.size() % 2;
+    return plugin().overloads.emplace_back(overload);
+}
+
+void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
+                        DescribeCaller *describe_caller, double setup_seconds) {
+    if (shared_ledger >= 0 && share_ledger(shared_ledger)) {
+        const auto setup = std::chrono::duration_cast<Clock::duration>(
+            std::chrono::duration<double>(setup_seconds));
+        Counter("overhead").add_time(setup);
+        count_busy_time(Clock::now() - setup, Clock::now());
+        reset_own_ledger(); // whose time starts only now
+    }
+    plugin().find_python_thread = find_python_thread;
+    plugin().describe_caller = describe_caller;
+    offer_layout_operators();
+    offer_mask_operators();
+    offer_indexing_operators();
+    offer_ordering_operators();
+    // A child must not inherit the lock from a thread that it does not have.
+    const auto unlock = [] { plugin().mutex.unlock(); };
+    pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
 }
 
 const char *opsift_torch_operators() {
-    switch_mutex();
     std::set<std::string> families;
     for (const Overload *overload : plugin().overloads)
-        families.insert(json_string(overload->family));
-    return keep('[' + c10::Join(", ", families) + ']');
+        families.insert(overload->family);
+    return keep(c10::Join(",", families));
 }
 
 const char *opsift_torch_enable(const char *operators, const char *devices, bool strict,
@@ -141,6 +119,7 @@ const char *opsift_torch_enable(const char *operators, const char *devices, bool
     }
     plugin().strict = strict;
     plugin().compare = compare;
+    time_unserved_operators(compare);
     for (Overload *overload : plugin().overloads)
         for (const Backend *backend : {&CPU, &CUDA})
             overload->is_enabled[backend->number] =
@@ -161,25 +140,12 @@ void opsift_torch_unregister_idle() {
     }
 }
 
-const char *opsift_torch_stats() {
-    switch_mutex();
-    std::map<std::string, std::pair<int64_t, Counts>> families;
-    for (const Overload *overload : plugin().overloads) {
-        const std::lock_guard lock(plugin().mutex);
-        families[overload->family].first += overload->served;
-        add_counts(families[overload->family].second, overload->counts);
-    }
-    std::ostringstream json;
-    json.imbue(std::locale::classic());
-    json << '{';
-    const char *separator = "";
-    for (const auto &[family, totals] : families) {
-        if (totals.first == 0 && totals.second.fallbacks.empty())
-            continue;
-        json << std::exchange(separator, ", ") << json_string(family) << ": ";
-        write_counts(json, totals.first, totals.second);
-    }
-    return keep(json.str() + '}');
+const void *opsift_torch_ledger() {
+    return &own_ledger();
+}
+
+void opsift_torch_reset_ledger() {
+    reset_own_ledger();
 }
 
 } // namespace opsift

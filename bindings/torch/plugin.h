@@ -5,9 +5,22 @@
 #include <opsift.h>
 
 namespace opsift {
+
+// Python's state of the calling thread, or null if it is not one of Python's.
+using FindPythonThread = void *();
+
+// Writes the file and line that the calling thread has reached in the user's program. It takes the
+// GIL itself.
+using DescribeCaller = void(char *text, size_t capacity);
+
 extern "C" {
 
-// A JSON list of the operator families: the names in `stats()`, `only` and `exclude`.
+// Call it once, before the others. `shared_ledger` is an open file that holds a Ledger, or -1.
+// Loading the adapter, and perhaps compiling it, has taken `setup_seconds`.
+OPSIFT_API void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
+                                   DescribeCaller *describe_caller, double setup_seconds);
+
+// The operator families, separated by commas: the names in `stats()`, `only` and `exclude`.
 OPSIFT_API const char *opsift_torch_operators();
 
 // Serves exactly the comma-separated `operators` on the comma-separated `devices`, whatever was
@@ -21,11 +34,10 @@ OPSIFT_API const char *opsift_torch_enable(const char *operators, const char *de
 // on. No other thread may be running an operator.
 OPSIFT_API void opsift_torch_unregister_idle();
 
-// Counts since loading, for each family that has been called, as JSON:
-//   {"kthvalue": {"served": 12, "fallbacks": {"conjugate view": 1},
-//                 "compared": 12, "mismatches": 0, "first_mismatch": "",
-//                 "opsift_seconds": 0.01, "stock_seconds": 0.5}}
-// The times cover the compared calls.
-OPSIFT_API const char *opsift_torch_stats();
+// This process's Ledger.
+OPSIFT_API const void *opsift_torch_ledger();
+
+// Sets its counts to 0. The shared ledger keeps its own.
+OPSIFT_API void opsift_torch_reset_ledger();
 }
 } // namespace opsift

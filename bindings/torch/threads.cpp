@@ -8,6 +8,8 @@
 // So the rule is: borrow the team if it is spinning on its CPUs right now, and else use the pool.
 #include "threads.h"
 
+#include "ledger.h"
+
 #include <ATen/Parallel.h>
 #include <torch/csrc/stable/c/shim.h>
 
@@ -25,7 +27,6 @@ namespace opsift {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 // A function of whichever OpenMP runtime PyTorch is linked with, or null.
 template <class Function>
@@ -47,7 +48,7 @@ void parallel_region(int count, Body body) {
 }
 
 // ---- What Linux tells of this process's threads
-// --------------------------------------------------
+// ----------------------------------------------------
 
 using ThreadId = pid_t;
 

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._errors import SetupError
-from ._plugin import disable, enable, stats
+from ._plugin import disable, enable, reset_stats, stats
 from ._report import report
 from ._results import PackedSequence, ValuesAndIndices
 
@@ -46,6 +46,7 @@ __all__ = [
     "pad_sequence",
     "quantile",
     "report",
+    "reset_stats",
     "scatter",
     "scatter_",
     "sort",

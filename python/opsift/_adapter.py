@@ -1,28 +1,25 @@
 """The compiled adapter, through the functions of bindings/torch/plugin.h."""
 
 import ctypes
-import json
 import sys
+import time
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TypedDict
 
-from . import _cache, _compiler, _library, _pytorch
+from . import _cache, _compiler, _ledger, _library, _pytorch
+from ._caller import describe_caller
+from ._environment import Run
 from ._errors import SetupError
 
-
-class Counters(TypedDict):
-    served: int
-    fallbacks: dict[str, int]
-    compared: int
-    mismatches: int
-    first_mismatch: str
-    opsift_seconds: float
-    stock_seconds: float
+_DescribeCaller = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
 
 
 class Adapter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, run: Run | None) -> None:
+        """Load it, and compile it first if need be. Its counts also go to the ledger of `run`."""
+        start = time.monotonic()
+        path = ensure_built()
         _library.load()
         try:
             # PyDLL keeps the GIL, so no Python thread traces an operator while it is registered.
@@ -31,12 +28,22 @@ class Adapter:
             raise SetupError(
                 f"the PyTorch adapter does not load ({error}). Delete {path} to have it rebuilt."
             ) from error
+        exports.opsift_torch_start.restype = None
         exports.opsift_torch_operators.restype = ctypes.c_char_p
         exports.opsift_torch_enable.argtypes = [ctypes.c_char_p] * 2 + [ctypes.c_bool] * 2
         exports.opsift_torch_enable.restype = ctypes.c_char_p
         exports.opsift_torch_unregister_idle.restype = None
-        exports.opsift_torch_stats.restype = ctypes.c_char_p
-        self.operators: tuple[str, ...] = tuple(json.loads(exports.opsift_torch_operators()))
+        exports.opsift_torch_ledger.restype = ctypes.POINTER(_ledger.Ledger)
+        exports.opsift_torch_reset_ledger.restype = None
+
+        write_caller = _DescribeCaller(_write_caller)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(write_caller))  # an operator may outlast us
+        python_thread = ctypes.pythonapi.PyGILState_GetThisThreadState
+        shared = _ledger.open_shared(run.ledger_path, run.ledger_name) if run else nullcontext(-1)
+        with shared as file:
+            setup_seconds = ctypes.c_double(time.monotonic() - start)
+            exports.opsift_torch_start(file, python_thread, write_caller, setup_seconds)
+        self.operators = tuple(exports.opsift_torch_operators().decode().split(","))
 
     def serve(
         self, operators: Iterable[str], devices: Iterable[str], strict: bool, compare: bool
@@ -53,9 +60,18 @@ class Adapter:
         if error is not None:
             raise RuntimeError(error.decode(errors="replace"))
 
-    def counters(self) -> dict[str, Counters]:
-        counters: dict[str, Counters] = json.loads(self._exports.opsift_torch_stats())
-        return counters
+    def rows(self) -> list[_ledger.Row]:
+        return _ledger.read_rows(self._exports.opsift_torch_ledger().contents)
+
+    def reset_rows(self) -> None:
+        self._exports.opsift_torch_reset_ledger()
+
+
+def _write_caller(text: int, capacity: int) -> None:
+    if not sys.is_finalizing():
+        place = describe_caller(sys._getframe().f_back).replace("\t", " ")
+        encoded = place.encode(errors="backslashreplace")[-capacity:]
+        ctypes.memmove(text, encoded, len(encoded))
 
 
 def _forget_dispatch_keys() -> None:

@@ -5,23 +5,40 @@ import os
 import sys
 from pathlib import Path
 
-from . import _library, _plugin, _pytorch
+from . import _environment, _library, _plugin, _pytorch
 from ._adapter import ensure_built
 from ._bench.chart import chart
 from ._errors import SetupError
 from ._info import info
-from ._run import run
+from ._run import Options, UsageError, run
 
 _MEASURES = ["warm", "first", "crowded", "memory"]
+# How many words each option of `opsift run` takes up.
+_RUN_OPTION_WORDS = {"-h": 1, "--help": 1, "--compare": 1, "--only": 2, "--exclude": 2, "--json": 2}
 
 
 def main() -> int:
-    options = _parser().parse_args()
+    own_words, python_words = _split_at_program(sys.argv[1:])
+    options = _parser().parse_args(own_words)
+    options.python_words = python_words
+    # What this process inherits would spoil a benchmark's peer, and join two runs' reports.
+    _environment.write_choice(None)
+    _environment.write_run(None)
     try:
         return int(options.action(options))
     except SetupError as error:
         print(f"opsift: {error}", file=sys.stderr)
         return 1
+
+
+def _split_at_program(words: list[str]) -> tuple[list[str], list[str]]:
+    """The options of `opsift run` end at the first word that is none of them."""
+    if words[:1] != ["run"]:
+        return words, []
+    end = 1
+    while end < len(words) and words[end].partition("=")[0] in _RUN_OPTION_WORDS:
+        end += _RUN_OPTION_WORDS.get(words[end], 1)
+    return words[:end], words[end + (words[end : end + 1] == ["--"]) :]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,14 +53,22 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser(
         "run",
         help="run a Python program under the plug-in, then report what was served",
-        usage="opsift run [--compare] (SCRIPT | -m MODULE) [ARG ...]",
+        usage="opsift run [OPTION ...] (SCRIPT | -m MODULE | anything that python takes) [ARG ...]",
+        description="Runs Python with the plug-in on in it and in the processes that it starts.",
         allow_abbrev=False,
     )
     command.add_argument(
         "--compare", action="store_true", help="check and time each served call against stock"
     )
-    command.add_argument("-m", dest="is_module", action="store_true", help="run a module")
-    command.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    for name, effect in ("--only", "serve only"), ("--exclude", "leave to stock"):
+        command.add_argument(
+            name,
+            type=lambda text: text.replace(",", " ").split(),
+            action="extend",
+            metavar="F,G",
+            help=f"{effect} these operator families, which `opsift info` lists",
+        )
+    command.add_argument("--json", type=Path, metavar="FILE", help="also write the report as JSON")
     command.set_defaults(action=_run, reject=command.error)
 
     command = commands.add_parser("bench", help="time opsift against stock PyTorch and NumPy")
@@ -86,10 +111,14 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace) -> int:
-    program = options.program[1:] if options.program[:1] == ["--"] else options.program
-    if not program:
+    if not options.python_words:
         options.reject("name a script, or a module after -m")
-    return run(program[0], program[1:], options.is_module, options.compare)
+    chosen = Options(options.compare, options.only, options.exclude or [], options.json)
+    try:
+        return run(options.python_words, chosen)
+    except UsageError as error:
+        print(f"opsift: {error}", file=sys.stderr)
+        return 2
 
 
 def _bench(options: argparse.Namespace) -> int:

@@ -15,6 +15,11 @@ def table(rows: Sequence[Sequence[str]], alignment: str) -> str:
     )
 
 
+def printable(text: str) -> str:
+    """With escapes for what a terminal would act on."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "-"

@@ -1,7 +1,6 @@
 """Large outputs take their memory from opsift, and are ordinary arrays all the same."""
 
 import ctypes
-import time
 
 import numpy as np
 import pytest
@@ -82,12 +81,8 @@ def test_a_handler_that_the_program_set_is_used_and_stays(own_handler):
     assert names == (own_handler, own_handler)
 
 
-def test_its_memory_goes_back_after_a_pause():
-    output = opsift.clone(np.broadcast_to(np.int8(1), 2**26))
-    target = in_use()[1] - output.nbytes
+def test_at_most_64_mib_of_its_memory_is_kept():
+    output = opsift.clone(np.broadcast_to(np.int8(1), 200 << 20))
+    without_it = in_use()[1] - output.nbytes
     del output
-    for _ in range(600):
-        if in_use()[1] <= target:
-            return
-        time.sleep(0.1)
-    pytest.fail("the memory is still kept")
+    assert in_use()[1] - without_it < 65 << 20

@@ -9,7 +9,7 @@ from torch.nn.utils import rnn
 from torch.utils._pytree import tree_leaves
 
 import opsift
-from opsift import _plugin
+from opsift import _environment
 
 from .support import settings
 from .support.compare import counted
@@ -73,14 +73,11 @@ NOT_STRICT = {"flush_denormal_mode", "hessian"}
 @pytest.fixture(params=[False, True], ids=["plain", "compare"])
 def either_mode(request, monkeypatch):
     """As under `opsift run`, and as under `opsift run --compare`."""
-    monkeypatch.setattr(_plugin, "_compare", request.param)
-    before = mismatches()
+    run = _environment.Run((), request.param, launcher=0, ledger_path="", ledger_name="")
+    monkeypatch.setattr(_environment, "read_run", lambda: run)
+    before = counted("mismatches")
     yield
-    assert mismatches() == before
-
-
-def mismatches():
-    return {name: e["mismatches"] for name, e in _plugin.counters().items() if e["mismatches"]}
+    assert counted("mismatches") == before, opsift.report()
 
 
 def plain(value):
@@ -222,32 +219,30 @@ def test_reads_do_not_copy_copy_on_write_memory(name):
     assert torch._C._is_cow_tensor(lazy)
 
 
-def test_compare_saves_no_tensors_for_a_backward_pass(monkeypatch):
-    def saved_by(call):
+def test_compare_saves_no_tensors_for_a_backward_pass():
+    def saved_by(call, compare=False):
         saved = []
         hooks = torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None)
-        with opsift.enable(), hooks:
+        with opsift.enable(compare=compare), hooks:
             call(settings.leaf(X))
         return len(saved)
 
     expected = [saved_by(call) for call in CALLS.values()]
-    monkeypatch.setattr(_plugin, "_compare", True)
     for (name, call), count in zip(CALLS.items(), expected, strict=True):
         before = counted("compared", FAMILIES[name])
-        assert saved_by(call) == count
+        assert saved_by(call, compare=True) == count
         assert counted("compared", FAMILIES[name]) > before
 
 
-def test_compare_adds_nothing_to_a_profile(monkeypatch):
-    def events():
-        with opsift.enable(), torch.autograd.profiler.profile() as profile:
+def test_compare_adds_nothing_to_a_profile():
+    def events(compare=False):
+        with opsift.enable(compare=compare), torch.autograd.profiler.profile() as profile:
             X.kthvalue(2)
         return [event.name for event in profile.function_events]
 
     expected = events()
-    monkeypatch.setattr(_plugin, "_compare", True)
     before = counted("compared", "kthvalue")
-    assert events() == expected
+    assert events(compare=True) == expected
     assert counted("compared", "kthvalue") > before
 
 

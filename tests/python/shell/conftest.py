@@ -20,7 +20,7 @@ def built_adapter():
 def python(tmp_path):
     """Runs the interpreter in the test's folder, with `opsift` still importable from there."""
 
-    def run(*arguments, **environment):
+    def run(*arguments, input=None, **environment):
         search = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
         search = [*environment.pop("first_in_path", []), *search]
         path = os.pathsep.join(str(Path(entry).absolute()) for entry in search)
@@ -28,6 +28,7 @@ def python(tmp_path):
             [sys.executable, *map(str, arguments)],
             cwd=tmp_path,
             env={**os.environ, "PYTHONPATH": path, **environment},
+            input=input,
             capture_output=True,
             text=True,
             timeout=300,

@@ -82,6 +82,27 @@ def test_stats_and_report_count_the_same_calls():
     assert row.split()[1:3] == [str(entry["served"]), str(sum(entry["fallbacks"].values()))]
 
 
+def test_the_counts_can_start_afresh():
+    with opsift.enable(strict=True, compare=True):
+        X.nonzero()
+        opsift.reset_stats()
+        assert opsift.stats() == {}
+        X.kthvalue(3)
+    assert opsift.stats() == {"kthvalue": {"served": 1, "fallbacks": {}}}
+    assert "Verdict: identical" in opsift.report()
+    opsift.reset_stats()
+    assert opsift.report() == "opsift: none of its operators was called"
+
+
+def test_a_notebook_shows_the_report_as_text():
+    with opsift.enable(strict=True):
+        X.kthvalue(3)
+    report = opsift.report()
+    assert isinstance(report, str)
+    assert repr(report) == report
+    assert "\n" in report
+
+
 def test_only_enable_imports_torch(python):
     program = "import opsift, sys; opsift.disable(); opsift.report(); print(opsift.stats())"
     result = python("-c", f"{program}; print('torch' in sys.modules)")

@@ -11,34 +11,6 @@ from torch.nn.utils import rnn
 
 import opsift
 
-LOADER = """
-    import sys, torch, opsift
-
-    def median_and_calls(rows):
-        return torch.stack(rows).median().item(), opsift.stats()["median"]["served"]
-
-    def start(worker):
-        if sys.argv[1] == "spawn":
-            opsift.enable()
-
-    if __name__ == "__main__":
-        opsift.enable()
-        torch.set_num_threads(2)
-        data = torch.arange(4e6).reshape(4, -1)
-        data.sort()  # so that the parent has threads
-        loader = torch.utils.data.DataLoader(
-            data, 2, num_workers=2, collate_fn=median_and_calls, worker_init_fn=start,
-            multiprocessing_context=sys.argv[1],
-        )
-        print(*loader)
-"""
-
-
-@pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
-def test_data_loader_workers(python, write, method):
-    result = python(write("script.py", LOADER), method)
-    assert result.stdout == "(999999.0, 1) (2999999.0, 1)\n", result.stderr
-
 
 def test_a_forked_child_needs_no_threads_of_its_parent(python, write):
     """Stock takes this on one thread, and so does not hang as its parallel operators do."""
@@ -54,21 +26,6 @@ def test_a_forked_child_needs_no_threads_of_its_parent(python, write):
             os.wait()
     """
     assert python(write("script.py", script)).stdout == "3999999 1\n"
-
-
-@pytest.mark.slow
-def test_torchrun(python, write, tmp_path):
-    script = """
-        import os, pathlib, torch
-        rank = int(os.environ["RANK"])
-        value = torch.arange(1000).kthvalue(rank + 1).values.item()
-        pathlib.Path(f"rank{rank}").write_text(str(value))
-    """
-    launcher = ["torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    result = python("-m", *launcher, "-m", "opsift", "run", write("script.py", script))
-    assert result.returncode == 0, result.stderr
-    assert result.stderr.count("opsift served 1 of 1 calls") == 2
-    assert [(tmp_path / f"rank{rank}").read_text() for rank in (0, 1)] == ["0", "1"]
 
 
 def test_exit_while_enabled(python, write):

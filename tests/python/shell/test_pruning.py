@@ -28,4 +28,5 @@ def test_global_pruning_is_served_with_no_mismatch(command, write):
     assert (result.returncode, result.stdout) == (0, "32000 True\n")
     for family in ("topk", "nanmedian", "median", "unique"):
         assert re.search(rf"\n{family} +1 ", result.stderr)
-    assert "Every compared result matches" in result.stderr
+    assert "MISMATCH" not in result.stderr
+    assert "Corrected in 1 call of unique: stock missorts" in result.stderr

@@ -1,3 +1,5 @@
+import json
+import py_compile
 import re
 import runpy
 import sys
@@ -7,7 +9,7 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from opsift import _plugin, _run, _script, report
+from opsift import _run
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "prune.py"
 IDLE_REPORT = "\nopsift: none of its operators was called\n"
@@ -24,6 +26,8 @@ PROGRAMS = {
     "syntax error": "def",
     "interrupt": "raise KeyboardInterrupt",
     "own excepthook": "import sys\nsys.excepthook = lambda *error: print(error[1])\n1 / 0",
+    "os._exit": "import os\nos._exit(5)",
+    "killed": "import os\nos.kill(os.getpid(), 9)",
     "late work": """
         import atexit, sys, threading
         atexit.register(print, "last", file=sys.stderr)
@@ -63,10 +67,78 @@ def test_a_program_ends_as_under_python(python, command, write, name):
     assert_same_as_python(python, command, write("script.py", PROGRAMS[name]))
 
 
-@pytest.mark.parametrize(("arguments", "message"), [([], "name a script"), (["no.py"], "no.py")])
-def test_a_missing_script(command, arguments, message):
+SHOW = "import sys; print(sys.argv, sys.path, sys.flags, sys._xoptions, sys.stdout.write_through)"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["-c", SHOW], ["-u", "show.py"], ["-mshow"], ["-OX", "dev", "-Bm", "show"], ["show.pyc"]],
+    ids=["-c", "-u", "-mMODULE", "-X", ".pyc"],
+)
+def test_it_takes_what_python_takes(python, command, write, tmp_path, arguments):
+    py_compile.compile(write("show.py", SHOW), tmp_path / "show.pyc")
+    assert_same_as_python(python, command, *arguments, "--json", "x")
+
+
+def test_a_program_may_come_on_stdin(command):
+    result = command("run", "-", "word", input="import sys; print(sys.argv)")
+    assert (result.returncode, result.stdout) == (0, "['-', 'word']\n")
+
+
+@pytest.mark.parametrize("start", [["-O", "-m", "opsift"], ["-Om", "opsift"], ["-Omopsift"]])
+def test_the_options_of_its_own_interpreter_reach_the_program(python, start):
+    assert python(*start, "run", "-c", SHOW).stdout == python("-O", "-c", SHOW).stdout
+
+
+def test_the_systems_sitecustomize_still_runs(command, write):
+    custom = write("custom/sitecustomize.py", "MARK = 7")
+    program = "import sys; print(sys.modules['sitecustomize'].MARK)"
+    assert command("run", "-c", program, first_in_path=[custom.parent]).stdout == "7\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "name a script"),
+        (["no.py"], "cannot open no.py"),
+        (["-u", "pytest", "-q"], "opsift run -m pytest"),
+        (["python", "script.py"], "leave that word out"),
+        (["--exclude", "topk,kth", "script.py"], "unknown operator 'kth'"),
+        (["--json", "nowhere/report.json", "script.py"], "cannot write the report"),
+    ],
+)
+def test_a_bad_command_line_starts_nothing(command, write, arguments, message):
+    write("script.py", "print('started')")
     result = command("run", *arguments)
-    assert result.returncode == 2
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_its_options_hold_when_the_program_enables_the_plug_in_itself(command):
+    program = """if True:
+        import torch, opsift
+        opsift.enable(strict=True)
+        x = torch.ones(9)
+        x.topk(1), x.nonzero(), x.kthvalue(1)
+        print(*opsift.stats())
+    """
+    result = command("run", "--only=topk,nonzero", "--exclude", "topk", "-c", program)
+    assert result.stdout == "nonzero\n"
+
+
+ONE_CALL = "import torch; torch.ones(3).nonzero()"
+
+
+@pytest.mark.parametrize(
+    ("flags", "autoload", "message"),
+    [
+        ([], "0", "served 1 of 1"),
+        (["-I"], "1", "served 1 of 1"),
+        (["-I"], "0", "TORCH_DEVICE_BACKEND_AUTOLOAD"),
+    ],
+)
+def test_without_autoloading_it_serves_or_says_why_not(command, flags, autoload, message):
+    result = command("run", *flags, "-c", ONE_CALL, TORCH_DEVICE_BACKEND_AUTOLOAD=autoload)
     assert message in result.stderr
 
 
@@ -84,24 +156,44 @@ def test_a_program_sets_variables_before_torch_and_is_reported_on_failure(comman
     assert re.search(r"(?s)late failure.*\nkthvalue +1 +0", result.stderr)
 
 
+WRONG_STOCK = """
+    import sys, warnings, torch, opsift
+    opsift.disable()
+    warnings.simplefilter("ignore")
+    library = torch.library.Library("aten", "IMPL")
+    library.impl("median", lambda x: x.sum(), "CPU")
+    opsift.enable()
+    torch.ones(3).median()
+    sys.exit(int(sys.argv[1]))
+"""
+
+
 @pytest.mark.parametrize(("own_status", "status"), [(0, _run.MISMATCH_STATUS), (7, 7)])
-def test_a_mismatch_is_shown_and_fails_a_program_that_succeeded(monkeypatch, own_status, status):
-    counters = {
-        "served": 2,
-        "fallbacks": {"conjugate view": 1},
-        "compared": 2,
-        "mismatches": 1,
-        "first_mismatch": "values differ",
-        "opsift_seconds": 0.01,
-        "stock_seconds": 0.5,
-    }
-    monkeypatch.setattr(_plugin, "counters", lambda: {"kthvalue": counters})
-    monkeypatch.setattr(_plugin, "enable", lambda: None)
-    monkeypatch.setattr(_script, "execute", lambda *_: own_status)
-    assert _run.run("script.py", [], is_module=False, compare=False) == status
-    assert "conjugate view (1)" in report()
-    assert re.search(r"kthvalue +2 +10.0 ms +500 ms +50.0x +1", report())
-    assert "MISMATCH in kthvalue: values differ" in report()
+def test_a_mismatch_is_shown_and_fails_a_program_that_succeeded(command, write, own_status, status):
+    result = command("run", "--compare", write("script.py", WRONG_STOCK), own_status)
+    assert result.returncode == status
+    assert re.search(r"Verdict: differs\.\nMISMATCH in median: .*\n.*script\.py:8", result.stderr)
+
+
+def test_the_report_of_changed_ties_as_text_and_as_json(command, write, tmp_path):
+    write("site-packages/metrics.py", "def best(scores):\n    return scores.topk(5).indices")
+    script = """
+        import torch, metrics
+        metrics.best(torch.ones(100))
+        torch.ones(4).count_nonzero(0)
+    """
+    options = "--compare", "--json", "report.json", write("a\x1b[2J.py", script)
+    result = command("run", *options, first_in_path=[tmp_path / "site-packages"])
+    assert result.returncode == 0
+    assert re.match(r"\nopsift (saved|cost) .* that the program takes under stock", result.stderr)
+    assert "Verdict: differs only among ties." in result.stderr
+    assert "a\\x1b[2J.py:3, in metrics.py:2" in result.stderr
+    assert "--exclude topk" in result.stderr
+
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["comparison"]["verdict"] == "differs only among ties"
+    assert (report["exit_status"], report["operators"]["topk"]["ties"]) == (0, 1)
+    assert "count_nonzero" in [each["operator"] for each in report["comparison"]["unserved"]]
 
 
 def test_the_example_is_served_and_prints_what_stock_prints(command, tmp_path, monkeypatch, capsys):
@@ -114,6 +206,6 @@ def test_the_example_is_served_and_prints_what_stock_prints(command, tmp_path, m
 
     result = command("run", "--compare", EXAMPLE, checkpoint)
     assert (result.returncode, result.stdout) == (0, capsys.readouterr().out)
-    assert "Every compared result matches" in result.stderr
+    assert "MISMATCH" not in result.stderr
     for name in ("kthvalue", "where", "nonzero", "index_fill", "stack", "pack_padded_sequence"):
         assert re.search(rf"\n{name} +[1-9]", result.stderr)

@@ -7,7 +7,7 @@ import sys
 import pytest
 import torch
 
-from opsift import SetupError, _adapter, _compiler, _library
+from opsift import SetupError, _adapter, _compiler, _library, _summary
 
 
 @pytest.fixture
@@ -53,15 +53,15 @@ def test_an_overload_with_another_schema_is_left_to_stock(tmp_path, monkeypatch)
     source = native / "torch" / "masks.cpp"
     source.write_text(source.read_text().replace("IntArrayRef dims)", "IntArrayRef dims, bool)"))
     monkeypatch.setattr(_compiler, "NATIVE", native)
-    adapter = _adapter.Adapter(_adapter.ensure_built())
+    adapter = _adapter.Adapter(run=None)
     adapter.serve(adapter.operators, ["cpu"], strict=False, compare=False)
     try:
         assert torch.arange(9).count_nonzero() == len(torch.arange(9).nonzero()) == 8
     finally:
         adapter.serve((), (), strict=False, compare=False)
-    counters = adapter.counters()
-    assert (counters["count_nonzero"]["served"], counters["nonzero"]["served"]) == (0, 1)
-    assert "has another signature" in str(counters["count_nonzero"]["fallbacks"])
+    families = _summary.families(adapter.rows())
+    assert (families["count_nonzero"].served, families["nonzero"].served) == (0, 1)
+    assert "has another signature" in str(families["count_nonzero"].fallbacks)
 
 
 @pytest.mark.usefixtures("empty_cache")
@@ -71,9 +71,10 @@ def test_no_compiler(monkeypatch):
         _adapter.ensure_built()
 
 
-def test_an_adapter_that_does_not_load(write):
+def test_an_adapter_that_does_not_load(write, monkeypatch):
+    monkeypatch.setattr(_adapter, "ensure_built", lambda: write("adapter.so", "damaged"))
     with pytest.raises(SetupError, match=r"does not load.*Delete .*adapter\.so"):
-        _adapter.Adapter(write("adapter.so", "damaged"))
+        _adapter.Adapter(run=None)
 
 
 def test_no_pytorch(monkeypatch):

@@ -128,8 +128,8 @@ def check_bad_index(family, function, *args, bad, size):
 
 def counted(what, family=None):
     """The calls "served" or "compared" so far, by one family or by all."""
-    entries = _plugin.counters().items()
-    return sum(entry[what] for name, entry in entries if family in (None, name))
+    entries = _plugin.summary().operators.items()
+    return sum(getattr(entry, what) for name, entry in entries if family in (None, name))
 
 
 def on_one_thread(function):

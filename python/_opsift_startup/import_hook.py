@@ -1,9 +1,15 @@
 """Acts as soon as somebody else has imported a module."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
-from types import ModuleType
+
+# This runs as Python starts, and so imports nothing that the program might not need.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
 
 
 def after_import(name: str, action: Callable[[], None]) -> None:
