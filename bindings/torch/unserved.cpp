@@ -23,7 +23,8 @@ std::unique_ptr<at::ObserverContext> on_operator_start(const at::RecordFunction 
 }
 
 void on_operator_end(const at::RecordFunction &call, at::ObserverContext *context) {
-    // Around a call of ours, up to this much is only the way through the dispatcher.
+    // Around a call of ours, up to this much is only the way through the dispatcher. It takes
+    // longer after a large call, which has emptied the caches.
     constexpr std::chrono::microseconds DISPATCH_TIME(50);
     if (!context)
         return;
@@ -31,7 +32,7 @@ void on_operator_end(const at::RecordFunction &call, at::ObserverContext *contex
     const Clock::time_point start = static_cast<OutermostOperator *>(context)->start;
     const Clock::time_point end = Clock::now();
     const Clock::duration own_time = end - start - time_left_out;
-    if (time_left_out.count() > 0 && own_time < DISPATCH_TIME)
+    if (time_left_out.count() > 0 && own_time < DISPATCH_TIME + time_left_out / 10)
         return;
     Counter("unserved calls", call.name()).add(1);
     Counter("unserved time", call.name()).add_time(own_time);

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from . import _environment, _library, _plugin, _pytorch
 from ._adapter import ensure_built
-from ._bench.chart import chart
 from ._errors import SetupError
 from ._info import info
 from ._run import Options, UsageError, run
@@ -170,6 +169,8 @@ def _bench_cuda(options: argparse.Namespace) -> int:
 
 
 def _chart(options: argparse.Namespace) -> int:
+    from ._bench.chart import chart
+
     try:
         print(chart(options.chart))
     except (OSError, ValueError, LookupError, TypeError) as error:

@@ -1,6 +1,5 @@
 """Switches opsift's kernels in and out of PyTorch."""
 
-import multiprocessing
 import os
 import sys
 import threading
@@ -188,6 +187,8 @@ def _choose(choice: Choice | None) -> Choice | None:
 
 
 def _pass_on(choice: Choice | None) -> None:
+    import multiprocessing  # which PyTorch has loaded, and arrays do not need
+
     _environment.write_choice(choice)
     # A fork server's children get the environment that the server started with, which may be out of
     # date. But multiprocessing pickles this dictionary for each child.
