@@ -55,7 +55,7 @@ struct join {
 };
 
 /* Which elements of a mask are nonzero, as they were when it was scanned. */
-struct mask_scan {
+struct mask_snapshot {
     int64_t length; /* of the mask */
     int64_t count;  /* of its nonzero elements */
     void *state;    /* the device's own, in scratch */
@@ -85,7 +85,7 @@ struct indexing {
 /* The items of the base that a scanned mask picks pair with consecutive items of the dense operand.
  * An item is all of `rest`, whose operands are those of an indexing. */
 struct masking {
-    const struct mask_scan *scan;
+    const struct mask_snapshot *snapshot;
     struct loop items; /* the base along the mask's dimensions, in row-major order */
     struct loop rest;
     int64_t dense_stride; /* from one item to the next, in bytes */
@@ -109,7 +109,7 @@ struct sorting {
 };
 
 /* One line against two bounds, which are elements in CPU memory. */
-struct bracketing {
+struct sieve_query {
     const void *low, *high;
     int64_t counts[OPSIFT_SIEVE_COUNTS];
     char *between; /* dense, in scratch */
@@ -138,9 +138,9 @@ typedef opsift_status indexing_kernel(struct call *call, struct indexing *indexi
 /* The kernels that depend on the order of elements. */
 struct order_kernels {
     opsift_status (*select)(struct call *call, struct lines *lines, const struct rank_rule *rule);
-    /* The line has no outputs: its results go into `bracketing`. */
-    opsift_status (*bracket)(struct call *call, const struct lines *line,
-                             struct bracketing *bracketing);
+    /* The line has no outputs: its results go into `sieve_query`. */
+    opsift_status (*sieve)(struct call *call, const struct lines *line,
+                           struct sieve_query *sieve_query);
     opsift_status (*sort)(struct call *call, struct lines *lines, const struct sorting *sorting);
     opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
     opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
@@ -158,9 +158,10 @@ struct kernels {
     /* Stores the count as an int64 on the device. */
     opsift_status (*count_nonzero)(struct call *call, const struct loop *mask, void *count);
     /* The loop is in row-major order. */
-    opsift_status (*scan_mask)(struct call *call, const struct loop *mask, struct mask_scan *scan);
+    opsift_status (*snapshot_mask)(struct call *call, const struct loop *mask,
+                                   struct mask_snapshot *snapshot);
     /* Stores a row of coordinates in `mask` for each nonzero element. */
-    opsift_status (*nonzero)(struct call *call, const struct mask_scan *scan,
+    opsift_status (*nonzero)(struct call *call, const struct mask_snapshot *snapshot,
                              const struct view *mask, const struct plane *out);
 
     /* From base to dense, and back. */
@@ -180,7 +181,7 @@ struct kernels {
 
 const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);
 
-/* For the entries that a device may lack: `bracket` and those of unique. */
+/* For the entries that a device may lack: `sieve` and those of unique. */
 #define REQUIRE_KERNEL(call, entry)                                                                \
     TRY(kernels_for(call)->entry ? OPSIFT_OK : FAIL(call, UNSUPPORTED, "it runs only on the CPU"))
 

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 # Its loops reach most of the vector layer.
-VECTOR_SAMPLE = "src/cpu/sort/quicksort.c"
+VECTOR_SAMPLE = "src/cpu/order/quicksort/quicksort.c"
 GCC_ONLY_OPTION = "-fno-tree-loop-distribute-patterns"
 
 

@@ -1,14 +1,11 @@
 #include "cpu/dispatch.h"
 
+#include "cpu/runtime/processor.h"
 #include "cpu/simd/positions.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 extern const struct kernels portable_kernels SYMBOL("portable_kernels");
 extern const struct kernels neon_kernels SYMBOL("neon_kernels");
@@ -57,18 +54,6 @@ static const struct isa isas[] = {
 
 static const struct isa *_Atomic chosen;
 
-bool has_fast_string_copy;
-
-static bool detect_fast_string_copy(void) {
-#ifdef __x86_64__
-    enum { FEATURES_LEAF = 7, ERMS_BIT = 1 << 9 };
-    unsigned a, b, c, d;
-    return __get_cpuid_count(FEATURES_LEAF, 0, &a, &b, &c, &d) && (b & ERMS_BIT);
-#else
-    return false;
-#endif
-}
-
 static void choose(void) {
     const char *const cap = getenv("OPSIFT_ISA");
     const struct isa *best = isas;
@@ -79,7 +64,7 @@ static void choose(void) {
             break;
     }
     fill_lane_tables();
-    has_fast_string_copy = detect_fast_string_copy();
+    examine_processor();
     atomic_store_explicit(&chosen, best, memory_order_release);
 }
 

@@ -6,8 +6,4 @@
 
 const struct kernels *cpu_kernels(void) PRIVATE(cpu_kernels);
 
-/* x86's "enhanced REP MOVSB". It is set before any kernel runs. */
-extern
-    __attribute__((visibility("hidden"))) bool has_fast_string_copy PRIVATE(has_fast_string_copy);
-
 #endif

@@ -6,47 +6,49 @@
 /* A block that shares a tile with others lists it again, so it should move several batches. */
 enum { STEPS_PER_PART = 8 * TILE };
 
-static struct kernel scan_mask = KERNEL_NAMED(MOVE_MODULE, scan_mask);
+static struct kernel snapshot_mask = KERNEL_NAMED(MOVE_MODULE, snapshot_mask);
 static struct kernel sum_tiles = KERNEL_NAMED(MOVE_MODULE, sum_tiles);
 static struct kernel nonzero = KERNEL_NAMED(MOVE_MODULE, nonzero);
 static struct kernel move_masked = KERNEL_NAMED(MOVE_MODULE, move_masked);
 
-static struct bitmap bitmap_of(const struct mask_scan *scan) {
-    const int64_t tiles = ceil_div(scan->length, MASK_TILE);
-    uint32_t *const words = scan->state;
+static struct bitmap bitmap_of(const struct mask_snapshot *snapshot) {
+    const int64_t tiles = ceil_div(snapshot->length, MASK_TILE);
+    uint32_t *const words = snapshot->state;
     return (struct bitmap){words, (int64_t *)(words + tiles * BLOCK), tiles};
 }
 
 /* Leaves the count at `total`, or if that is NULL after the starts of the tiles. */
-static opsift_status start_scan(struct call *call, const struct loop *mask, struct mask_scan *scan,
-                                int64_t *total) {
+static opsift_status start_snapshot(struct call *call, const struct loop *mask,
+                                    struct mask_snapshot *snapshot, int64_t *total) {
     const int64_t tiles = ceil_div(mask->count, MASK_TILE);
     struct scan_job job = {.dtype = mask->dtypes[0]};
     TRY(plan_space(call, mask, &job.space));
-    scan->state = call_scratch(call, tiles * (MASK_TILE / 64 + 1) + 1, sizeof(int64_t));
-    if (!scan->state)
+    snapshot->state = call_scratch(call, tiles * (MASK_TILE / 64 + 1) + 1, sizeof(int64_t));
+    if (!snapshot->state)
         return OPSIFT_ERROR_MEMORY;
-    job.bitmap = bitmap_of(scan);
+    job.bitmap = bitmap_of(snapshot);
     job.is_dense = job.space.ndim == 1 && mask->dims[0].strides[0] == dtype_width(job.dtype) &&
                    widest_unit((uintptr_t)mask->data[0]) == MAX_WIDTH;
-    TRY(launch(call, &scan_mask, tiles, BLOCK, &job));
+    TRY(launch(call, &snapshot_mask, tiles, BLOCK, &job));
     const struct sum_job sum = {job.bitmap, total ? total : job.bitmap.starts + tiles};
     return launch(call, &sum_tiles, 1, (int)min64(round_up(tiles, WARP), LARGEST_BLOCK), &sum);
 }
 
 opsift_status cuda_count_nonzero(struct call *call, const struct loop *mask, void *count) {
-    return start_scan(call, mask, &(struct mask_scan){.length = mask->count}, count);
+    return start_snapshot(call, mask, &(struct mask_snapshot){.length = mask->count}, count);
 }
 
-opsift_status cuda_scan_mask(struct call *call, const struct loop *mask, struct mask_scan *scan) {
-    TRY(start_scan(call, mask, scan, NULL));
-    const struct bitmap bitmap = bitmap_of(scan);
-    return accelerator_read(call, &scan->count, bitmap.starts + bitmap.tiles, sizeof scan->count);
+opsift_status cuda_snapshot_mask(struct call *call, const struct loop *mask,
+                                 struct mask_snapshot *snapshot) {
+    TRY(start_snapshot(call, mask, snapshot, NULL));
+    const struct bitmap bitmap = bitmap_of(snapshot);
+    return accelerator_read(call, &snapshot->count, bitmap.starts + bitmap.tiles,
+                            sizeof snapshot->count);
 }
 
-opsift_status cuda_nonzero(struct call *call, const struct mask_scan *scan, const struct view *mask,
-                           const struct plane *out) {
-    struct nonzero_job job = {.bitmap = bitmap_of(scan),
+opsift_status cuda_nonzero(struct call *call, const struct mask_snapshot *snapshot,
+                           const struct view *mask, const struct plane *out) {
+    struct nonzero_job job = {.bitmap = bitmap_of(snapshot),
                               .out = out->data,
                               .row_stride = out->row_stride,
                               .col_stride = out->col_stride,
@@ -61,7 +63,7 @@ static opsift_status move(struct call *call, const struct masking *masking, bool
     const int64_t item_stride = items->dims[0].strides[0];
     struct loop rest;
     loop_copy(&rest, &masking->rest);
-    struct masking_job job = {.bitmap = bitmap_of(masking->scan),
+    struct masking_job job = {.bitmap = bitmap_of(masking->snapshot),
                               .dense = source_of(&rest, DENSE),
                               .dense_stride = masking->dense_stride,
                               .scatters = scatters};
@@ -70,7 +72,7 @@ static opsift_status move(struct call *call, const struct masking *masking, bool
                                           (uint64_t)(item_stride | masking->dense_stride));
     job.item_size = divisor_of(rest.count);
     job.parts =
-        ceil_div(ceil_div(masking->scan->count, job.bitmap.tiles) * rest.count, STEPS_PER_PART);
+        ceil_div(ceil_div(masking->snapshot->count, job.bitmap.tiles) * rest.count, STEPS_PER_PART);
     TRY(plan_space(call, items, &job.items));
     TRY(plan_space(call, &rest, &job.rest));
     return launch(call, &move_masked, job.bitmap.tiles * job.parts, BLOCK, &job);

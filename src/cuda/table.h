@@ -13,7 +13,7 @@ CUDA_ENTRY(copy_each);
 CUDA_ENTRY(where);
 CUDA_ENTRY(join);
 CUDA_ENTRY(count_nonzero);
-CUDA_ENTRY(scan_mask);
+CUDA_ENTRY(snapshot_mask);
 CUDA_ENTRY(nonzero);
 CUDA_ENTRY(masked_gather);
 CUDA_ENTRY(masked_scatter);

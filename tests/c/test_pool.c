@@ -1,7 +1,7 @@
 /* The thread pool alone, and the count of CPUs that sizes it. */
 #include "support/suite.h"
 
-#include "cpu/pool.h"
+#include "cpu/runtime/pool.h"
 
 #include <sched.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "cpu/order/bracket.h"
-#include "cpu/order/select.h"
-#include "cpu/order/sort.h"
-#include "cpu/order/unique.h"
+#include "cpu/order/select/bracket.h"
+#include "cpu/order/select/select.h"
+#include "cpu/order/topk/sort.h"
+#include "cpu/order/unique/unique.h"
 
 const struct order_kernels order_kernels PER_KEY(order_kernels) = {
     .select = select_lines,
-    .bracket = bracket_line,
+    .sieve = bracket_line,
     .sort = sort_lines,
     .find_unique = find_unique,
     .store_unique = store_unique,

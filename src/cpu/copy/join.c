@@ -1,0 +1,189 @@
+/* Copies the many pieces of a join as one job, divided evenly among threads. */
+#include "cpu/copy/kernels.h"
+#include "cpu/copy/plane.h"
+
+enum { BAND_BYTES = 128 << 10, FEWEST_NARROW_ROWS = 16, FEWEST_WIDE_ROWS = 64 };
+enum { PANEL_PIECES = 256, RAGGED_PIECES = 64, RAGGED_BYTES = 512, PIECE_COST_BYTES = 256 };
+
+struct job {
+    const struct join *join;
+    struct workspace workspace;
+    int64_t column_width; /* if each piece is one narrow, contiguous column of the output; else 0 */
+};
+
+/* `row` counts from the piece's first row. */
+INLINE void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
+                              int64_t rows, int64_t col, int64_t cols, struct room room) {
+    struct plane to = plane_at(join->to, piece->first_row + row, col);
+    to.data += piece->offset;
+    const struct plane from = piece->from.data
+                                  ? plane_at(piece->from, row, col)
+                                  : (struct plane){(char *)join->padding, 0, 0, to.dtype};
+    const int64_t width = dtype_width(to.dtype);
+    if (from.dtype == to.dtype && from.col_stride == width && to.col_stride == width &&
+        (rows == 1 || (from.row_stride == cols * width && to.row_stride == cols * width)))
+        copy_run(to.data, from.data, rows * cols * width);
+    else
+        copy_plane_through(&to, &from, rows, cols, room);
+}
+
+/* A range of a piece's elements is the end of a row, whole rows, and the start of a row. */
+static void copy_elements_of_piece(const struct join *join, const struct piece *piece,
+                                   struct range range, struct room room) {
+    while (range.begin < range.end) {
+        const int64_t row = range.begin / piece->cols, col = range.begin % piece->cols;
+        const int64_t cols = min64(piece->cols - col, range.end - range.begin);
+        const int64_t rows = cols == piece->cols ? (range.end - range.begin) / cols : 1;
+        copy_within_piece(join, piece, row, rows, col, cols, room);
+        range.begin += rows * cols;
+    }
+}
+
+static void copy_share_of_elements(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct room room = room_of(&job->workspace, worker);
+    struct range range = share_of(job->join->count, worker, job->workspace.workers);
+    for (const struct piece *piece = job->join->pieces; range.end > 0; piece++) {
+        const int64_t count = piece->rows * piece->cols;
+        if (range.begin <= 0 && range.end >= count)
+            copy_within_piece(job->join, piece, 0, piece->rows, 0, piece->cols, room);
+        else
+            copy_elements_of_piece(job->join, piece,
+                                   (struct range){max64(range.begin, 0), min64(range.end, count)},
+                                   room);
+        range.begin -= count;
+        range.end -= count;
+    }
+}
+
+/* Pieces that lie side by side fill a band of rows together, while it is in the cache. */
+static void copy_share_of_bands(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    const struct range share = share_of(join->shared_rows, worker, job->workspace.workers);
+    const struct room room = room_of(&job->workspace, worker);
+    /* Narrow pieces come back to each other's cache lines. Wide ones gain more from long reads. */
+    const bool is_wide = join->pieces[0].cols * dtype_width(join->to.dtype) >= 2L * CACHE_LINE;
+    const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1),
+                                 is_wide ? FEWEST_WIDE_ROWS : FEWEST_NARROW_ROWS);
+    for (int64_t top = share.begin; top < share.end; top += height) {
+        const int64_t bottom = min64(top + height, share.end);
+        for (const struct piece *piece = join->pieces; piece < join->pieces + join->piece_count;
+             piece++) {
+            const int64_t first = max64(top - piece->first_row, 0);
+            const int64_t last = min64(bottom - piece->first_row, piece->rows);
+            if (first < last)
+                copy_within_piece(join, piece, first, last - first, 0, piece->cols, room);
+        }
+    }
+}
+
+static void copy_share_of_columns(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    const bool cuts_rows = join->shared_rows >= join->piece_count;
+    struct range rows = {0, join->shared_rows}, pieces = {0, join->piece_count};
+    if (cuts_rows)
+        rows = share_of(rows.end, worker, job->workspace.workers);
+    else
+        pieces = share_of(pieces.end, worker, job->workspace.workers);
+    const char *columns[PANEL_PIECES];
+    for (int64_t first = pieces.begin; first < pieces.end; first += PANEL_PIECES) {
+        const int64_t count = min64(PANEL_PIECES, pieces.end - first);
+        for (int64_t i = 0; i < count; i++)
+            columns[i] = join->pieces[first + i].from.data + rows.begin * job->column_width;
+        struct plane to = plane_at(join->to, rows.begin, 0);
+        to.data += first * job->column_width;
+        gather_columns(&to, columns, rows.end - rows.begin, count, (int)job->column_width);
+    }
+}
+
+/* A band of a column that its piece does not fill is put together in `staged`. */
+INLINE const char *padded_column(const struct piece *piece, struct range band, int64_t width,
+                                 const char *padding, char *staged) {
+    const int64_t begin = max64(band.begin, piece->first_row);
+    const int64_t end = min64(band.end, piece->first_row + piece->rows);
+    if (begin >= end)
+        return padding;
+    const char *const from = piece->from.data + (begin - piece->first_row) * width;
+    if (end - begin == length_of(band))
+        return from;
+    copy_run(staged, padding, length_of(band) * width);
+    copy_run(staged + (begin - band.begin) * width, from, (end - begin) * width);
+    return staged;
+}
+
+/* The columns that are staged at once, and one of padding. */
+INLINE int64_t ragged_columns(const struct join *join) {
+    return min64(join->piece_count, RAGGED_PIECES) + 1;
+}
+
+_Static_assert((RAGGED_PIECES + 1) * MAX_WIDTH <= LEAST_WORKSPACE_BYTES, "a row always fits");
+
+static void copy_share_of_ragged_columns(void *argument, int worker) {
+    const struct job *const job = argument;
+    const struct join *const join = job->join;
+    struct room room = room_of(&job->workspace, worker);
+    const int64_t column_bytes = room.bytes / ragged_columns(join) / MAX_WIDTH * MAX_WIDTH;
+    const int64_t width = job->column_width, height = column_bytes / width;
+    const struct range rows = share_of(join->shared_rows, worker, job->workspace.workers);
+    char *const padding = take_room(&room, column_bytes);
+    fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), column_bytes);
+    for (int64_t top = rows.begin; top < rows.end; top += height) {
+        const struct range band = {top, min64(top + height, rows.end)};
+        for (int64_t first = 0; first < join->piece_count; first += RAGGED_PIECES) {
+            const int64_t count = min64(RAGGED_PIECES, join->piece_count - first);
+            const char *columns[RAGGED_PIECES];
+            for (int64_t i = 0; i < count; i++)
+                columns[i] = padded_column(&join->pieces[first + i], band, width, padding,
+                                           room.memory + i * column_bytes);
+            struct plane to = plane_at(join->to, top, 0);
+            to.data += first * width;
+            gather_columns(&to, columns, length_of(band), count, (int)width);
+        }
+    }
+}
+
+/* Stacking along the last dimension, or nearly so, is a transposition. */
+static int64_t column_width(const struct join *join) {
+    const int width = dtype_width(join->to.dtype);
+    const int64_t cols = join->pieces[0].cols, bytes = cols * width;
+    if (join->shared_rows <= 1 || !is_element_width(bytes) || join->to.col_stride != width)
+        return 0;
+    for (int64_t i = 0; i < join->piece_count; i++) {
+        const struct piece *const piece = &join->pieces[i];
+        if (piece->from.dtype != join->to.dtype ||
+            (piece->rows != join->shared_rows && !join->padding) || piece->cols != cols ||
+            piece->offset != i * bytes || piece->from.row_stride != bytes ||
+            piece->from.col_stride != width)
+            return 0;
+    }
+    return bytes;
+}
+
+static int64_t room_for_join(const struct join *join, int64_t column_width) {
+    if (!column_width)
+        return staging_bytes_for(join->count * dtype_width(join->to.dtype));
+    const int64_t column_bytes = round_up(join->shared_rows * column_width, CACHE_LINE);
+    return join->padding ? ragged_columns(join) * min64(column_bytes, RAGGED_BYTES) : 0;
+}
+
+opsift_status cpu_join(struct call *call, const struct join *join) {
+    const int64_t bytes =
+        join->count * dtype_width(join->to.dtype) * (join->shared_rows > 1 ? 2 : 1);
+    const int64_t width = column_width(join);
+    struct job job = {
+        join,
+        call_workspace(call, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
+                       room_for_join(join, width)),
+        width};
+    const int workers = job.workspace.workers;
+    if (job.column_width)
+        run_workers(call, workers,
+                    join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &job);
+    else if (join->shared_rows > 1 && divides_well(join->shared_rows, workers))
+        run_workers(call, workers, copy_share_of_bands, &job);
+    else
+        run_workers(call, workers, copy_share_of_elements, &job);
+    return OPSIFT_OK;
+}

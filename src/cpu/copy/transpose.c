@@ -1,0 +1,215 @@
+/* Transposition. A tile takes 16 bytes from each of a vector's worth of columns, and zips them
+ * into whole vectors of the rows: shuffles never cross 16 bytes, and few registers are needed. */
+#include "cpu/copy/plane.h"
+
+enum {
+    PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
+    PANEL_COLS = 256,
+    STAGED_ROWS = 64,
+    STAGED_ROW_BYTES = MOST_STAGING_BYTES / STAGED_ROWS
+};
+
+/* Lines at such a stride fall into a few sets of the cache, and evict each other. */
+INLINE bool crowds_cache(int64_t stride) {
+    return stride != 0 && stride % KIB == 0;
+}
+
+/* `columns` has a whole vector's worth of entries; only `bytes` of `rows` rows are stored. */
+INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
+                           int64_t rows, int64_t bytes, int width) {
+    const int size = QUAD_BYTES / width;
+    vec v[QUAD_BYTES], zipped[QUAD_BYTES];
+#pragma GCC unroll 16
+    for (int i = 0; i < size; i++) {
+        const char *blocks[VEC_BYTES / QUAD_BYTES];
+#pragma GCC unroll 4
+        for (int block = 0; block < VEC_BYTES / QUAD_BYTES; block++)
+            blocks[block] = columns[block * size + i] + offset;
+        v[i] = vec_load_blocks(blocks);
+    }
+#pragma GCC unroll 4
+    for (int stage = size; stage > 1; stage /= 2) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < size / 2; i++) {
+            zipped[2 * i] = vec_zip_low(v[i], v[i + size / 2], width);
+            zipped[2 * i + 1] = vec_zip_high(v[i], v[i + size / 2], width);
+        }
+#pragma GCC unroll 16
+        for (int i = 0; i < size; i++)
+            v[i] = zipped[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < size; i++) {
+        if (i == rows)
+            break;
+        if (bytes == VEC_BYTES)
+            vec_store(to + i * row_stride, v[i]);
+        else
+            vec_store_part(to + i * row_stride, v[i], bytes);
+    }
+}
+
+/* The last tile in each direction is moved back to overlap the one before it. */
+INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t rows, int64_t cols,
+                            int width) {
+    const int64_t lanes = VEC_BYTES / width, size = QUAD_BYTES / width;
+    const int64_t bytes = min64(cols, lanes) * width, last_row = max64(rows - size, 0);
+    const char *padded[VEC_BYTES];
+    if (cols < lanes) {
+        for (int64_t col = 0; col < lanes; col++)
+            padded[col] = columns[min64(col, cols - 1)];
+        columns = padded;
+    }
+    const int64_t height = crowds_cache(to.row_stride) ? size : PANEL_ROW_BYTES / width;
+    for (int64_t top = 0; top < rows; top += height) {
+        const int64_t bottom = min64(top + height, rows);
+        for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
+            const int64_t col = max64(min64(next_col, cols - lanes), 0);
+            for (int64_t next_row = top; next_row < bottom; next_row += size) {
+                const int64_t row = min64(next_row, last_row);
+                transpose_tile(to.data + row * to.row_stride + col * width, to.row_stride,
+                               columns + col, row * width, rows, bytes, width);
+            }
+        }
+    }
+}
+
+/* With a constant number of channels, the compiler turns these loops into shuffles. */
+INLINE void interleave(char *restrict to, const char *const *columns, int64_t rows, int channels,
+                       int width) {
+    const char *sources[MOST_CHANNELS];
+    for (int channel = 0; channel < channels; channel++)
+        sources[channel] = columns[channel];
+    for (int64_t row = 0; row < rows; row++)
+#pragma GCC unroll 4
+        for (int channel = 0; channel < channels; channel++)
+            store_integer(to + (row * channels + channel) * width,
+                          load_signed(sources[channel] + row * width, width), width);
+}
+
+INLINE void deinterleave(char *to, int64_t row_stride, const char *restrict from, int64_t cols,
+                         int channels, int width) {
+    for (int64_t col = 0; col < cols; col++)
+#pragma GCC unroll 4
+        for (int channel = 0; channel < channels; channel++)
+            store_integer(to + channel * row_stride + col * width,
+                          load_signed(from + (col * channels + channel) * width, width), width);
+}
+
+/* With a margin, a whole block may be read from a column that is shorter. */
+INLINE void gather_columns_of(struct plane to, const char *const *columns, int64_t rows,
+                              int64_t cols, bool has_margin, int width) {
+    const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH;
+    if (is_dense && cols == 2) {
+        interleave(to.data, columns, rows, 2, width);
+    } else if (is_dense && cols == 3) {
+        interleave(to.data, columns, rows, 3, width);
+    } else if (is_dense && cols == 4) {
+        interleave(to.data, columns, rows, 4, width);
+    } else if (rows * width >= QUAD_BYTES || has_margin) {
+        transpose_tiles(to, columns, rows, cols, width);
+    } else {
+        for (int64_t row = 0; row < rows; row++)
+#pragma GCC unroll 4
+            for (int64_t col = 0; col < cols; col++)
+                copy_bytes(to.data + row * to.row_stride + col * width, columns[col] + row * width,
+                           width);
+    }
+}
+
+static void gather_any_columns(const struct plane *to, const char *const *columns, int64_t rows,
+                               int64_t cols, bool has_margin, int width) {
+    switch (width) {
+    case 1: gather_columns_of(*to, columns, rows, cols, has_margin, 1); break;
+    case 2: gather_columns_of(*to, columns, rows, cols, has_margin, 2); break;
+    case 4: gather_columns_of(*to, columns, rows, cols, has_margin, 4); break;
+    case 8: gather_columns_of(*to, columns, rows, cols, has_margin, 8); break;
+    default: gather_columns_of(*to, columns, rows, cols, has_margin, 16); break;
+    }
+}
+
+void gather_columns(const struct plane *to, const char *const *columns, int64_t rows, int64_t cols,
+                    int width) {
+    gather_any_columns(to, columns, rows, cols, false, width);
+}
+
+INLINE void split_channels(const struct plane *to, const char *from, int64_t channels, int64_t cols,
+                           int width) {
+    if (channels == 2)
+        deinterleave(to->data, to->row_stride, from, cols, 2, width);
+    else if (channels == 3)
+        deinterleave(to->data, to->row_stride, from, cols, 3, width);
+    else
+        deinterleave(to->data, to->row_stride, from, cols, 4, width);
+}
+
+static void transpose_panels(const struct plane *to, const struct plane *from, int64_t rows,
+                             int64_t cols, int width) {
+    /* The processor does not foresee short columns that lie far apart. */
+    const bool prefetches = cols > 2L * PANEL_COLS && rows * width <= 2L * CACHE_LINE &&
+                            abs64(from->col_stride) > 4L * CACHE_LINE;
+    const char *columns[PANEL_COLS];
+    /* Short columns that follow each other are each other's margin, all but the last few. */
+    const bool are_packed =
+        rows > 1 && rows * width < QUAD_BYTES && from->col_stride == rows * width;
+    const int64_t with_margin = are_packed && cols >= 32 ? cols - QUAD_BYTES / 2 : 0;
+    for (int64_t first = 0, count; first < cols; first += count) {
+        count = min64(PANEL_COLS, (first < with_margin ? with_margin : cols) - first);
+        for (int64_t col = 0; col < count; col++)
+            columns[col] = from->data + (first + col) * from->col_stride;
+        for (int64_t col = 0; prefetches && col < count; col++) {
+            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride, 0, 2);
+            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride + rows * width - 1, 0,
+                               2);
+        }
+        const struct plane panel = plane_at(*to, 0, first);
+        gather_any_columns(&panel, columns, rows, count, first < with_margin, width);
+    }
+}
+
+/* Copies whole cache lines of the columns to a buffer first, so that each is fetched just once. */
+static void transpose_staged(const struct plane *to, const struct plane *from, int64_t rows,
+                             int64_t cols, struct room staging) {
+    const int width = dtype_width(to->dtype);
+    const int64_t most_rows = min64(STAGED_ROWS, round_up(rows, CACHE_LINE / width));
+    const int64_t row_lines = min64(STAGED_ROW_BYTES, staging.bytes / most_rows) / CACHE_LINE;
+    const int64_t most_cols = row_lines * CACHE_LINE / width;
+    const struct plane staged = dense_plane(staging.memory, most_rows, from->dtype);
+    const struct plane staged_columns = plane_transposed(staged);
+    for (int64_t row = 0; row < rows; row += most_rows) {
+        for (int64_t col = 0; col < cols; col += most_cols) {
+            const int64_t height = min64(most_rows, rows - row),
+                          count = min64(most_cols, cols - col);
+            const struct plane source = plane_transposed(plane_at(*from, row, col));
+            const struct plane target = plane_at(*to, row, col);
+            copy_rows(&staged, &source, count, height * width);
+            transpose_panels(&target, &staged_columns, height, count, width);
+        }
+    }
+}
+
+OWN_FRAME void transpose_on_stack(const struct plane *to, const struct plane *from, int64_t rows,
+                                  int64_t cols) {
+    _Alignas(CACHE_LINE) char buffer[2 * LEAST_STAGING_BYTES];
+    transpose_staged(to, from, rows, cols, (struct room){buffer, sizeof buffer});
+}
+
+void transpose_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols,
+                     struct room staging) {
+    const int width = dtype_width(to->dtype);
+    if (rows <= MOST_CHANNELS && from->col_stride == rows * width && width < MAX_WIDTH) {
+        switch (width) {
+        case 1: split_channels(to, from->data, rows, cols, 1); break;
+        case 2: split_channels(to, from->data, rows, cols, 2); break;
+        case 4: split_channels(to, from->data, rows, cols, 4); break;
+        default: split_channels(to, from->data, rows, cols, 8); break;
+        }
+        return;
+    }
+    if (!crowds_cache(from->col_stride) || rows * width < CACHE_LINE || cols <= 8)
+        transpose_panels(to, from, rows, cols, width);
+    else if (staging.bytes >= LEAST_STAGING_BYTES)
+        transpose_staged(to, from, rows, cols, staging);
+    else
+        transpose_on_stack(to, from, rows, cols);
+}

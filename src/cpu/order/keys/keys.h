@@ -1,0 +1,184 @@
+/* Keys: signed integers that order as the elements do. The files here are compiled once for each
+ * KEY_BITS. Both zeros share a key and so do all NaNs, so exact values are fetched by position. */
+#ifndef OPSIFT_CPU_ORDER_KEYS_KEYS_H
+#define OPSIFT_CPU_ORDER_KEYS_KEYS_H
+
+#include "cpu/copy/plane.h"
+
+#if KEY_BITS == 8
+typedef int8_t key;
+typedef uint8_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT8
+#elif KEY_BITS == 16
+typedef int16_t key;
+typedef uint16_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT16
+#elif KEY_BITS == 32
+typedef int32_t key;
+typedef uint32_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT32
+#else
+typedef int64_t key;
+typedef uint64_t unsigned_key;
+#define KEY_DTYPE OPSIFT_INT64
+#endif
+
+/* Follows a declaration, like PER_ISA: each key width's copy gets its own symbol. */
+#define PER_KEY(name) SYMBOL(EXPANDED_TEXT_OF(ISA) "_" EXPANDED_TEXT_OF(KEY_BITS) "_" #name)
+
+enum { KEY_BYTES = KEY_BITS / 8, LANES = VEC_BYTES / KEY_BYTES };
+
+/* Passes over a line take this many keys at a time on the stack. */
+enum { KEY_BLOCK = KEY_BITS == 64 ? 512 : 1024 };
+
+#define KEY_MAX ((key)(UINT64_MAX >> (65 - KEY_BITS)))
+#define KEY_MIN ((key)(-KEY_MAX - 1))
+#define ALL_LANES low_bits(LANES)
+
+/* The vector layer at the width of a key. */
+INLINE vec splat(int64_t value) {
+    return vec_splat(value, KEY_BYTES);
+}
+
+INLINE uint64_t bits_less(vec a, vec b) {
+    return mask_bits(vec_less(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE uint64_t bits_equal(vec a, vec b) {
+    return mask_bits(vec_equal(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE vec count_less(vec counts, vec a, vec b) {
+    return vec_count_up(counts, vec_less(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE vec count_equal(vec counts, vec a, vec b) {
+    return vec_count_up(counts, vec_equal(a, b, KEY_BYTES), KEY_BYTES);
+}
+
+INLINE int count_bits(uint64_t bits) {
+    return __builtin_popcountll(bits);
+}
+
+/* For counts that stay below 2^32 in all. */
+INLINE int64_t sum_of_lanes(vec counts) {
+    unsigned_key each[LANES];
+    vec_store(each, counts);
+    uint32_t sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += (uint32_t)each[lane];
+    return sum;
+}
+
+/* A buffer of keys is read and written in whole vectors, so it has room past its last key. */
+INLINE int64_t padded_length(int64_t count) {
+    return round_up(count + LANES, CACHE_LINE / KEY_BYTES);
+}
+
+/* The keys within [low, high]. */
+struct bracket {
+    key low, high;
+};
+
+union lanes {
+    vec all;
+    key each[LANES];
+};
+
+struct codec {
+    key infinity; /* its bits for a float, else 0 */
+    key flip;     /* the bits to invert last of all */
+    bool is_bool;
+};
+
+INLINE struct codec codec_for(opsift_dtype dtype, bool descending) {
+    const key sign = dtype_is_unsigned(dtype) ? KEY_MIN : 0;
+    return (struct codec){(key)dtype_infinity_bits(dtype), (key)(descending ? ~sign : sign),
+                          dtype == OPSIFT_BOOL};
+}
+
+INLINE bool has_nans(struct codec codec) {
+    return KEY_BITS > 8 && codec.infinity != 0;
+}
+
+INLINE key nan_key(struct codec codec) {
+    return (key)(KEY_MAX ^ codec.flip);
+}
+
+INLINE vec keys_of(struct codec codec, vec elements) {
+    const vec zero = {0};
+    if (has_nans(codec)) {
+        const vec magnitude = elements & splat(KEY_MAX);
+        const vec number =
+            vec_select(vec_less(elements, zero, KEY_BYTES),
+                       vec_subtract(zero, magnitude, KEY_BYTES), magnitude, KEY_BYTES);
+        elements = vec_select(vec_less(splat(codec.infinity), magnitude, KEY_BYTES), splat(KEY_MAX),
+                              number, KEY_BYTES);
+    } else if (KEY_BITS == 8 && codec.is_bool) {
+        elements = vec_select(vec_equal(elements, zero, KEY_BYTES), zero, splat(1), KEY_BYTES);
+    }
+    return elements ^ splat(codec.flip);
+}
+
+INLINE key key_of(struct codec codec, const char *element) {
+    const vec keys = keys_of(codec, splat(load_signed(element, KEY_BYTES)));
+    return (key)load_signed(&keys, KEY_BYTES);
+}
+
+/* The inverse of keys_of(), which gives +0 and one of the NaNs. */
+INLINE vec elements_of(struct codec codec, vec keys) {
+    const vec zero = {0};
+    keys ^= splat(codec.flip);
+    if (!has_nans(codec))
+        return keys;
+    return vec_select(vec_less(keys, zero, KEY_BYTES),
+                      vec_subtract(zero, keys, KEY_BYTES) | splat(KEY_MIN), keys, KEY_BYTES);
+}
+
+/* Whether more than one element may have a key within [low, high]. */
+INLINE bool has_shared_key(struct codec codec, key low, key high) {
+    return has_nans(codec) && ((low <= codec.flip && codec.flip <= high) || low == nan_key(codec) ||
+                               high == nan_key(codec));
+}
+
+INLINE uint64_t lanes_with_shared_key(struct codec codec, vec keys) {
+    return has_nans(codec)
+               ? bits_equal(keys, splat(codec.flip)) | bits_equal(keys, splat(nan_key(codec)))
+               : 0;
+}
+
+INLINE vec load_keys_at(struct codec codec, const char *elements, int64_t position) {
+    return keys_of(codec, vec_load(elements + position * KEY_BYTES));
+}
+
+/* The keys of up to a vector of contiguous elements. */
+INLINE vec load_keys_part(struct codec codec, const char *elements, int64_t count) {
+    return keys_of(codec, vec_load_part(elements, count * KEY_BYTES));
+}
+
+/* The same, with `filler` in the lanes past the last. */
+INLINE vec load_keys_padded(struct codec codec, const char *elements, int64_t count, vec filler) {
+    return vec_select(vec_less(vec_iota(KEY_BYTES), splat(count), KEY_BYTES),
+                      load_keys_part(codec, elements, count), filler, KEY_BYTES);
+}
+
+/* Fills a padded buffer from contiguous elements, which may be the buffer itself. */
+INLINE void load_keys(struct codec codec, key *keys, const char *elements, int64_t count) {
+    int64_t i = 0;
+#pragma GCC unroll 2
+    for (; i + LANES <= count; i += LANES)
+        vec_store(keys + i, load_keys_at(codec, elements, i));
+    vec_store(keys + i, load_keys_part(codec, elements + i * KEY_BYTES, count - i));
+}
+
+/* The inverse, as far as elements_of() is one. It reads whole vectors, and writes `count`. */
+INLINE void store_elements(struct codec codec, char *elements, const key *keys, int64_t count) {
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        vec_store(elements + i * KEY_BYTES, elements_of(codec, vec_load(keys + i)));
+    if (i < count)
+        vec_store_part(elements + i * KEY_BYTES, elements_of(codec, vec_load(keys + i)),
+                       (count - i) * KEY_BYTES);
+}
+
+#endif

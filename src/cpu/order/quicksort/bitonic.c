@@ -1,0 +1,100 @@
+/* A bitonic network over `count` vectors. The low bits of an entry's number choose the vector and
+ * the high bits the lane, since the low bits are compared most often and need no shuffle. The
+ * result is transposed at the end. Every loop here unrolls, and the vectors stay in registers. */
+#include "cpu/order/quicksort/bitonic.h"
+
+/* With fewer vectors than lanes, the lane bits are rotated so that those which the transposition
+ * leaves alone are already in place. */
+INLINE int lane_bits(int bits, int count) {
+    return count >= LANES ? bits : (bits * count) % LANES | (bits * count) / LANES;
+}
+
+/* Merges the sorted runs of `lanes` / 2 lanes in pairs. */
+INLINE void merge_lanes(vec *v, int count, int lanes) {
+    const int mirror = lane_bits(lanes - 1, count), upper = lane_bits(lanes / 2, count);
+    UNROLLED
+    for (int i = 0; i < (count + 1) / 2; i++) {
+        vec low = v[i], high = vec_swap(v[count - 1 - i], mirror, KEY_BYTES);
+        order_vectors(&low, &high);
+        v[count - 1 - i] = vec_swap(vec_blend(high, low, upper, KEY_BYTES), mirror, KEY_BYTES);
+        v[i] = vec_blend(low, high, upper, KEY_BYTES);
+    }
+    UNROLLED
+    for (int step = LANES / 4; step > 0; step /= 2) {
+        const int bit = lane_bits(step, count);
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            vec low = v[i], high = vec_swap(v[i], bit, KEY_BYTES);
+            order_vectors(&low, &high);
+            if (step <= lanes / 4)
+                v[i] = vec_blend(low, high, bit, KEY_BYTES);
+        }
+    }
+    merge_across_vectors(v, count, count / 2);
+}
+
+/* Trades each low bit of the vector's number for that bit of the lane's. */
+INLINE void transpose(vec *v, int count) {
+    UNROLLED
+    for (int bit = 1; bit < (count < LANES ? count : LANES); bit *= 2) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            if (i & bit)
+                continue;
+            const vec a = v[i], b = v[i + bit];
+            v[i] = vec_blend(a, vec_swap(b, bit, KEY_BYTES), bit, KEY_BYTES);
+            v[i + bit] = vec_blend(vec_swap(a, bit, KEY_BYTES), b, bit, KEY_BYTES);
+        }
+    }
+}
+
+/* Vector `i` of the keys, with KEY_MAX past the end. The order of its lanes does not matter, so the
+ * last one is read from a whole vector before the end. */
+INLINE vec load_filled(const key *keys, int64_t length, int64_t i, int count) {
+    if (i < count / 2)
+        return vec_load(keys + i * LANES);
+    const vec lane = vec_iota(KEY_BYTES), filler = splat(KEY_MAX);
+    if (count == 1)
+        return vec_select(vec_less(lane, splat(length), KEY_BYTES),
+                          vec_load_part(keys, length * KEY_BYTES), filler, KEY_BYTES);
+    const int64_t start = min64(i * LANES, length - LANES);
+    return vec_select(vec_less(lane, splat(i * LANES - start), KEY_BYTES), filler,
+                      vec_load(keys + start), KEY_BYTES);
+}
+
+/* More than half of the `count` vectors hold keys. */
+INLINE void sort_vectors(key *keys, int64_t length, int count) {
+    vec v[MOST_VECTORS], rest[MOST_VECTORS / 2];
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        v[i] = load_filled(keys, length, i, count);
+    sort_each_lane(v, count);
+    UNROLLED
+    for (int lanes = 2; lanes <= LANES; lanes *= 2)
+        merge_lanes(v, count, lanes);
+    transpose(v, count);
+    UNROLLED
+    for (int i = 0; i < count; i++) {
+        const int64_t place = count > LANES ? i / LANES + i % LANES * (count / LANES) : i;
+        if (place < count / 2)
+            vec_store(keys + place * LANES, v[i]);
+        else if (HAS_PARTIAL_ACCESS)
+            vec_store_part(keys + min64(place * LANES, length), v[i],
+                           clamp64(length - place * LANES, 0, LANES) * KEY_BYTES);
+        else
+            rest[place - count / 2] = v[i];
+    }
+    const int64_t stored = (int64_t)(count / 2) * LANES;
+    if (!HAS_PARTIAL_ACCESS)
+        copy_run((char *)(keys + stored), (const char *)rest, (length - stored) * KEY_BYTES);
+}
+
+void sort_few(key *keys, int64_t count) {
+    switch (bit_length((uint64_t)max64(count - 1, 0) / LANES)) {
+    case 0: sort_vectors(keys, count, 1); break;
+    case 1: sort_vectors(keys, count, 2); break;
+    case 2: sort_vectors(keys, count, 4); break;
+    case 3: sort_vectors(keys, count, 8); break;
+    default: sort_vectors(keys, count, 16); break;
+    }
+}

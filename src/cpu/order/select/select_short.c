@@ -1,0 +1,221 @@
+/* Selection in short lines. A network sorts the keys as two runs, from which any
+ * rank follows with no merge; counting then finds its position. */
+#include "cpu/order/keys/lanes.h"
+#include "cpu/order/keys/network.h"
+#include "cpu/order/select/first_nan.h"
+
+enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256 };
+
+/* A vector of lines. */
+struct columns {
+    const vec *elements;
+    int64_t pitch, length;
+    int64_t first_run;  /* a power of two; the rest is padded to one */
+    vec *keys, *sorted; /* both runs */
+};
+
+struct job {
+    const struct lines *lines;
+    const struct rank_rule *rule;
+    struct workspace workspace; /* a tile, then the keys and the sorted keys */
+};
+
+static int64_t power_of_two_from(int64_t count) {
+    return (int64_t)1 << bit_length((uint64_t)max64(count, 1) - 1);
+}
+
+static int64_t first_run_of(int64_t length) {
+    return max64(power_of_two_from(length) / 2, 1);
+}
+
+static int64_t both_runs_of(int64_t length) {
+    return first_run_of(length) + power_of_two_from(length - first_run_of(length));
+}
+
+static int64_t network_steps(int64_t count) {
+    const int64_t size = power_of_two_from(count), levels = bit_length((uint64_t)size - 1);
+    return size * levels * (levels + 1) / 4;
+}
+
+/* In steps of a network, for one vector of lines. */
+static int64_t steps_for(const struct lines *lines, const struct rank_rule *rule) {
+    const int64_t length = lines->length, first = first_run_of(length);
+    return (network_steps(first) + network_steps(length - first) + (4 + 2 * rule->count) * length) *
+           (KEY_BITS == 64 && !HAS_PARTIAL_ACCESS ? 2 : 1);
+}
+
+bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
+    const int64_t selections = min64(rule->count * (1 + rule_interpolates(rule)), 4);
+    const int64_t quickselect_steps = selections * min64(200 + 6 * lines->length, 550);
+    return lines->length <= LONGEST_LINE &&
+           steps_for(lines, rule) <= lanes_in_use(lines) * quickselect_steps;
+}
+
+/* Returns the number of NaNs in each line. */
+static vec sort_columns(const struct columns *columns, struct codec codec) {
+    const int64_t length = columns->length, first = columns->first_run;
+    const int64_t second = power_of_two_from(length - first), pitch = columns->pitch;
+    const vec *const elements = columns->elements;
+    vec *const keys = columns->keys;
+    vec nans = {0};
+    for (int64_t i = 0; i < length; i++) {
+        keys[i] = keys_of(codec, elements[i * pitch]);
+        nans = count_equal(nans, keys[i], splat(KEY_MAX));
+    }
+    for (int64_t i = length; i < first + second; i++)
+        keys[i] = splat(KEY_MAX);
+    sort_lanes(columns->sorted, keys, first);
+    sort_lanes(columns->sorted + first, keys + first, second);
+    return nans;
+}
+
+/* Each way to take rank + 1 keys from the starts of the runs has a largest. This is the least. */
+INLINE vec keys_of_rank(const struct columns *columns, int64_t rank) {
+    const int64_t first = columns->first_run, second = columns->length - first;
+    const vec *const a = columns->sorted, *const b = a + first;
+    vec least = rank < first ? a[rank] : splat(KEY_MAX);
+    if (rank < second)
+        least = vec_min(least, b[rank], KEY_BYTES);
+    for (int64_t i = max64(rank - second, 0); i < min64(rank, first); i++)
+        least = vec_min(least, vec_max(a[i], b[rank - 1 - i], KEY_BYTES), KEY_BYTES);
+    return least;
+}
+
+/* The lines mostly want one rank, unless they differ in their NaNs. */
+INLINE vec keys_of_ranks(const struct columns *columns, const union lanes *ranks) {
+    vec keys = {0};
+    for (uint64_t pending = ALL_LANES; pending;) {
+        const key rank = ranks->each[__builtin_ctzll(pending)];
+        const vmask wants = vec_equal(ranks->all, splat(rank), KEY_BYTES);
+        keys = vec_select(wants, keys_of_rank(columns, rank), keys, KEY_BYTES);
+        pending &= ~mask_bits(wants, KEY_BYTES);
+    }
+    return keys;
+}
+
+struct entries {
+    union lanes elements, positions;
+};
+
+/* An entry is the occurrence of its key that brings the count of keys so far past its rank. */
+static void find_entries(struct entries *entries, const struct columns *columns, struct codec codec,
+                         const union lanes *ranks, bool needs_positions) {
+    const vec wanted = keys_of_ranks(columns, ranks);
+    if (!needs_positions && !codec.is_bool && !lanes_with_shared_key(codec, wanted)) {
+        entries->elements.all = elements_of(codec, wanted);
+        return;
+    }
+    const int64_t length = columns->length, pitch = columns->pitch;
+    vec counted = {0}, later = {0}, elements = {0};
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < length; i++)
+        counted = count_less(counted, columns->keys[i], wanted);
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < length; i++) {
+        const vmask is_past = vec_less(ranks->all, counted, KEY_BYTES);
+        elements = vec_select(is_past, elements, columns->elements[i * pitch], KEY_BYTES);
+        later = vec_count_up(later, is_past, KEY_BYTES);
+        counted = count_equal(counted, columns->keys[i], wanted);
+    }
+    entries->elements.all = elements;
+    entries->positions.all = vec_subtract(splat(length - 1), later, KEY_BYTES);
+}
+
+/* Stores the first `count` lanes down a column, as integers of `width` bytes. */
+INLINE void store_lanes(struct plane column, const union lanes *lanes, int64_t count, int width) {
+    if (count == LANES && column.row_stride == width)
+        store_all_lanes(column.data, lanes, width);
+    else
+        for (int64_t lane = 0; lane < count; lane++)
+            store_integer(plane_at(column, lane, 0).data, lanes->each[lane], width);
+}
+
+static void interpolate_lanes(union lanes *restrict low, const union lanes *restrict high,
+                              const double *restrict weights) {
+#pragma GCC unroll 1
+    for (int lane = 0; KEY_BITS >= 32 && lane < LANES; lane++)
+        interpolate(&low->each[lane], &low->each[lane], &high->each[lane], weights[lane],
+                    KEY_BITS == 32 ? OPSIFT_FLOAT32 : OPSIFT_FLOAT64);
+}
+
+/* The ranks of one answer in each line. */
+struct lane_ranks {
+    union lanes low, high;
+    double weights[LANES];
+};
+
+static void find_ranks(struct lane_ranks *ranks, const struct rank_rule *rule, int64_t answer,
+                       int64_t length, const union lanes *nans) {
+    const struct ranks usual = wanted_ranks(rule, answer, length, 0);
+    ranks->low.all = splat(usual.low);
+    ranks->high.all = splat(usual.high);
+    for (int lane = 0; rule_interpolates(rule) && lane < LANES; lane++)
+        ranks->weights[lane] = usual.weight;
+    for (uint64_t others = bits_less((vec){0}, nans->all); others; others &= others - 1) {
+        const int lane = __builtin_ctzll(others);
+        const struct ranks own = wanted_ranks(rule, answer, length, nans->each[lane]);
+        ranks->low.each[lane] = (key)own.low;
+        ranks->high.each[lane] = (key)own.high;
+        ranks->weights[lane] = own.weight;
+    }
+}
+
+static void select_in_columns(const struct rank_rule *rule, const struct columns *columns,
+                              const struct answers *answers, struct range lines) {
+    const struct codec codec = codec_for(answers->input.dtype, false);
+    union lanes nans = {sort_columns(columns, codec)};
+    if (!counts_nans(rule, codec))
+        nans.all = (vec){0};
+    for (int64_t answer = 0; answer < rule->count; answer++) {
+        struct lane_ranks ranks;
+        struct entries low, high;
+        find_ranks(&ranks, rule, answer, columns->length, &nans);
+        find_entries(&low, columns, codec, &ranks.low, answers->indices.data);
+        if (answers->interpolates) {
+            find_entries(&high, columns, codec, &ranks.high, false);
+            interpolate_lanes(&low.elements, &high.elements, ranks.weights);
+        }
+        store_lanes(plane_at(answers->values, lines.begin, answer), &low.elements, length_of(lines),
+                    KEY_BYTES);
+        if (answers->indices.data)
+            store_lanes(plane_at(answers->indices, lines.begin, answer), &low.positions,
+                        length_of(lines), 8);
+    }
+}
+
+static void select_share(void *argument, int worker) {
+    const struct job *const job = argument;
+    const int64_t length = job->lines->length, pitch = tile_pitch(job->lines);
+    struct group_walk groups;
+    vec *const tile = lane_groups_start(&groups, job->lines, &job->workspace, worker);
+    vec *const keys = tile + length * pitch;
+    struct columns columns = {.pitch = pitch,
+                              .length = length,
+                              .first_run = first_run_of(length),
+                              .keys = keys,
+                              .sorted = keys + both_runs_of(length)};
+    while (groups_next(&groups)) {
+        if (answer_with_leading_nans(&groups.group, job->rule))
+            continue;
+        const int64_t count = groups.group.count;
+        const struct answers answers = answers_of(&groups.group, job->rule);
+        fill_tile(tile, pitch, &groups.group, 0, length);
+        for (int64_t first = 0; first < count; first += LANES) {
+            columns.elements = tile + first / LANES;
+            select_in_columns(job->rule, &columns, &answers,
+                              (struct range){first, min64(first + LANES, count)});
+        }
+    }
+}
+
+opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
+                                    const struct rank_rule *rule) {
+    const int64_t vectors = ceil_div(lines->starts.count, lanes_in_use(lines));
+    const int workers = workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32);
+    struct job job = {.lines = lines, .rule = rule};
+    TRY(make_lane_workspace(call, workers,
+                            lines->length * tile_pitch(lines) + 2 * both_runs_of(lines->length),
+                            &job.workspace));
+    run_workers(call, job.workspace.workers, select_share, &job);
+    return OPSIFT_OK;
+}

@@ -1,0 +1,226 @@
+#include "cpu/order/unique/unique.h"
+
+#include "cpu/order/sort/sorter.h"
+
+struct runs {
+    const struct uniqueness *uniqueness;
+    struct codec codec;
+    const char *rows;     /* in sorted order, if they are single elements; else as given */
+    const int64_t *order; /* NULL if the rows keep their order, or nobody asks where they went */
+    struct bitmap *starts;
+    int workers;
+    struct unique_outputs outputs;
+};
+
+struct state {
+    bool has_histogram;
+    struct histogram histogram;
+    struct runs runs;
+};
+
+/* The lanes whose elements are not equal, which NaNs never are. */
+INLINE uint64_t unequal_lanes(struct codec codec, vec a, vec b) {
+    const uint64_t nans = has_nans(codec) ? bits_equal(a, splat(KEY_MAX)) : 0;
+    return (bits_equal(a, b) ^ ALL_LANES) | nans;
+}
+
+/* A bit for each of up to a word's worth of pairs. */
+INLINE uint64_t unequal_pairs(struct codec codec, const char *a, const char *b, int64_t count) {
+    uint64_t word = 0;
+    int64_t i = 0;
+#pragma GCC unroll 4
+    for (; i + LANES <= count; i += LANES)
+        word |= unequal_lanes(codec, load_keys_at(codec, a, i), load_keys_at(codec, b, i)) << i;
+    if (i < count)
+        word |= unequal_lanes(codec, load_keys_part(codec, a + i * KEY_BYTES, count - i),
+                              load_keys_part(codec, b + i * KEY_BYTES, count - i))
+                << i;
+    return word;
+}
+
+static const char *row_at(const struct runs *runs, int64_t place) {
+    const int64_t cols = runs->uniqueness->cols;
+    return runs->rows + (runs->order && cols > 1 ? runs->order[place] : place) * cols * KEY_BYTES;
+}
+
+static bool starts_run(const struct runs *runs, int64_t place) {
+    const char *const row = row_at(runs, place), *const previous = row_at(runs, place - 1);
+    const int64_t cols = runs->uniqueness->cols;
+    for (int64_t col = 0; col < cols; col += WORD_BITS)
+        if (unequal_pairs(runs->codec, row + col * KEY_BYTES, previous + col * KEY_BYTES,
+                          min64(WORD_BITS, cols - col)))
+            return true;
+    return false;
+}
+
+static uint64_t starts_among(const struct runs *runs, int64_t first, int64_t count) {
+    if (runs->uniqueness->cols == 1) {
+        const char *const elements = runs->rows + first * KEY_BYTES;
+        return count == WORD_BITS
+                   ? unequal_pairs(runs->codec, elements, elements - KEY_BYTES, WORD_BITS)
+                   : unequal_pairs(runs->codec, elements, elements - KEY_BYTES, count);
+    }
+    uint64_t word = 0;
+    for (int64_t i = 0; i < count; i++)
+        word |= (uint64_t)starts_run(runs, first + i) << i;
+    return word;
+}
+
+static void mark_share(void *argument, int worker) {
+    const struct runs *const runs = argument;
+    struct bitmap *const starts = runs->starts;
+    const struct range blocks = share_of(starts->blocks, worker, runs->workers);
+    for (int64_t block = blocks.begin; block < blocks.end; block++) {
+        const int64_t end = min64((block + 1) * BITMAP_BLOCK, starts->length);
+        int64_t found = 0;
+        for (int64_t first = block * BITMAP_BLOCK; first < end; first += WORD_BITS) {
+            const int64_t count = min64(WORD_BITS, end - first);
+            const uint64_t word = first > 0 ? starts_among(runs, first, count)
+                                            : starts_among(runs, 1, count - 1) << 1 | 1;
+            starts->words[first / WORD_BITS] = word;
+            found += count_bits(word);
+        }
+        starts->before[block + 1] = found;
+    }
+}
+
+static opsift_status sort_slices(struct call *call, struct runs *runs) {
+    const struct uniqueness *const uniqueness = runs->uniqueness;
+    const int64_t count = uniqueness->rows;
+    int64_t *const order = call_scratch(call, count, sizeof *order);
+    if (!order)
+        return OPSIFT_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        order[i] = i;
+    sort_row_numbers(&(struct rows){uniqueness->data, uniqueness->cols, runs->codec}, 0, order,
+                     count);
+    runs->order = order;
+    return OPSIFT_OK;
+}
+
+static opsift_status sort_single_elements(struct call *call, struct runs *runs) {
+    const struct uniqueness *const uniqueness = runs->uniqueness;
+    const int64_t count = uniqueness->rows;
+    const bool needs_order = uniqueness->wants_inverse || KEY_BITS < 32;
+    key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
+    int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
+    const struct sorter sorter = {
+        call, runs->codec, workers_for(call, count * SORT_COST_BYTES / (needs_order ? 2 : 4)),
+        call_scratch(call, 1, needs_order ? sorter_scratch_bytes(count) : 0)};
+    if (!sorted || !order || !sorter.scratch)
+        return OPSIFT_ERROR_MEMORY;
+    if (needs_order)
+        sort_line(&sorter, uniqueness->data, count, (char *)sorted, order);
+    else
+        sort_elements(&sorter, uniqueness->data, count, sorted);
+    runs->rows = (const char *)sorted;
+    runs->order = needs_order ? order : NULL;
+    return OPSIFT_OK;
+}
+
+opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) {
+    struct state *const state = uniqueness->state = call_scratch(call, 1, sizeof *state);
+    if (!state)
+        return OPSIFT_ERROR_MEMORY;
+    const int64_t count = uniqueness->rows;
+    struct runs *const runs = &state->runs;
+    *runs = (struct runs){.uniqueness = uniqueness,
+                          .codec = codec_for(uniqueness->dtype, false),
+                          .rows = uniqueness->data,
+                          .workers = workers_for(call, count * (uniqueness->cols * KEY_BYTES + 4))};
+    state->has_histogram = false;
+    if (!uniqueness->is_consecutive && uniqueness->cols > 1) {
+        TRY(sort_slices(call, runs));
+    } else if (!uniqueness->is_consecutive &&
+               !has_trend(NEVER_FALLS, runs->codec, runs->rows, count)) {
+        const struct survey survey =
+            survey_line(call, runs->workers, runs->codec, runs->rows, count);
+        state->has_histogram = suits_histogram(uniqueness, survey);
+        if (state->has_histogram)
+            return fill_histogram(call, uniqueness, survey, &state->histogram);
+        TRY(sort_single_elements(call, runs));
+    }
+    runs->starts = make_bitmap(call, count);
+    if (!runs->starts)
+        return OPSIFT_ERROR_MEMORY;
+    run_workers(call, runs->workers, mark_share, runs);
+    uniqueness->count = finish_bitmap(runs->starts);
+    return OPSIFT_OK;
+}
+
+/* The first start in `block` or after it; the length if there is none. */
+static int64_t next_start(const struct bitmap *starts, int64_t block) {
+    while (block < starts->blocks && starts->before[block + 1] == starts->before[block])
+        block++;
+    if (block == starts->blocks)
+        return starts->length;
+    int64_t word = block * BLOCK_WORDS;
+    while (!starts->words[word])
+        word++;
+    return word * WORD_BITS + __builtin_ctzll(starts->words[word]);
+}
+
+static void store_runs(const struct runs *runs, int64_t block, const struct positions *found) {
+    const int64_t first = block * BITMAP_BLOCK, before = runs->starts->before[block];
+    const int64_t count = found->count, row_bytes = runs->uniqueness->cols * KEY_BYTES;
+    char *restrict const values = runs->outputs.values + before * row_bytes;
+    if (row_bytes == KEY_BYTES) {
+        const char *const elements = runs->rows + first * KEY_BYTES;
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            copy_bytes(values + i * KEY_BYTES, elements + (int64_t)found->at[i] * KEY_BYTES,
+                       KEY_BYTES);
+    } else {
+        for (int64_t i = 0; i < count; i++)
+            copy_run(values + i * row_bytes, row_at(runs, first + found->at[i]), row_bytes);
+    }
+    if (!runs->outputs.counts)
+        return;
+    char *restrict const counts = runs->outputs.counts + before * 8;
+    for (int64_t i = 0; i + 1 < count; i++)
+        store_integer(counts + i * 8, found->at[i + 1] - found->at[i], 8);
+    store_integer(counts + (count - 1) * 8,
+                  next_start(runs->starts, block + 1) - first - found->at[count - 1], 8);
+}
+
+static void store_inverse(const struct runs *runs, int64_t block) {
+    enum { AHEAD = 32 };
+    const int64_t length = runs->starts->length, end = min64((block + 1) * BITMAP_BLOCK, length);
+    const int64_t *const order = runs->order;
+    char *restrict const inverse = runs->outputs.inverse;
+    int64_t run = runs->starts->before[block] - 1;
+    for (int64_t first = block * BITMAP_BLOCK; first < end; first += WORD_BITS) {
+        uint64_t word = runs->starts->words[first / WORD_BITS];
+        for (int64_t i = first; i < min64(first + WORD_BITS, end); i++, word >>= 1) {
+            run += (int64_t)(word & 1);
+            if (order)
+                __builtin_prefetch(inverse + order[min64(i + AHEAD, length - 1)] * 8, 1);
+            store_integer(inverse + (order ? order[i] : i) * 8, run, 8);
+        }
+    }
+}
+
+static void store_share(void *argument, int worker) {
+    const struct runs *const runs = argument;
+    const struct range blocks = share_of(runs->starts->blocks, worker, runs->workers);
+    struct positions found;
+    for (int64_t block = blocks.begin; block < blocks.end; block++) {
+        list_positions(runs->starts, block, &found);
+        if (found.count > 0)
+            store_runs(runs, block, &found);
+        if (runs->outputs.inverse)
+            store_inverse(runs, block);
+    }
+}
+
+opsift_status store_unique(struct call *call, const struct uniqueness *uniqueness,
+                           const struct unique_outputs *outputs) {
+    struct state *const state = uniqueness->state;
+    if (state->has_histogram) {
+        store_histogram(call, &state->histogram, outputs);
+    } else {
+        state->runs.outputs = *outputs;
+        run_workers(call, state->runs.workers, store_share, &state->runs);
+    }
+    return OPSIFT_OK;
+}

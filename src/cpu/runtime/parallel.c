@@ -1,0 +1,121 @@
+#include "cpu/runtime/parallel.h"
+
+/* Handing out work and waiting for it takes about as long as copying this much within the cache. */
+#define BYTES_PER_WORKER (192 * KIB)
+
+int workers_for(const struct call *call, int64_t bytes) {
+    if (bytes < 2 * BYTES_PER_WORKER)
+        return 1;
+    pool_expect(bytes);
+    return (int)min64(min64(call_threads(call), MAX_WORKERS), bytes / BYTES_PER_WORKER);
+}
+
+void run_workers(const struct call *call, int workers, opsift_task *task, void *job) {
+    const opsift_threads *const threads = &call->context->threads;
+    if (workers == 1)
+        task(job, 0);
+    else if (threads->run)
+        threads->run(threads->user, workers, task, job);
+    else
+        opsift_run_in_pool(workers, task, job);
+}
+
+struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
+    /* A team meets several times, with serial steps between, so it must promise a clear gain. */
+    const int within = workers_for(call, item_bytes / 2);
+    const int across = (int)min64(workers_for(call, items * item_bytes), items);
+    if (5 * items < 4 * ceil_div(items, across) * within)
+        return (struct teams){1, within};
+    return (struct teams){across, 1};
+}
+
+void run_in_stretches(struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
+                      void *job, struct room room) {
+    const int64_t size = loop->dims[dim].size;
+    int64_t reached = 0;
+    loop_move_dim(loop, dim, place);
+    for (int64_t begin = 0; begin < size; begin += stretch) {
+        loop_reframe(loop, place, begin - reached, min64(stretch, size - begin));
+        reached = begin;
+        task(loop, job, room);
+    }
+    loop_reframe(loop, place, -reached, size);
+    loop_move_dim(loop, place, dim);
+}
+
+void run_in_large_planes(struct loop *loop, loop_task *task, void *job, struct room room) {
+    enum { SMALL_PLANE = 128, STRETCH = 256 };
+    int longest = 1;
+    for (int dim = 2; dim < loop->ndim; dim++)
+        if (loop->dims[dim].size > 2 * loop->dims[longest].size)
+            longest = dim;
+    if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE)
+        task(loop, job, room);
+    else
+        run_in_stretches(loop, longest, 1, STRETCH, task, job, room);
+}
+
+struct slicing {
+    struct loop *loop;
+    int dim;
+    const struct loop_work *work;
+    struct workspace workspace;
+};
+
+static void run_slice(void *argument, int worker) {
+    const struct slicing *const slicing = argument;
+    const int64_t size = slicing->loop->dims[slicing->dim].size;
+    const int workers = slicing->workspace.workers;
+    /* Whole vectors and cache lines, where the dimension is long enough to afford them. */
+    const int64_t unit = size >= 16L * CACHE_LINE * workers ? CACHE_LINE : 1;
+    const struct range share = share_in_units(size, unit, worker, workers);
+    struct room room = room_of(&slicing->workspace, worker);
+    struct loop *const part = own_loop(&slicing->workspace, &room, slicing->loop);
+    loop_reframe(part, slicing->dim, share.begin, length_of(share));
+    slicing->work->task(part, slicing->work->job, room);
+}
+
+void run_on_slices(struct call *call, struct loop *loop, int dim, int workers,
+                   const struct loop_work *work) {
+    struct slicing slicing = {
+        loop, dim, work,
+        workspace_with_loops(call, (int)min64(workers, loop->dims[dim].size), work->room_bytes)};
+    if (slicing.workspace.workers == 1)
+        work->task(loop, work->job, room_of(&slicing.workspace, 0));
+    else
+        run_workers(call, slicing.workspace.workers, run_slice, &slicing);
+}
+
+/* Cutting an outer dimension keeps each worker's memory together. A short one of the inner two is
+ * left whole, since a transposition needs both. */
+static int best_dim_to_cut(const struct loop *loop, int workers) {
+    int largest = 0;
+    for (int dim = loop->ndim - 1; dim > 0; dim--) {
+        const int64_t size = loop->dims[dim].size;
+        if (dim > 1 ? divides_well(size, workers) : size >= 32L * workers)
+            return dim;
+        if (size > loop->dims[largest].size)
+            largest = dim;
+    }
+    return largest;
+}
+
+void run_on_parts(struct call *call, struct loop *loop, int64_t position_bytes,
+                  const struct loop_work *work) {
+    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_bytes);
+    run_on_slices(call, loop, workers > 1 ? best_dim_to_cut(loop, workers) : 0, workers, work);
+}
+
+static void run_unordered(struct loop *part, void *argument, struct room room) {
+    const struct loop_work *const work = argument;
+    run_in_large_planes(part, work->task, work->job, room);
+}
+
+void run_on_loop(struct call *call, struct loop *loop, int64_t position_bytes,
+                 const struct loop_work *work) {
+    if (loop->ndim == 2)
+        run_on_parts(call, loop, position_bytes, work);
+    else
+        run_on_parts(call, loop, position_bytes,
+                     &(struct loop_work){run_unordered, (void *)work, work->room_bytes});
+}

@@ -1,0 +1,73 @@
+/* The kernel table of one instruction set. */
+#include "cpu/copy/kernels.h"
+#include "cpu/index/kernels.h"
+#include "cpu/mask/kernels.h"
+
+extern const struct order_kernels order_kernels_8 PER_ISA(8_order_kernels);
+extern const struct order_kernels order_kernels_16 PER_ISA(16_order_kernels);
+extern const struct order_kernels order_kernels_32 PER_ISA(32_order_kernels);
+extern const struct order_kernels order_kernels_64 PER_ISA(64_order_kernels);
+
+static const struct order_kernels *order_kernels_for(opsift_dtype dtype) {
+    switch (dtype_width(dtype)) {
+    case 1: return &order_kernels_8;
+    case 2: return &order_kernels_16;
+    case 4: return &order_kernels_32;
+    default: return &order_kernels_64;
+    }
+}
+
+/* Short lines are taken with their neighbours along the first dimension, which must have enough. */
+static void find_neighbours(struct lines *lines) {
+    struct loop *const starts = &lines->starts;
+    if (starts->dims[0].size >= 8 || lines->length > 64)
+        return;
+    for (int dim = 1; dim < starts->ndim; dim++) {
+        if (starts->dims[dim].size >= 16) {
+            loop_move_dim(starts, dim, 0);
+            return;
+        }
+    }
+}
+
+static opsift_status cpu_select(struct call *call, struct lines *lines,
+                                const struct rank_rule *rule) {
+    find_neighbours(lines);
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
+}
+
+static opsift_status cpu_sieve(struct call *call, const struct lines *line,
+                               struct sieve_query *sieve_query) {
+    return order_kernels_for(line->starts.dtypes[LINES_INPUT])->sieve(call, line, sieve_query);
+}
+
+static opsift_status cpu_sort(struct call *call, struct lines *lines,
+                              const struct sorting *sorting) {
+    find_neighbours(lines);
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
+}
+
+static opsift_status cpu_find_unique(struct call *call, struct uniqueness *uniqueness) {
+    return order_kernels_for(uniqueness->dtype)->find_unique(call, uniqueness);
+}
+
+static opsift_status cpu_store_unique(struct call *call, const struct uniqueness *uniqueness,
+                                      const struct unique_outputs *outputs) {
+    return order_kernels_for(uniqueness->dtype)->store_unique(call, uniqueness, outputs);
+}
+
+const struct kernels kernels PER_ISA(kernels) = {
+    .copy = cpu_copy,
+    .copy_each = cpu_copy_each,
+    .where = cpu_where,
+    .join = cpu_join,
+    .count_nonzero = cpu_count_nonzero,
+    .snapshot_mask = cpu_snapshot_mask,
+    .nonzero = cpu_nonzero,
+    .masked_gather = cpu_masked_gather,
+    .masked_scatter = cpu_masked_scatter,
+    .find_bad_index = cpu_find_bad_index,
+    .gather = cpu_gather,
+    .scatter = cpu_scatter,
+    .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique},
+};

@@ -1,0 +1,112 @@
+#include "ops/index/selection.h"
+
+enum { MARKING_PAYS_FROM = 8192, SMALLEST_MARKED_SLICE = 8, LONG_RUN_BYTES = 256 };
+
+/* Storing an element through an index takes as long as blending this many bytes. */
+enum { STORE_COST_BYTES = 32 };
+
+struct index_fill {
+    struct view input, index;
+    struct value value;
+    struct selection selection;
+    int dim;
+};
+
+static opsift_status take_arguments(struct call *call, struct index_fill *fill, const char *name,
+                                    const opsift_tensor *input, int dim, const opsift_tensor *index,
+                                    const opsift_tensor *value) {
+    TRY(call_input(call, name, input, &fill->input));
+    TRY(call_input(call, "index", index, &fill->index));
+    TRY(check_dtype(call, &fill->index, OPSIFT_INT64));
+    if (fill->index.ndim > 1)
+        return FAIL(call, VALUE, "index must be 0-d or 1-D, but has shape %s",
+                    SHAPE_OF(&fill->index));
+    TRY(wrap_dim(call, fill->input.ndim, &dim));
+    TRY(call_value(call, "value", value, fill->input.dtype, &fill->value));
+    fill->dim = dim;
+    return OPSIFT_OK;
+}
+
+/* Marks the slices and makes one pass with `where`. That beats storing scattered elements, and
+ * beats a copy that is then partly overwritten. The marks are a small fraction of the input. */
+static bool marking_pays(const struct index_fill *fill, const struct view *out, bool in_place) {
+    const int64_t count = view_count(out), size = out->shape[fill->dim];
+    if (count < MARKING_PAYS_FROM || count / size < SMALLEST_MARKED_SLICE ||
+        fill->selection.overlaps_itself)
+        return false;
+    const int64_t stride = abs64(view_byte_stride(out, fill->dim)), filled = fill->index.shape[0];
+    if (stride == view_width(out))
+        return filled * STORE_COST_BYTES * (in_place ? 1 : 2) >= size * stride;
+    return !in_place && stride >= LONG_RUN_BYTES && filled >= size / 4;
+}
+
+static opsift_status fill_by_marks(struct call *call, struct index_fill *fill,
+                                   const struct view *out) {
+    struct view marks;
+    view_start(&marks, "marks", NULL, OPSIFT_BOOL);
+    for (int dim = 0; dim < out->ndim; dim++)
+        view_append(&marks, dim == fill->dim ? out->shape[dim] : 1, 0);
+    TRY(scratch_view(call, &marks));
+    struct value mark;
+    value_zero(&mark, OPSIFT_BOOL);
+    TRY(copy_view(call, &marks, &mark.view));
+    mark.bytes[0] = 1;
+    struct selection marked;
+    select_slices(&marked, &marks, fill->dim, &fill->index, NEGATIVE_WRAPS);
+    marked.is_checked = fill->selection.is_checked;
+    TRY(write_selection(call, &marked, &mark.view));
+    return where_view(call, out, &marks, &fill->value.view, &fill->input);
+}
+
+static opsift_status fill_slices(struct call *call, struct index_fill *fill, struct view *out) {
+    view_at_least_1d(&fill->input);
+    view_at_least_1d(out);
+    select_slices(&fill->selection, out, fill->dim, &fill->index, NEGATIVE_WRAPS);
+    /* As in PyTorch, indices that select no elements go unchecked. */
+    fill->selection.is_checked = view_count(&fill->selection.base) == 0;
+    if (!fill->selection.is_checked && !call_is_private(call, out))
+        TRY(check_indices(call, &fill->selection));
+    const bool in_place = out->data == fill->input.data;
+    fill->selection.overlaps_itself = in_place && overlaps_itself(out);
+    if (marking_pays(fill, out, in_place))
+        return fill_by_marks(call, fill, out);
+    if (!in_place)
+        TRY(copy_view(call, out, &fill->input));
+    return write_selection(call, &fill->selection, &fill->value.view);
+}
+
+static opsift_status index_fill(struct call *call, const opsift_tensor *input, int dim,
+                                const opsift_tensor *index, const opsift_tensor *value,
+                                opsift_tensor *out_tensor) {
+    struct index_fill fill;
+    struct view out;
+    TRY(take_arguments(call, &fill, "input", input, dim, index, value));
+    fill.input.may_be_output = true;
+    view_start_like(&out, "out", fill.input.dtype, &fill.input);
+    layout_like(&out, &fill.input);
+    TRY(call_output(call, out_tensor, &out));
+    return fill_slices(call, &fill, &out);
+}
+
+static opsift_status index_fill_in_place(struct call *call, const opsift_tensor *target, int dim,
+                                         const opsift_tensor *index, const opsift_tensor *value) {
+    struct index_fill fill;
+    TRY(take_arguments(call, &fill, "target", target, dim, index, value));
+    TRY(call_check_writable(call, &fill.input));
+    return fill_slices(call, &fill, &fill.input);
+}
+
+opsift_status opsift_index_fill(const opsift_context *context, const opsift_tensor *input, int dim,
+                                const opsift_tensor *index, const opsift_tensor *value,
+                                opsift_tensor *out) {
+    struct call call;
+    call_begin(&call, context, "index_fill");
+    return call_end(&call, index_fill(&call, input, dim, index, value, out));
+}
+
+opsift_status opsift_index_fill_(const opsift_context *context, const opsift_tensor *target,
+                                 int dim, const opsift_tensor *index, const opsift_tensor *value) {
+    struct call call;
+    call_begin(&call, context, "index_fill_");
+    return call_end(&call, index_fill_in_place(&call, target, dim, index, value));
+}
