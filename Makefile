@@ -38,7 +38,7 @@ PACKAGE_SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake include src 
 	\( -name _native -o -name '*cache*' -type d \) -prune -o -type f ! -name '*.so' -print)
 C_SOURCES := $(shell find include src bindings tests examples bench -name '*.[ch]' -o -name '*.cpp' \
 	-o -name '*.cu')
-ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
+ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp bindings/torch/*/*.cpp)
 
 .PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
 	test-cuda lint-cuda packages package-c package-python environment clean test-processors \
@@ -163,7 +163,8 @@ tidy-c: $(call installed,dev)
 	$(VENV)/bin/python tools/tidy.py build/lint $(if $(ONLY),'$(ONLY)')
 
 # CMake never sees the adapter, which users compile against their own PyTorch.
-ADAPTER_FLAGS = -std=c++20 -Wall -Wextra -Werror -Iinclude -isystem "$(shell $(VENV)/bin/python -c \
+ADAPTER_FLAGS = -std=c++20 -Wall -Wextra -Werror -Iinclude -iquote bindings/torch \
+	-isystem "$(shell $(VENV)/bin/python -c \
 	'from opsift._pytorch import installation; print(installation().headers)')"
 
 # The files are grouped by the number of CPUs on a user's machine, so each must stand alone.

@@ -1,8 +1,8 @@
 // Puts our kernels in place of stock's, and takes them out again.
 #include "plugin.h"
 
-#include "kernel.h"
-#include "unserved.h"
+#include "compare/unserved.h"
+#include "operators/offer.h"
 
 #include <pthread.h>
 #include <set>
@@ -37,7 +37,7 @@ void register_kernel(Overload &overload, const Backend &backend) {
     if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
     auto stock = std::make_shared<const Stock>(
-        Stock{*handle, handle->getComputedKernelForDispatchKey(backend.kernel)});
+        Stock{*handle, internals::current_kernel(*handle, backend.kernel)});
     {
         const std::lock_guard lock(plugin().mutex);
         overload.stock[backend.number] = std::move(stock);
@@ -46,9 +46,6 @@ void register_kernel(Overload &overload, const Backend &backend) {
                                                __LINE__);
     try {
         library->impl(overload.name.c_str(), torch::dispatch(key, overload.make_kernel()));
-        if (overload.make_shortcut && &backend == &CPU)
-            library->impl(overload.name.c_str(),
-                          torch::dispatch(DispatchKey::AutogradCPU, overload.make_shortcut()));
     } catch (const c10::Error &) {
         Counter("unregistered", overload.family, overload.name + " has another signature").add(1);
     }
@@ -57,7 +54,7 @@ void register_kernel(Overload &overload, const Backend &backend) {
 bool is_chosen(const Overload &overload, const Backend &backend, const char *operators,
                const char *devices) {
     return is_listed(overload.family, operators) && is_listed(backend.name, devices) &&
-           (&backend == &CPU || runs_on_cuda(overload.family));
+           (&backend == &CPU || (overload.traits & ON_CUDA));
 }
 
 const char *keep(std::string text) {
@@ -67,14 +64,6 @@ const char *keep(std::string text) {
 }
 
 } // namespace
-
-Overload *add_overload(const char *family, std::string name, unsigned traits,
-                       torch::CppFunction (*make_kernel)()) {
-    auto *const overload = new Overload{family, std::move(name), traits, make_kernel};
-    // Half the overloads let stock go first on their first compared call.
-    overload->turn = plugin().overloads.size() % 2;
-    return plugin().overloads.emplace_back(overload);
-}
 
 void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
                         DescribeCaller *describe_caller, double setup_seconds) {
@@ -89,8 +78,8 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     plugin().describe_caller = describe_caller;
     offer_layout_operators();
     offer_mask_operators();
-    offer_indexing_operators();
-    offer_ordering_operators();
+    offer_index_operators();
+    offer_order_operators();
     // A child must not inherit the lock from a thread that it does not have.
     const auto unlock = [] { plugin().mutex.unlock(); };
     pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);

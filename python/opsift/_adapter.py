@@ -56,7 +56,7 @@ class Adapter:
         # kernels that are switched off stay, and pass their calls to stock.
         if len(sys._current_frames()) == 1:
             self._exports.opsift_torch_unregister_idle()
-        _forget_dispatch_keys()
+        _pytorch.forget_dispatch_keys()
         if error is not None:
             raise RuntimeError(error.decode(errors="replace"))
 
@@ -72,14 +72,6 @@ def _write_caller(text: int, capacity: int) -> None:
         place = describe_caller(sys._getframe().f_back).replace("\t", " ")
         encoded = place.encode(errors="backslashreplace")[-capacity:]
         ctypes.memmove(text, encoded, len(encoded))
-
-
-def _forget_dispatch_keys() -> None:
-    """torch.compile's dispatcher remembers where each kernel was, and would call one that left."""
-    from torch._ops import get_cached_ops
-
-    for operator in list(get_cached_ops()):  # type: ignore[no-untyped-call]
-        operator._dispatch_cache.clear()
 
 
 def ensure_built() -> Path:

@@ -19,7 +19,7 @@ _OPTIONS = ["-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-fvisibility=hidden"]
 def fingerprint(pytorch: Installation) -> str:
     """A name for everything that a compiled adapter depends on."""
     digest = hashlib.sha256(repr((pytorch, _OPTIONS)).encode())
-    for source in sorted([*NATIVE.glob("include/*"), *NATIVE.glob("torch/*")]):
+    for source in sorted([*NATIVE.glob("include/*"), *_adapter_files("*.h"), *_adapter_files("*.cpp")]):
         digest.update(source.name.encode() + hashlib.sha256(source.read_bytes()).digest())
     return f"torch-{pytorch.version}-{digest.hexdigest()[:20]}"
 
@@ -38,13 +38,14 @@ def find() -> list[str]:
 
 def flags(pytorch: Installation) -> list[str]:
     abi = f"-D_GLIBCXX_USE_CXX11_ABI={int(pytorch.cxx11_abi)}"
-    return [*_OPTIONS, abi, "-I", str(NATIVE / "include"), "-isystem", str(pytorch.headers)]
+    own_headers = ["-I", str(NATIVE / "include"), "-iquote", str(NATIVE / "torch")]
+    return [*_OPTIONS, abi, *own_headers, "-isystem", str(pytorch.headers)]
 
 
 def build(compiler: list[str], pytorch: Installation, output: Path) -> None:
     """Compile and link `output`, leaving the object files beside it."""
     # Reading PyTorch's headers takes most of the time, so each processor does it just once.
-    sources = sorted(NATIVE.glob("torch/*.cpp"), key=lambda source: -source.stat().st_size)
+    sources = sorted(_adapter_files("*.cpp"), key=lambda source: -source.stat().st_size)
     count = min(default_threads(), len(sources))
     objects = [str(output.with_name(f"part{part}.o")) for part in range(count)]
     commands = [
@@ -57,6 +58,10 @@ def build(compiler: list[str], pytorch: Installation, output: Path) -> None:
     folders = ["-L", str(NATIVE), "-L", str(pytorch.libraries)]
     libraries = ["-lopsift", "-lc10", "-ltorch_cpu"]
     _run([*compiler, "-shared", *objects, *folders, *libraries, "-o", str(output)])
+
+
+def _adapter_files(pattern: str) -> list[Path]:
+    return list((NATIVE / "torch").rglob(pattern))
 
 
 def _as_one_unit(sources: list[Path]) -> list[str]:

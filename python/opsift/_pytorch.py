@@ -52,3 +52,15 @@ def installation() -> Installation:
         cxx11_abi=torch.compiled_with_cxx11_abi(),
         root=Path(torch.__file__).resolve().parent,
     )
+
+
+def forget_dispatch_keys() -> None:
+    """torch.compile's dispatcher remembers where each kernel was, and would call one that left.
+
+    This is the package's only use of PyTorch's private Python names. It has been tried on PyTorch
+    2.10 and 2.16.
+    """
+    from torch._ops import get_cached_ops
+
+    for operator in list(get_cached_ops()):  # type: ignore[no-untyped-call]
+        operator._dispatch_cache.clear()

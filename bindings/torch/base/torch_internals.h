@@ -1,0 +1,118 @@
+// The parts of PyTorch's C++ interface that it keeps for itself, and may change in any release. The
+// adapter uses them only through this file; python/opsift/_pytorch.py does the same for Python.
+//
+// Each has been tried on PyTorch 2.10 from conda-forge and 2.16 from PyPI.
+#pragma once
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/headeronly/version.h>
+
+#include <dlfcn.h>
+
+// Their headers bring in every operator's, which would add seconds to each user's build.
+namespace at::native {
+TORCH_API bool resize_output(const Tensor &output, IntArrayRef shape);
+} // namespace at::native
+namespace torch::autograd {
+TORCH_API int get_current_graph_task_id(); // NOLINT(readability-redundant-declaration)
+} // namespace torch::autograd
+
+namespace opsift::internals {
+
+// ---- The dispatcher -----------------------------------------------------------------------------
+
+// Registering a kernel hides the one before it, and no public call reaches that one again.
+inline c10::SafeKernelFunction current_kernel(const c10::OperatorHandle &handle,
+                                              c10::DispatchKey key) {
+    return handle.getComputedKernelForDispatchKey(key);
+}
+
+// The stock kernel is called boxed, and our unboxed one must return its results.
+template <class Result>
+Result pop_result(torch::jit::Stack &stack) {
+    return c10::impl::PopResult<Result>::call(stack);
+}
+
+// While one lives, this thread's calls skip autograd and leave version counters alone.
+using BelowAutograd = at::AutoDispatchBelowADInplaceOrView;
+
+// ---- What a tensor is, beyond its shape and dtype -----------------------------------------------
+
+// A Python number that was wrapped in a tensor counts for less when dtypes are promoted.
+inline bool is_wrapped_number(const at::Tensor &tensor) {
+    return tensor.unsafeGetTensorImpl()->is_wrapped_number();
+}
+
+// Forward-mode AD uses zeros that have no memory.
+inline bool is_zero_tensor(const at::Tensor &tensor) {
+    return tensor._is_zerotensor();
+}
+
+// Newer releases have no named tensors.
+template <class Tensor>
+bool has_names(const Tensor &tensor) {
+    if constexpr (requires { tensor.has_names(); })
+        return tensor.has_names();
+    else
+        return false;
+}
+
+// ---- Autograd -----------------------------------------------------------------------------------
+
+// One load rules out any derivative, where the public questions take two virtual calls.
+inline bool may_have_derivative(const at::Tensor &tensor) {
+    return tensor.unsafeGetTensorImpl()->autograd_meta() != nullptr;
+}
+
+// Whether it carries a derivative of forward-mode AD.
+inline bool has_tangent(const at::Tensor &tensor) {
+    return tensor._fw_grad(0).defined();
+}
+
+// Tells autograd of a write. PyTorch does so above a device's kernel, but a composite kernel is the
+// topmost, and must do it itself.
+inline void bump_version(const at::Tensor &tensor) {
+    if (!c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::ADInplaceOrView))
+        tensor.unsafeGetTensorImpl()->bump_version();
+}
+
+// Strict mode must allow the calls that a backward pass makes by itself.
+inline bool is_in_backward_pass() {
+    return torch::autograd::get_current_graph_task_id() >= 0;
+}
+
+// ---- Outputs ------------------------------------------------------------------------------------
+
+// at::empty_strided() takes no allocator, and would go through the dispatcher again.
+inline at::Tensor new_cpu_tensor(at::IntArrayRef shape, at::IntArrayRef strides,
+                                 at::ScalarType type, c10::Allocator *allocator) {
+    return at::detail::empty_strided_generic(shape, strides, allocator,
+                                             c10::DispatchKeySet(c10::DispatchKey::CPU), type);
+}
+
+// Resizes an out= argument as stock's kernels do, with their warning.
+inline void resize_output(const at::Tensor &output, at::IntArrayRef shape,
+                          at::IntArrayRef strides) {
+    at::native::resize_output(output, shape);
+    output.unsafeGetTensorImpl()->set_sizes_and_strides(shape, strides);
+}
+
+// ---- Libraries that we must not link ------------------------------------------------------------
+
+// A function of one of PyTorch's libraries or of what that is linked with, or null. Builds differ
+// in their OpenMP runtime, and in whether they have CUDA.
+template <class Function>
+Function *loaded_function(const char *library_name, const char *name) {
+    void *const library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
+    return reinterpret_cast<Function *>(library ? dlsym(library, name) : nullptr);
+}
+
+// ---- Behaviour that differs by release ----------------------------------------------------------
+
+// Whether the rank of a float32 quantile is worked out in float32.
+inline constexpr bool ROUNDS_RANKS = TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 14;
+
+} // namespace opsift::internals

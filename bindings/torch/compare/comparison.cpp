@@ -1,0 +1,177 @@
+#include "compare/comparison.h"
+
+#include "compare/unserved.h"
+
+#include <bit>
+#include <torch/csrc/stable/c/shim.h>
+
+namespace opsift {
+namespace {
+
+// The arguments, with copies in place of all that the operator may write to.
+Stack with_copies(const Stock &stock, const Stack &arguments) {
+    const Unobserved unobserved;
+    const auto &parameters = stock.handle.schema().arguments();
+    Stack copies = arguments;
+    for (size_t written = 0; written < arguments.size(); written++) {
+        if (!is_written(parameters[written]))
+            continue;
+        for (size_t i = 0; i < arguments.size(); i++)
+            if (arguments[i].isTensor() && copies[i].is(arguments[i]) &&
+                arguments[i].toTensor().is_alias_of(arguments[written].toTensor()))
+                copies[i] = arguments[i].toTensor().clone();
+    }
+    return copies;
+}
+
+// PyTorch's loops are serial within one of its own, whose first task is the calling thread's.
+void on_one_thread(std::function<void()> work) {
+    const auto first_task = [](int64_t begin, int64_t /*end*/, void *context) {
+        if (begin == 0)
+            (*static_cast<std::function<void()> *>(context))();
+    };
+    torch_parallel_for(0, 2, 1, first_task, &work);
+}
+
+// Whoever goes first finds the inputs out of the cache, and gets the memory that was freed last. So
+// the two take turns, in the Thue-Morse order ABBA BAAB..., which no loop's period lines up with.
+// Where stock would corrupt memory on bad arguments, ours must have checked them first.
+bool is_stocks_turn_to_lead(Overload &overload) {
+    return !(overload.traits & STOCK_TRUSTS_VALUES) && std::popcount(overload.turn++) % 2 == 1;
+}
+
+bool must_not_show_to_stock(const Overload &overload, const c10::FunctionSchema &schema,
+                            const Stack &arguments) {
+    const Unobserved unobserved;
+    const StockFault *const fault = overload.fault;
+    return fault && !fault->wrong_elements && fault->applies(schema, arguments);
+}
+
+void count_correction(const Overload &overload, std::string_view why) {
+    Counter("corrections", overload.family, why).add(1);
+}
+
+// Counts a call, and for the first notes what happened and where in the user's program.
+void count_with_example(const Counter &counter, std::string_view what) {
+    counter.add(1);
+    if (!counter.lacks_note())
+        return;
+    std::array<char, Ledger::NOTE_BYTES / 2> place{};
+    // Any other thread might wait for ever for the GIL, whose holder may be waiting for it.
+    if (plugin().find_python_thread())
+        plugin().describe_caller(place.data(), place.size() - 1);
+    counter.note(c10::str(place.data(), '\t', what));
+}
+
+} // namespace
+
+void Comparison::RepeatFilter::process(const c10::Warning &warning) {
+    if (is_stocks_turn)
+        from_stock.insert(warning.msg());
+    if (is_stocks_turn || !from_stock.contains(warning.msg()))
+        listener->process(warning);
+}
+
+Comparison::Comparison(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments)
+    : overload_(overload), keys_(keys), stock_(overload.stock_for(keys)),
+      arguments_(with_copies(*stock_, arguments)) {
+    if (is_stocks_turn_to_lead(overload)) {
+        warnings_.is_stocks_turn = true;
+        stock_run_ = run_stock(&warnings_);
+        warnings_.is_stocks_turn = false;
+    }
+    is_under_way = true;
+    our_start_ = Clock::now();
+}
+
+// Our kernel may have thrown.
+Comparison::~Comparison() {
+    is_under_way = false;
+}
+
+// With no results and no error, stock was not shown the call.
+Comparison::StockRun Comparison::run_stock(c10::WarningHandler *listener) const {
+    StockRun run;
+    try {
+        if (must_not_show_to_stock(overload_, stock_->handle.schema(), arguments_))
+            return run;
+        const Stack copies = with_copies(*stock_, arguments_);
+        const Unobserved unobserved;
+        const c10::WarningUtils::WarningHandlerGuard audible(
+            listener ? listener : c10::WarningUtils::get_warning_handler());
+        const Clock::time_point start = Clock::now();
+        run.results = stock_->results_for(keys_, copies);
+        run.time = Clock::now() - start;
+    } catch (const c10::Error &error) {
+        run.error = error.what_without_backtrace();
+    }
+    return run;
+}
+
+Difference Comparison::judge(const Stack &ours, const StockRun &run) const {
+    const c10::FunctionSchema &schema = stock_->handle.schema();
+    if (!run.error.empty())
+        return {Difference::MISMATCH, "stock raised: " + run.error};
+    try {
+        const Unobserved unobserved;
+        return find_difference(overload_, schema, arguments_, ours, run.results);
+    } catch (const c10::Error &error) {
+        return {Difference::MISMATCH,
+                c10::str("the check raised: ", error.what_without_backtrace())};
+    }
+}
+
+void Comparison::count(const Difference &difference) const {
+    const char *const family = overload_.family;
+    if (difference.kind == Difference::TIES)
+        count_with_example(Counter("ties", family), difference.what);
+    else if (difference.kind == Difference::CORRECTION)
+        count_correction(overload_, difference.what);
+    else if (difference.kind == Difference::MISMATCH)
+        count_with_example(Counter("mismatches", family), overload_.name + ": " + difference.what);
+}
+
+void Comparison::compare(const Stack &results, Clock::duration our_time) {
+    if (!stock_run_)
+        stock_run_ = run_stock();
+    if (stock_run_->results.empty() && stock_run_->error.empty()) {
+        count_correction(overload_, overload_.fault->why);
+        return;
+    }
+    Counter("compared", overload_.family).add(1);
+    Counter("opsift time", overload_.family).add_time(our_time);
+    Counter("stock time", overload_.family).add_time(stock_run_->time);
+
+    Difference difference = judge(results, *stock_run_);
+    // Where repeated indices meet, stock has a definite answer only on one thread.
+    if (difference.kind == Difference::MISMATCH) {
+        on_one_thread([&] { difference = judge(results, run_stock()); });
+        if (difference.kind == Difference::NONE)
+            difference = {Difference::TIES, "kept another of the values for a repeated index"};
+    }
+    count(difference);
+}
+
+// All the time that a plain run would not have spent is overhead, down to freeing stock's results.
+void Comparison::end(Clock::duration our_time) {
+    static const Counter overhead("overhead");
+    is_under_way = false;
+    stock_run_.reset();
+    arguments_.clear();
+    const Clock::time_point now = Clock::now();
+    overhead.add_time(now - start_ - our_time);
+    count_busy_time(start_, now);
+    leave_out_of_unserved_time(now - start_);
+}
+
+void Comparison::finish(const Stack &results) {
+    const Clock::duration our_time = Clock::now() - our_start_;
+    compare(results, our_time);
+    end(our_time);
+}
+
+void Comparison::abandon() {
+    end({});
+}
+
+} // namespace opsift

@@ -1,0 +1,96 @@
+#include "compare/stock_faults.h"
+
+#include <ATen/ops/zeros_like.h>
+
+#include <cmath>
+
+namespace opsift {
+namespace {
+
+using at::Tensor;
+using Schema = c10::FunctionSchema;
+
+Tensor result_of(const Schema &schema, Stack arguments) {
+    c10::Dispatcher::singleton().findOp(schema.operator_name())->callBoxed(arguments);
+    return arguments[0].toTensor();
+}
+
+bool has_nan(const Schema & /*schema*/, const Stack &arguments) {
+    return arguments[0].toTensor().isnan().any().item<bool>();
+}
+
+bool is_along_expanded_dim(const Schema & /*schema*/, const Stack &arguments) {
+    const Tensor &input = arguments[0].toTensor();
+    return input.dim() > 0 && input.stride(arguments[1].toInt()) == 0;
+}
+
+// Between finite neighbours, stock is wrong if their gap overflows. Otherwise the answer is their
+// sum, and stock is wrong if it makes NaN of that.
+Tensor spoiled_quantiles(const Schema &schema, const Stack &arguments, const Tensor &result) {
+    const auto [lower, higher] = neighbours_of_quantile(schema, arguments);
+    const Tensor are_finite = lower.isfinite().logical_and(higher.isfinite());
+    const Tensor is_needless_nan =
+        result.isnan().logical_and(lower.add(higher).isnan().logical_not());
+    return higher.sub(lower).isinf().where(are_finite, is_needless_nan);
+}
+
+bool pads_floats_into_integers(const Schema & /*schema*/, const Stack &arguments) {
+    const std::vector<Tensor> sequences = arguments[0].toTensorVector();
+    const auto is_integer = [](const Tensor &sequence) {
+        return c10::isIntegralType(sequence.scalar_type(), /*includeBool=*/false);
+    };
+    return !sequences.empty() && is_integer(sequences[0]) &&
+           !std::all_of(sequences.begin(), sequences.end(), is_integer);
+}
+
+// Pads masks of the floats that are out of range, as the call pads the floats themselves.
+Tensor elements_out_of_range(const Schema &schema, const Stack &arguments, const Tensor &result) {
+    const bool is_signed = c10::isSignedType(result.scalar_type());
+    const double end = std::ldexp(1, static_cast<int>(8 * result.element_size()) - is_signed);
+    std::vector<Tensor> masks = arguments[0].toTensorVector();
+    for (Tensor &sequence : masks) {
+        if (c10::isIntegralType(sequence.scalar_type(), /*includeBool=*/true)) {
+            sequence = at::zeros_like(sequence, at::kBool);
+        } else {
+            const Tensor whole = sequence.to(at::kDouble).trunc();
+            sequence = whole.ge(is_signed ? -end : 0).logical_and(whole.lt(end)).logical_not();
+        }
+    }
+    Stack stack = arguments;
+    stack[0] = masks;
+    stack[schema.argumentIndexWithName("padding_value").value()] = 0.0;
+    return result_of(schema, std::move(stack));
+}
+
+} // namespace
+
+const StockFault MISSORTS_SLICES_WITH_NAN{
+    "stock missorts slices that hold a NaN, and so repeats ordinary ones", has_nan, nullptr};
+
+const StockFault READS_PAST_EXPANDED_LINE{
+    "stock takes a median along an expanded dimension from the memory that follows",
+    is_along_expanded_dim, nullptr};
+
+const StockFault INTERPOLATES_ACROSS_GAP{
+    "stock interpolates across the gap between two elements, which may overflow or be infinite",
+    is_interpolated_quantile, spoiled_quantiles};
+
+const StockFault CASTS_OUT_OF_RANGE{
+    "stock leaves it to the processor what becomes of a float that an integer dtype cannot hold",
+    pads_floats_into_integers, elements_out_of_range};
+
+bool is_interpolated_quantile(const Schema &schema, const Stack &arguments) {
+    const std::optional<int> interpolation = schema.argumentIndexWithName("interpolation");
+    return interpolation && interpolates(arguments[*interpolation].toStringView());
+}
+
+Neighbours neighbours_of_quantile(const Schema &schema, const Stack &arguments) {
+    const auto neighbour = [&](const char *side) {
+        Stack stack = arguments;
+        stack[schema.argumentIndexWithName("interpolation").value()] = side;
+        return result_of(schema, std::move(stack)).clone(); // both calls may share an out=
+    };
+    return {neighbour("lower"), neighbour("higher")};
+}
+
+} // namespace opsift

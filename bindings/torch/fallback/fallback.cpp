@@ -1,0 +1,119 @@
+#include "fallback/fallback.h"
+
+#include "fallback/overlap.h"
+
+namespace opsift {
+namespace {
+
+using Outcome = Call::Outcome;
+
+constexpr const char *OVERLAP_FAULT =
+    "an input overlaps the output, and stock may read it after it has overwritten it";
+
+void count_fallback(const Overload &overload, std::string_view reason) {
+    Counter("fallbacks", overload.family, reason).add_call();
+}
+
+// A tensor that stock checks as it would `written`, and whose contents do not matter. It is a
+// single element where stock accepts an expanded target. Otherwise its memory is left untouched, so
+// it costs only the pages that stock writes before it fails.
+Tensor stand_in_for(const Tensor &written, const Overload &overload) {
+    const Unobserved unobserved;
+    if ((overload.traits & TAKES_EXPANDED_TARGET) && written.numel() > 0)
+        return written.new_empty({}).expand(written.sizes());
+    return written.new_empty_strided(written.sizes(), written.strides());
+}
+
+// Throws what stock would, with the tensors that it writes out of its reach.
+void rehearse(const Overload &overload, const Stock &stock, c10::DispatchKeySet keys,
+              Stack arguments) {
+    const c10::FunctionSchema &schema = stock.handle.schema();
+    for (size_t i = 0; i < arguments.size(); i++)
+        if (is_written(schema.arguments()[i]))
+            arguments[i] = stand_in_for(arguments[i].toTensor(), overload);
+    const Bypass bypass;
+    stock.results_for(keys, arguments);
+}
+
+// scatter_ refuses an expanded target, and would write all over a stand-in on its way to a bad
+// index. gather raises the same exception for the same index, and only reads the target.
+void rehearse_as_gather(const Stack &arguments) {
+    const Unobserved unobserved;
+    arguments[0].toTensor().gather(arguments[1].toInt(), arguments[2].toTensor());
+}
+
+void refuse_in_strict_mode(const Overload &overload, std::string_view reason) {
+    TORCH_CHECK(!plugin().strict, "opsift is in strict mode, and ", overload.name,
+                " would go to the stock kernel: ", reason);
+}
+
+// The C library has refused the call. Stock is asked, so that users get PyTorch's own exception. If
+// stock finds nothing wrong, it runs the call.
+void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet keys,
+                    const Call &call, Stack &stack) {
+    const std::string message = call.reason();
+    const opsift_status status = call.status();
+    TORCH_CHECK(status != OPSIFT_ERROR_MEMORY, message);
+    TORCH_CHECK(status != OPSIFT_ERROR_VALUE || !(overload.traits & STOCK_TRUSTS_VALUES), message);
+    const bool is_strict = plugin().strict; // then the call is refused below, and must not write
+    try {
+        if (status == OPSIFT_ERROR_INDEX && (overload.traits & FAILS_LIKE_GATHER))
+            rehearse_as_gather(stack);
+        if (is_strict || stock.handle.schema().is_mutable())
+            rehearse(overload, stock, keys, stack);
+        if (!is_strict)
+            stock.call(keys, stack);
+    } catch (c10::Error &error) {
+        if (status == OPSIFT_ERROR_INDEX && error.context().empty())
+            error.add_context(message);
+        throw;
+    }
+    refuse_in_strict_mode(overload, message);
+    count_fallback(overload, std::string("irregular ") + opsift_status_name(status));
+}
+
+} // namespace
+
+void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
+    const std::shared_ptr<const Stock> stock = overload.stock_for(keys);
+    // Stock's composite will call an overload that we serve too. That one counts the fallback, or
+    // raises in strict mode, so this one need not.
+    if (overload.traits & THIN && call.outcome() == Outcome::DECLINED) {
+        stock->call(keys, stack);
+        return;
+    }
+    if (may_hide_overlap(call) &&
+        copy_overlapping_inputs(overload, keys, stock->handle.schema(), stack)) {
+        stock->handle.redispatchBoxed(keys, &stack); // to our own kernel
+        if (plugin().compare)
+            Counter("corrections", overload.family, OVERLAP_FAULT).add(1);
+        return;
+    }
+    if (call.outcome() == Outcome::FAILED) {
+        handle_failure(overload, *stock, keys, call, stack);
+        return;
+    }
+    if (call.outcome() == Outcome::DECLINED && plugin().strict) {
+        const std::string reason = call.reason();
+        rehearse(overload, *stock, keys, stack);
+        refuse_in_strict_mode(overload, reason);
+    }
+    if (call.reason())
+        count_fallback(overload, call.reason());
+    stock->call(keys, stack);
+}
+
+void settle_doubts(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments) {
+    unsigned doubts = 0;
+    for (const c10::IValue &argument : arguments) {
+        if (argument.isTensor() && argument.toTensor().defined())
+            doubts |= doubt_about(argument.toTensor().scalar_type());
+        else if (argument.isTensorList())
+            for (const Tensor &tensor : argument.toTensorVector())
+                doubts |= doubt_about(tensor.scalar_type());
+    }
+    if (doubts & overload.traits)
+        rehearse(overload, *overload.stock_for(keys), keys, arguments);
+}
+
+} // namespace opsift
