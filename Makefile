@@ -112,7 +112,7 @@ test-threads: $(VENV)/created
 # conda-forge's build has no CUDA, so it is small, and some tests need such a one.
 OLDEST := $(CURDIR)/build/oldest-pytorch
 RELEASE_TESTS := $(addprefix tests/python/,shell/test_cuda.py operators/test_compare.py \
-	operators/test_fallbacks.py operators/test_outputs.py operators/test_quantile.py \
+	operators/test_fallbacks.py operators/test_outputs.py operators/order/test_quantile.py \
 	operators/test_overlap.py operators/test_warnings.py)
 
 test-oldest: $(OLDEST)/created

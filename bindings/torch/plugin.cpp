@@ -68,10 +68,10 @@ const char *keep(std::string text) {
 void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
                         DescribeCaller *describe_caller, double setup_seconds) {
     if (shared_ledger >= 0 && share_ledger(shared_ledger)) {
-        const auto setup = std::chrono::duration_cast<Clock::duration>(
-            std::chrono::duration<double>(setup_seconds));
-        Counter("overhead").add_time(setup);
-        count_busy_time(Clock::now() - setup, Clock::now());
+        Counter("loads").add(1);
+        Counter("overhead")
+            .add_time(std::chrono::duration_cast<Clock::duration>(
+                std::chrono::duration<double>(setup_seconds)));
         reset_own_ledger(); // whose time starts only now
     }
     plugin().find_python_thread = find_python_thread;

@@ -16,7 +16,7 @@ using DescribeCaller = void(char *text, size_t capacity);
 extern "C" {
 
 // Call it once, before the others. `shared_ledger` is an open file that holds a Ledger, or -1.
-// Loading the adapter, and perhaps compiling it, has taken `setup_seconds`.
+// The program has waited `setup_seconds` for the adapter to load, and perhaps to compile.
 OPSIFT_API void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
                                    DescribeCaller *describe_caller, double setup_seconds);
 

@@ -4,8 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._errors import SetupError
-from ._plugin import disable, enable, reset_stats, stats
-from ._report import report
+from ._plugin import disable, enable, report, reset_stats, stats
 from ._results import PackedSequence, ValuesAndIndices
 
 # ruff: noqa: F405

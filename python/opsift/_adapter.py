@@ -1,16 +1,18 @@
 """The compiled adapter, through the functions of bindings/torch/plugin.h."""
 
 import ctypes
+import os
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
-from . import _cache, _compiler, _ledger, _library, _pytorch
-from ._caller import describe_caller
+from . import _cache, _compiler, _library, _pytorch
 from ._environment import Run
 from ._errors import SetupError
+from ._report import ledger
+from ._report.caller import describe_caller
 
 _DescribeCaller = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
 
@@ -33,15 +35,17 @@ class Adapter:
         exports.opsift_torch_enable.argtypes = [ctypes.c_char_p] * 2 + [ctypes.c_bool] * 2
         exports.opsift_torch_enable.restype = ctypes.c_char_p
         exports.opsift_torch_unregister_idle.restype = None
-        exports.opsift_torch_ledger.restype = ctypes.POINTER(_ledger.Ledger)
+        exports.opsift_torch_ledger.restype = ctypes.POINTER(ledger.Ledger)
         exports.opsift_torch_reset_ledger.restype = None
 
         write_caller = _DescribeCaller(_write_caller)
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(write_caller))  # an operator may outlast us
         python_thread = ctypes.pythonapi.PyGILState_GetThisThreadState
-        shared = _ledger.open_shared(run.ledger_path, run.ledger_name) if run else nullcontext(-1)
+        shared = ledger.open_shared(run.ledger_path, run.ledger_name) if run else nullcontext(-1)
         with shared as file:
-            setup_seconds = ctypes.c_double(time.monotonic() - start)
+            # Workers that start together wait together, so only the first process's time counts.
+            is_first = run is not None and run.launcher == os.getppid()
+            setup_seconds = ctypes.c_double(time.monotonic() - start if is_first else 0)
             exports.opsift_torch_start(file, python_thread, write_caller, setup_seconds)
         self.operators = tuple(exports.opsift_torch_operators().decode().split(","))
 
@@ -60,8 +64,8 @@ class Adapter:
         if error is not None:
             raise RuntimeError(error.decode(errors="replace"))
 
-    def rows(self) -> list[_ledger.Row]:
-        return _ledger.read_rows(self._exports.opsift_torch_ledger().contents)
+    def rows(self) -> list[ledger.Row]:
+        return ledger.read_rows(self._exports.opsift_torch_ledger().contents)
 
     def reset_rows(self) -> None:
         self._exports.opsift_torch_reset_ledger()

@@ -9,7 +9,7 @@ from . import _environment, _library, _plugin, _pytorch
 from ._adapter import ensure_built
 from ._errors import SetupError
 from ._info import info
-from ._run import Options, UsageError, run
+from ._run.command import Options, UsageError, run
 
 _MEASURES = ["warm", "first", "crowded", "memory"]
 # How many words each option of `opsift run` takes up.

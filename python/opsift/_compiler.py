@@ -19,7 +19,9 @@ _OPTIONS = ["-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-fvisibility=hidden"]
 def fingerprint(pytorch: Installation) -> str:
     """A name for everything that a compiled adapter depends on."""
     digest = hashlib.sha256(repr((pytorch, _OPTIONS)).encode())
-    for source in sorted([*NATIVE.glob("include/*"), *_adapter_files("*.h"), *_adapter_files("*.cpp")]):
+    for source in sorted(
+        [*NATIVE.glob("include/*"), *_adapter_files("*.h"), *_adapter_files("*.cpp")]
+    ):
         digest.update(source.name.encode() + hashlib.sha256(source.read_bytes()).digest())
     return f"torch-{pytorch.version}-{digest.hexdigest()[:20]}"
 

@@ -9,11 +9,13 @@ from typing import TypedDict
 
 import _opsift_startup
 
-from . import _environment, _pytorch, _summary
+from . import _environment, _pytorch
 from ._adapter import Adapter
 from ._environment import DEFAULT_DEVICES, Choice
 from ._errors import SetupError
-from ._ledger import Row
+from ._report.ledger import Row
+from ._report.summary import Summary, summarise
+from ._report.text import Report, describe
 
 DEVICES = ("cpu", "cuda")
 
@@ -44,10 +46,15 @@ class _Stopwatch:
 
 
 _lock = threading.RLock()
+# A child must not inherit the lock from a thread that it does not have.
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 _adapter: Adapter | None = None
 _choice: Choice | None = None
 _has_chosen_itself = False  # rather than followed its parent process
 _time_comparing = _Stopwatch()
+_left_out_when_comparing: tuple[str, ...] = ()
 
 
 class Scope:
@@ -99,6 +106,15 @@ def stats() -> dict[str, Stats]:
     }
 
 
+def report() -> Report:
+    """`stats()` as a table. After `enable(compare=True)`, also the time saved and what differed."""
+
+    def excluding(names: list[str]) -> str:
+        return f"enable(exclude={sorted({*_left_out_when_comparing, *names})})"
+
+    return Report(describe(summary(), excluding))
+
+
 def reset_stats() -> None:
     """Start `stats()` and `report()` afresh. The report of `opsift run` still counts everything."""
     with _lock:
@@ -107,11 +123,11 @@ def reset_stats() -> None:
         _time_comparing.reset()
 
 
-def summary() -> _summary.Summary:
+def summary() -> Summary:
     rows: list[Row] = [] if _adapter is None else _adapter.rows()
     seconds = _time_comparing.seconds()
     own_rows = [row for row in rows if row.what != "processes"]  # a forked child has its parent's
-    return _summary.summarise(own_rows, seconds, was_comparing=seconds > 0)
+    return summarise(own_rows, seconds, was_comparing=seconds > 0)
 
 
 def operators() -> tuple[str, ...]:
@@ -159,7 +175,7 @@ def _loaded_adapter() -> Adapter:
 
 def _switch(choice: Choice | None) -> Choice | None:
     """Put `choice` into effect in this process, and return the one that held before."""
-    global _choice
+    global _choice, _left_out_when_comparing
     adapter = _adapter if choice is None else _loaded_adapter()
     with _lock:
         compare = False
@@ -169,6 +185,8 @@ def _switch(choice: Choice | None) -> Choice | None:
             served = [name for name in adapter.operators if name not in unwanted]
             compare = choice.compare or (run is not None and run.compare)
             adapter.serve(served, choice.devices, choice.strict, compare)
+            if compare:
+                _left_out_when_comparing = choice.left_out
         elif adapter is not None:
             adapter.serve((), (), strict=False, compare=False)
         _time_comparing.switch(compare)

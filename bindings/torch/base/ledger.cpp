@@ -17,12 +17,13 @@ std::array<Ledger *, 2> ledgers{&process_ledger, nullptr};
 
 constexpr size_t NO_SHARD = Ledger::SHARDS;
 thread_local size_t thread_shard = NO_SHARD;
-thread_local Clock::time_point thread_busy_until;
+thread_local Clock::time_point thread_last_worked;
+thread_local std::array<Clock::rep, 2> thread_path;
 std::atomic<bool> process_is_counted{false};
 
 void start_afresh_after_fork() {
     thread_shard = NO_SHARD;
-    thread_busy_until = {};
+    thread_last_worked = {};
     process_is_counted = false;
 }
 
@@ -63,10 +64,6 @@ void add_to_row(Ledger &ledger, size_t row, int64_t amount) {
     ledger.counts[thread_shard][row].fetch_add(amount, std::memory_order_relaxed);
 }
 
-int64_t in_nanoseconds(Clock::duration time) {
-    return std::chrono::nanoseconds(time).count();
-}
-
 } // namespace
 
 const Ledger &own_ledger() {
@@ -104,8 +101,11 @@ void Counter::add(int64_t amount) const {
     for_each_ledger([&](Ledger &ledger, size_t i) { add_to_row(ledger, rows_[i], amount); });
 }
 
-void Counter::add_time(Clock::duration time) const {
-    add(in_nanoseconds(time));
+void Counter::add_time(Clock::duration time, CriticalShare share) const {
+    const double nanoseconds = std::chrono::duration<double, std::nano>(time).count();
+    for_each_ledger([&](Ledger &ledger, size_t i) {
+        add_to_row(ledger, rows_[i], static_cast<int64_t>(nanoseconds * share[i]));
+    });
 }
 
 void Counter::add_call() const {
@@ -127,21 +127,29 @@ void Counter::note(std::string_view text) const {
     });
 }
 
-// One counter sums the threads' busy times, and another the time during which any was busy. A
-// thread is taken to be busy between two reports too, unless they are far apart.
-void count_busy_time(Clock::time_point start, Clock::time_point end) {
-    constexpr std::chrono::seconds LONGEST_GAP(1);
-    static const Counter each("each busy");
-    if (start - thread_busy_until < LONGEST_GAP)
-        start = thread_busy_until;
-    thread_busy_until = end;
-    each.add_time(end - start);
-    for_each_ledger([&](Ledger &ledger, size_t /*i*/) {
-        const Clock::time_point counted_until(
-            Clock::duration(ledger.busy_until.exchange(end.time_since_epoch().count())));
-        add_to_row(ledger, find_or_claim_row(ledger, "any busy\t\t"),
-                   in_nanoseconds(end - std::max(start, counted_until)));
+Work::Work() {
+    for_each_ledger([&](Ledger &ledger, size_t i) { path_at_start_[i] = ledger.critical_path; });
+}
+
+// A thread that is new, or has paused for long, takes up the path where it stands: the others' work
+// came before its own. Nor can a thread fall further behind than that pause.
+CriticalShare Work::end(Clock::duration time) const {
+    constexpr Clock::duration LONG_PAUSE = std::chrono::seconds(1);
+    const bool has_paused = start_ - thread_last_worked > LONG_PAUSE;
+    thread_last_worked = start_ + time;
+    CriticalShare share{};
+    for_each_ledger([&](Ledger &ledger, size_t i) {
+        const Clock::rep earliest = path_at_start_[i] - (has_paused ? 0 : LONG_PAUSE.count());
+        thread_path[i] = std::max(thread_path[i], earliest) + time.count();
+        Clock::rep path = ledger.critical_path;
+        while (path < thread_path[i] &&
+               !ledger.critical_path.compare_exchange_weak(path, thread_path[i])) {
+        }
+        if (path < thread_path[i])
+            share[i] =
+                static_cast<double>(thread_path[i] - path) / static_cast<double>(time.count());
     });
+    return share;
 }
 
 } // namespace opsift

@@ -25,7 +25,7 @@ struct Ledger {
     char names[ROWS][NAME_BYTES];
     char notes[ROWS][NOTE_BYTES];
     std::atomic<bool> has_note[ROWS];
-    std::atomic<Clock::rep> busy_until;
+    std::atomic<Clock::rep> critical_path; // see Work
 };
 
 const Ledger &own_ledger();
@@ -34,6 +34,9 @@ void reset_own_ledger();
 // Maps the shared ledger from a file. Only counters that are made afterwards add to it.
 bool share_ledger(int file);
 
+// For the own ledger and the shared one: how much of some work the program had to wait for.
+using CriticalShare = std::array<double, 2>;
+
 // A row of each ledger. Its name says what is counted, and may add for which operator and why.
 class Counter {
 public:
@@ -41,7 +44,7 @@ public:
                      std::string_view why = {});
 
     void add(int64_t amount) const;
-    void add_time(Clock::duration time) const;
+    void add_time(Clock::duration time, CriticalShare share = {1, 1}) const;
     // Adds 1, and counts this process among those that have made calls.
     void add_call() const;
 
@@ -53,8 +56,26 @@ private:
     std::array<size_t, 2> rows_{}; // in the own ledger and in the shared one
 };
 
-// Says that this thread was busy from `start` until `end`. Times that threads and processes spend
-// side by side do not add up to the program's, and from these reports follows how many were.
-void count_busy_time(Clock::time_point start, Clock::time_point end);
+// A stretch of one thread's work. Times that threads and processes spend side by side do not add up
+// to the program's, so this estimates which of them lie on its critical path.
+//
+// Each thread sums its own work, and the critical path is the largest sum so far. Work counts as
+// far as it lengthens that path. So four equal workers count a quarter each, and a light worker
+// beside a busy main thread counts for nothing.
+class Work {
+public:
+    Work();
+
+    Clock::time_point start() const {
+        return start_;
+    }
+
+    // `time` is what the work took, less any other Work within it.
+    CriticalShare end(Clock::duration time) const;
+
+private:
+    Clock::time_point start_ = Clock::now();
+    std::array<Clock::rep, 2> path_at_start_{};
+};
 
 } // namespace opsift

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/Parallel.h>
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
@@ -38,6 +39,11 @@ Result pop_result(torch::jit::Stack &stack) {
 
 // While one lives, this thread's calls skip autograd and leave version counters alone.
 using BelowAutograd = at::AutoDispatchBelowADInplaceOrView;
+
+// torch.compile and torch.export trace a program under a Python dispatch mode.
+inline bool is_in_python_mode() {
+    return c10::impl::tls_is_dispatch_key_included(c10::DispatchKey::Python);
+}
 
 // ---- What a tensor is, beyond its shape and dtype -----------------------------------------------
 
@@ -109,6 +115,30 @@ Function *loaded_function(const char *library_name, const char *name) {
     void *const library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
     return reinterpret_cast<Function *>(library ? dlsym(library, name) : nullptr);
 }
+
+// While one lives, PyTorch's operators stay on this thread. at::set_num_threads() would also resize
+// thread pools that the whole process shares.
+class OneThread {
+public:
+    OneThread() {
+        set_openmp_threads(1);
+    }
+    ~OneThread() {
+        set_openmp_threads(before_);
+    }
+    OneThread(const OneThread &) = delete;
+    OneThread &operator=(const OneThread &) = delete;
+
+private:
+    static void set_openmp_threads(int count) {
+        static const auto set =
+            loaded_function<void(int)>("libtorch_cpu.so", "omp_set_num_threads");
+        if (set)
+            set(count);
+    }
+
+    int before_ = at::get_num_threads();
+};
 
 // ---- Behaviour that differs by release ----------------------------------------------------------
 

@@ -55,6 +55,14 @@ bool denormals_are_flushed() {
 
 } // namespace
 
+Tensor without_expansion(const Tensor &tensor) {
+    at::DimVector stored(tensor.sizes());
+    for (int64_t dim = 0; dim < tensor.dim(); dim++)
+        if (tensor.stride(dim) == 0)
+            stored[dim] = std::min<int64_t>(stored[dim], 1);
+    return tensor.as_strided(stored, tensor.strides());
+}
+
 unsigned doubt_about(ScalarType type) {
     const opsift_dtype dtype = dtype_tables.ours[static_cast<size_t>(type)];
     if (dtype >= OPSIFT_UINT16 && dtype <= OPSIFT_UINT64)

@@ -152,6 +152,9 @@ inline bool is_plain(c10::DispatchKeySet keys, c10::DispatchKey backend) {
     return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() == backend;
 }
 
+// A view in which each expanded dimension has size 1.
+Tensor without_expansion(const Tensor &tensor);
+
 // The doubt that a dtype falls under, or 0.
 unsigned doubt_about(at::ScalarType type);
 

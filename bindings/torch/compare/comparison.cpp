@@ -1,16 +1,26 @@
 #include "compare/comparison.h"
 
+#include "call/call.h"
 #include "compare/unserved.h"
 
 #include <bit>
-#include <torch/csrc/stable/c/shim.h>
 
 namespace opsift {
 namespace {
 
+// Unlike a clone it has the same strides, so elements that share memory do so in the copy too.
+at::Tensor copy_with_strides(const at::Tensor &tensor) {
+    if (tensor.is_non_overlapping_and_dense() || tensor.is_conj() || tensor.is_neg() ||
+        tensor.is_quantized())
+        return tensor.clone();
+    const at::Tensor copy = tensor.new_empty_strided(tensor.sizes(), tensor.strides());
+    without_expansion(copy).copy_(without_expansion(tensor));
+    return copy;
+}
+
 // The arguments, with copies in place of all that the operator may write to.
 Stack with_copies(const Stock &stock, const Stack &arguments) {
-    const Unobserved unobserved;
+    const Checking checking;
     const auto &parameters = stock.handle.schema().arguments();
     Stack copies = arguments;
     for (size_t written = 0; written < arguments.size(); written++) {
@@ -19,18 +29,9 @@ Stack with_copies(const Stock &stock, const Stack &arguments) {
         for (size_t i = 0; i < arguments.size(); i++)
             if (arguments[i].isTensor() && copies[i].is(arguments[i]) &&
                 arguments[i].toTensor().is_alias_of(arguments[written].toTensor()))
-                copies[i] = arguments[i].toTensor().clone();
+                copies[i] = copy_with_strides(arguments[i].toTensor());
     }
     return copies;
-}
-
-// PyTorch's loops are serial within one of its own, whose first task is the calling thread's.
-void on_one_thread(std::function<void()> work) {
-    const auto first_task = [](int64_t begin, int64_t /*end*/, void *context) {
-        if (begin == 0)
-            (*static_cast<std::function<void()> *>(context))();
-    };
-    torch_parallel_for(0, 2, 1, first_task, &work);
 }
 
 // Whoever goes first finds the inputs out of the cache, and gets the memory that was freed last. So
@@ -42,7 +43,7 @@ bool is_stocks_turn_to_lead(Overload &overload) {
 
 bool must_not_show_to_stock(const Overload &overload, const c10::FunctionSchema &schema,
                             const Stack &arguments) {
-    const Unobserved unobserved;
+    const Checking checking;
     const StockFault *const fault = overload.fault;
     return fault && !fault->wrong_elements && fault->applies(schema, arguments);
 }
@@ -65,6 +66,10 @@ void count_with_example(const Counter &counter, std::string_view what) {
 
 } // namespace
 
+void count_tie(const char *family, std::string_view what) {
+    count_with_example(Counter("ties", family), what);
+}
+
 void Comparison::RepeatFilter::process(const c10::Warning &warning) {
     if (is_stocks_turn)
         from_stock.insert(warning.msg());
@@ -74,8 +79,8 @@ void Comparison::RepeatFilter::process(const c10::Warning &warning) {
 
 Comparison::Comparison(Overload &overload, c10::DispatchKeySet keys, const Stack &arguments)
     : overload_(overload), keys_(keys), stock_(overload.stock_for(keys)),
-      arguments_(with_copies(*stock_, arguments)) {
-    if (is_stocks_turn_to_lead(overload)) {
+      arguments_(with_copies(*stock_, arguments)), stock_leads_(is_stocks_turn_to_lead(overload)) {
+    if (stock_leads_) {
         warnings_.is_stocks_turn = true;
         stock_run_ = run_stock(&warnings_);
         warnings_.is_stocks_turn = false;
@@ -113,7 +118,7 @@ Difference Comparison::judge(const Stack &ours, const StockRun &run) const {
     if (!run.error.empty())
         return {Difference::MISMATCH, "stock raised: " + run.error};
     try {
-        const Unobserved unobserved;
+        const Checking checking;
         return find_difference(overload_, schema, arguments_, ours, run.results);
     } catch (const c10::Error &error) {
         return {Difference::MISMATCH,
@@ -124,50 +129,61 @@ Difference Comparison::judge(const Stack &ours, const StockRun &run) const {
 void Comparison::count(const Difference &difference) const {
     const char *const family = overload_.family;
     if (difference.kind == Difference::TIES)
-        count_with_example(Counter("ties", family), difference.what);
+        count_tie(family, difference.what);
     else if (difference.kind == Difference::CORRECTION)
         count_correction(overload_, difference.what);
     else if (difference.kind == Difference::MISMATCH)
         count_with_example(Counter("mismatches", family), overload_.name + ": " + difference.what);
 }
 
-void Comparison::compare(const Stack &results, Clock::duration our_time) {
-    if (!stock_run_)
+// Returns whether stock was shown the call.
+bool Comparison::compare(const Stack &results) {
+    if (!stock_leads_)
         stock_run_ = run_stock();
-    if (stock_run_->results.empty() && stock_run_->error.empty()) {
+    if (stock_run_.results.empty() && stock_run_.error.empty()) {
         count_correction(overload_, overload_.fault->why);
-        return;
+        return false;
     }
-    Counter("compared", overload_.family).add(1);
-    Counter("opsift time", overload_.family).add_time(our_time);
-    Counter("stock time", overload_.family).add_time(stock_run_->time);
-
-    Difference difference = judge(results, *stock_run_);
+    Difference difference = judge(results, stock_run_);
     // Where repeated indices meet, stock has a definite answer only on one thread.
     if (difference.kind == Difference::MISMATCH) {
-        on_one_thread([&] { difference = judge(results, run_stock()); });
+        const internals::OneThread one_thread;
+        difference = judge(results, run_stock());
         if (difference.kind == Difference::NONE)
             difference = {Difference::TIES, "kept another of the values for a repeated index"};
     }
     count(difference);
+    return true;
 }
 
 // All the time that a plain run would not have spent is overhead, down to freeing stock's results.
-void Comparison::end(Clock::duration our_time) {
+CriticalShare Comparison::end(Clock::duration our_time) {
     static const Counter overhead("overhead");
     is_under_way = false;
-    stock_run_.reset();
+    stock_run_.results.clear();
     arguments_.clear();
-    const Clock::time_point now = Clock::now();
-    overhead.add_time(now - start_ - our_time);
-    count_busy_time(start_, now);
-    leave_out_of_unserved_time(now - start_);
+    const Clock::duration time = Clock::now() - work_.start();
+    const CriticalShare share = work_.end(time);
+    overhead.add_time(time - our_time, share);
+    leave_out_of_unserved_time(time);
+    return share;
 }
 
 void Comparison::finish(const Stack &results) {
+    static const Counter our_critical_time("critical opsift time"),
+        stocks_critical_time("critical stock time");
     const Clock::duration our_time = Clock::now() - our_start_;
-    compare(results, our_time);
-    end(our_time);
+    const bool was_compared = compare(results);
+    if (was_compared) {
+        Counter("compared", overload_.family).add(1);
+        Counter("opsift time", overload_.family).add_time(our_time);
+        Counter("stock time", overload_.family).add_time(stock_run_.time);
+    }
+    const CriticalShare share = end(our_time);
+    if (was_compared) {
+        our_critical_time.add_time(our_time, share);
+        stocks_critical_time.add_time(stock_run_.time, share);
+    }
 }
 
 void Comparison::abandon() {

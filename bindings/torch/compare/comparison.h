@@ -7,6 +7,17 @@
 
 namespace opsift {
 
+// While one lives, the tensor operations of a check leave no trace. That includes OpenMP's threads:
+// if they start where the program under stock would not have started them, its forked children
+// hang.
+class Checking {
+    Unobserved unobserved_;
+    internals::OneThread one_thread_;
+};
+
+// Counts a call that chose among tied elements otherwise than stock.
+void count_tie(const char *family, std::string_view what);
+
 // Make one just before our own kernel runs, and then finish or abandon it.
 class Comparison {
 public:
@@ -42,15 +53,17 @@ private:
     StockRun run_stock(c10::WarningHandler *listener = nullptr) const;
     Difference judge(const Stack &ours, const StockRun &run) const;
     void count(const Difference &difference) const;
-    void compare(const Stack &results, Clock::duration our_time);
-    void end(Clock::duration our_time);
+    bool compare(const Stack &results);
+    CriticalShare end(Clock::duration our_time);
 
     Overload &overload_;
     c10::DispatchKeySet keys_;
-    Clock::time_point start_ = Clock::now(), our_start_;
+    Work work_;
+    Clock::time_point our_start_;
     std::shared_ptr<const Stock> stock_;
     Stack arguments_; // as they were before the call
-    std::optional<StockRun> stock_run_;
+    bool stock_leads_;
+    StockRun stock_run_;
     RepeatFilter warnings_;
     c10::WarningUtils::WarningHandlerGuard filtered_{&warnings_};
 };

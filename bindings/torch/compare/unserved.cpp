@@ -1,5 +1,7 @@
 #include "compare/unserved.h"
 
+#include "base/torch_internals.h"
+
 #include <ATen/Parallel.h>
 #include <ATen/record_function.h>
 
@@ -10,12 +12,14 @@ thread_local bool is_in_operator = false;
 thread_local Clock::duration time_left_out;
 
 struct OutermostOperator : at::ObserverContext {
-    Clock::time_point start = Clock::now();
+    Work work;
+    bool is_traced = internals::is_in_python_mode();
 };
 
-// What the threads of a parallel operator call is within that operator's time.
-std::unique_ptr<at::ObserverContext> on_operator_start(const at::RecordFunction & /*call*/) {
-    if (is_in_operator || at::in_parallel_region())
+// What the threads of a parallel operator call is within that operator's time. The profiler's
+// hook also hears of regions, whose names have no namespace.
+std::unique_ptr<at::ObserverContext> on_operator_start(const at::RecordFunction &call) {
+    if (is_in_operator || at::in_parallel_region() || !std::strstr(call.name(), "::"))
         return nullptr;
     is_in_operator = true;
     time_left_out = {};
@@ -29,16 +33,17 @@ void on_operator_end(const at::RecordFunction &call, at::ObserverContext *contex
     if (!context)
         return;
     is_in_operator = false;
-    const Clock::time_point start = static_cast<OutermostOperator *>(context)->start;
+    const OutermostOperator &outermost = *static_cast<OutermostOperator *>(context);
     const Clock::time_point end = Clock::now();
-    const Clock::duration own_time = end - start - time_left_out;
-    if (time_left_out.count() > 0 && own_time < DISPATCH_TIME + time_left_out / 10)
+    const Clock::duration own_time = end - outermost.work.start() - time_left_out;
+    if (outermost.is_traced ||
+        (time_left_out.count() > 0 && own_time < DISPATCH_TIME + time_left_out / 10))
         return;
+    const CriticalShare share = outermost.work.end(own_time);
     Counter("unserved calls", call.name()).add(1);
-    Counter("unserved time", call.name()).add_time(own_time);
-    count_busy_time(start, end);
+    Counter("unserved time", call.name()).add_time(own_time, share);
     static const Counter overhead("overhead");
-    overhead.add_time(Clock::now() - end);
+    overhead.add_time(Clock::now() - end, share);
 }
 
 } // namespace

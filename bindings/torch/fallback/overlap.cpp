@@ -105,13 +105,9 @@ private:
 
     // An expanded input stays one, so that the copy takes no more memory than it does.
     Tensor copy_of(const Tensor &input) const {
-        at::DimVector stored(input.sizes());
-        for (int64_t dim = 0; dim < input.dim(); dim++)
-            if (input.stride(dim) == 0)
-                stored[dim] = 1;
         Call call(overload_, keys_, 0);
-        const Tensor copy = call.make(opsift_clone, input.as_strided(stored, input.strides()),
-                                      OPSIFT_PRESERVE_FORMAT);
+        const Tensor copy =
+            call.make(opsift_clone, without_expansion(input), OPSIFT_PRESERVE_FORMAT);
         TORCH_CHECK(call.served(),
                     "opsift cannot copy an input that overlaps the output: ", opsift_last_error());
         return copy.expand(input.sizes());

@@ -1,5 +1,6 @@
 #include "operators/autograd.h"
 
+#include "compare/comparison.h"
 #include "compare/stock_faults.h"
 
 #include <ATen/ops/_pack_padded_sequence.h>
@@ -88,6 +89,17 @@ static std::pair<at::Tensor, at::Tensor> share_out(const at::Tensor &grad, const
             at::cat({grad.mul(weight.neg().add(1)), grad.mul(weight)})};
 }
 
+// Whether an entry at one of `places` in the sorted lines has an equal beside it.
+static bool has_ties_at(const at::Tensor &sorted, const at::Tensor &places) {
+    const Checking checking;
+    const auto equals_neighbour = [&](int64_t step) {
+        const at::Tensor beside = places.add(step).clamp(0, sorted.size(-1) - 1);
+        const at::Tensor is_equal = sorted.gather(-1, beside).eq(sorted.gather(-1, places));
+        return is_equal.logical_and(beside.ne(places)).any().item<bool>();
+    };
+    return equals_neighbour(-1) || equals_neighbour(1);
+}
+
 // Thresholds are often taken of parameters and never differentiated, so the elements that they came
 // from are found only if a backward pass comes. It gets a copy, as the input may change meanwhile.
 struct Quantile : torch::autograd::Function<Quantile> {
@@ -123,7 +135,13 @@ struct Quantile : torch::autograd::Function<Quantile> {
 
         const auto [ends, shares] =
             share_out(grads[0].reshape(ranks.sizes()), ranks, interpolation);
-        const at::Tensor sources = order.gather(-1, ends.to(at::kLong).movedim(0, -1));
+        const at::Tensor end_places = ends.to(at::kLong).movedim(0, -1);
+        // The result has no indices, so only here can a choice among ties show.
+        if (plugin().compare && has_ties_at(sorted, end_places))
+            count_tie(
+                saved["skips_nans"].toBool() ? "nanquantile" : "quantile",
+                "gave the gradient to one of several equal elements, and stock may pick another");
+        const at::Tensor sources = order.gather(-1, end_places);
         const at::Tensor lines =
             shares.new_zeros(sorted.sizes()).scatter_add(-1, sources, shares.movedim(0, -1));
         return {dim ? lines.movedim(-1, *dim) : lines.reshape(input.sizes()), {}, {}, {}};

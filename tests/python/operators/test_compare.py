@@ -1,14 +1,19 @@
 """What `--compare` notices. The stock kernel is made to err, since ours cannot be."""
 
 import math
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 
 import opsift
 from opsift import _plugin
-from opsift._summary import DIFFERS, IDENTICAL, ONLY_TIES
+from opsift._report.summary import DIFFERS, IDENTICAL, ONLY_TIES
+
+from .support.compare import counted
 
 
 def compared(call):
@@ -87,6 +92,59 @@ def test_the_first_tie_is_placed_in_the_users_file_and_excluding_undoes_it():
     assert "enable(exclude=['topk'])" in opsift.report()
     with opsift.enable(exclude=["topk"], strict=True):
         assert scores.topk(5).indices.equal(expected)
+
+
+def test_the_hint_keeps_what_was_excluded_already():
+    with opsift.enable(strict=True, compare=True, exclude="sort"):
+        opsift.reset_stats()
+        torch.ones(100).topk(5)
+    assert "enable(exclude=['sort', 'topk'])" in opsift.report()
+
+
+@pytest.mark.parametrize(("kinds", "ties"), [(4, 1), (300, 0)])
+def test_a_quantiles_gradient_among_equal_elements_is_a_tie(kinds, ties):
+    weights = (torch.arange(300.0) % kinds).requires_grad_()
+    with opsift.enable(strict=True, compare=True):
+        opsift.reset_stats()
+        weights.quantile(0.3).backward()
+    assert counted("ties", "quantile") == ties
+
+
+@pytest.mark.filterwarnings("ignore:.*expanded tensors")
+@pytest.mark.parametrize("strides", [(0, 1), (1, 1)], ids=["expanded", "sliding window"])
+def test_a_target_that_overlaps_itself_does_so_for_stock_too(strides):
+    target, mask = torch.zeros(6).as_strided((3, 4), strides), torch.eye(3, 4).bool()
+    assert compared(lambda: [target.masked_fill_(mask, value) for value in (1, 2)])[1] == IDENTICAL
+
+
+@pytest.mark.parametrize(
+    ("others", "is_shared"), [(0.2, True), (0.001, False)], ids=["equal", "light"]
+)
+def test_only_the_busiest_thread_counts_towards_the_saving(others, is_shared):
+    """Stock's kernel only sleeps, for as long as its argument says."""
+
+    def stock(seconds):
+        time.sleep(seconds.item())
+        return seconds.clone()
+
+    def work(seconds):
+        for _ in range(3):
+            torch.tensor(seconds).median()
+
+    def calls():
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(work, [0.2, others, others]))
+
+    compared_with(stock, "median", calls)
+    assert (_plugin.summary().comparison.concurrency > 1.7) == is_shared
+
+
+def test_tracing_is_not_taken_for_an_operators_time():
+    with opsift.enable(compare=True):
+        opsift.reset_stats()
+        with FakeTensorMode():
+            torch.ones(9).topk(2)
+    assert _plugin.summary().comparison.unserved == []
 
 
 def test_each_side_goes_first_in_half_of_the_calls():

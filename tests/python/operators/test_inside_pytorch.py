@@ -164,12 +164,12 @@ def test_one_late_input_is_enough_for_a_derivative(join):
 
 
 @pytest.mark.parametrize("name", ["aten::cat", "aten::stack"])
-def test_the_way_past_autograd_comes_and_goes_without_a_warning(name, capfd):
+def test_a_kernel_comes_and_goes_without_a_warning(name, capfd):
     stock = torch._C._dispatch_dump_table(name)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         with opsift.enable():
-            assert torch._C._dispatch_has_kernel_for_dispatch_key(name, "AutogradCPU")
+            assert torch._C._dispatch_dump_table(name) != stock
     assert torch._C._dispatch_dump_table(name) == stock
     assert not capfd.readouterr().err
 

@@ -10,11 +10,11 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 import opsift
 
+from .order.test_kthvalue import stable_kthvalue
+from .order.test_median import stable_median
+from .order.test_sort import stable
+from .order.test_topk import stable_topk
 from .support.compare import check_all, counted, on_one_thread
-from .test_kthvalue import stable_kthvalue
-from .test_median import stable_median
-from .test_sort import stable
-from .test_topk import stable_topk
 
 OVERRIDDEN = """
     cat clone count_nonzero gather index_fill index_put index_select kthvalue masked_fill

@@ -2,9 +2,9 @@
 
 import pytest
 
-from opsift._ledger import Row
-from opsift._report import describe
-from opsift._summary import summarise
+from opsift._report.ledger import Row
+from opsift._report.summary import summarise
+from opsift._report.text import describe
 
 
 def rows(workers, ours=1.0, stock=4.0):
@@ -12,10 +12,10 @@ def rows(workers, ours=1.0, stock=4.0):
     seconds = {
         ("opsift time", "sort"): ours * workers,
         ("stock time", "sort"): stock * workers,
-        ("overhead", ""): (stock + 1) * workers,
-        ("unserved time", "aten::argmax"): 2 * workers,
-        ("each busy", ""): 9 * workers,
-        ("any busy", ""): 9,
+        ("critical opsift time", ""): ours,
+        ("critical stock time", ""): stock,
+        ("overhead", ""): stock + 1,
+        ("unserved time", "aten::argmax"): 2,
     }
     counts = [("served", "sort"), ("compared", "sort"), ("unserved calls", "aten::argmax")]
     return [Row(*name, "", round(time * 1e9), "") for name, time in seconds.items()] + [
@@ -26,6 +26,7 @@ def rows(workers, ours=1.0, stock=4.0):
 @pytest.mark.parametrize("workers", [1, 4])
 def test_the_saving_is_by_the_clock_however_many_workers_share_it(workers):
     comparison = summarise(rows(workers), 12, was_comparing=True).comparison
+    assert comparison.concurrency == pytest.approx(workers)
     assert comparison.program_seconds_under_stock == pytest.approx(10)
     assert (comparison.saved_seconds, comparison.saved_share) == pytest.approx((3, 0.3))
     assert [(each.operator, each.share) for each in comparison.unserved] == [

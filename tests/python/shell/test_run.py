@@ -9,7 +9,7 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from opsift import _run
+from opsift._run.command import MISMATCH_STATUS
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "prune.py"
 IDLE_REPORT = "\nopsift: none of its operators was called\n"
@@ -168,7 +168,7 @@ WRONG_STOCK = """
 """
 
 
-@pytest.mark.parametrize(("own_status", "status"), [(0, _run.MISMATCH_STATUS), (7, 7)])
+@pytest.mark.parametrize(("own_status", "status"), [(0, MISMATCH_STATUS), (7, 7)])
 def test_a_mismatch_is_shown_and_fails_a_program_that_succeeded(command, write, own_status, status):
     result = command("run", "--compare", write("script.py", WRONG_STOCK), own_status)
     assert result.returncode == status

@@ -7,7 +7,8 @@ import sys
 import pytest
 import torch
 
-from opsift import SetupError, _adapter, _compiler, _library, _summary
+from opsift import SetupError, _adapter, _compiler, _library
+from opsift._report import summary
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def test_an_overload_with_another_schema_is_left_to_stock(tmp_path, monkeypatch)
         assert torch.arange(9).count_nonzero() == len(torch.arange(9).nonzero()) == 8
     finally:
         adapter.serve((), (), strict=False, compare=False)
-    families = _summary.families(adapter.rows())
+    families = summary.families(adapter.rows())
     assert (families["count_nonzero"].served, families["nonzero"].served) == (0, 1)
     assert "has another signature" in str(families["count_nonzero"].fallbacks)
 

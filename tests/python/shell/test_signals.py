@@ -38,11 +38,20 @@ def test_a_signal_arrives_once(launcher, send):
     assert (launcher.communicate(timeout=60)[0], launcher.returncode) == ("once\n", 0)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1], ids=str)
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGPWR], ids=str)
 def test_a_program_that_a_signal_ends_is_reported_and_ends_the_run_likewise(launcher, number):
     launcher.send_signal(number)
     assert "none of its operators was called" in launcher.communicate(timeout=60)[1]
     assert launcher.returncode == -number
+
+
+def test_the_run_stops_and_goes_on_with_its_program():
+    program = "import os, signal; os.kill(0, signal.SIGTSTP); print('resumed')"
+    command = [sys.executable, "-m", "opsift", "run", "-c", program]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=os.setpgrp) as process:
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        process.send_signal(signal.SIGCONT)
+        assert process.communicate(timeout=60)[0] == b"resumed\n"
 
 
 def test_the_program_does_not_outlive_a_killed_run(launcher):

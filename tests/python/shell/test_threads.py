@@ -51,9 +51,10 @@ def output_of(python, write):
     return run
 
 
-def test_a_forked_child_can_use_openmp_if_stock_would_not_have_started_it(output_of):
-    script = """
-        opsift.enable(strict=True)
+@pytest.mark.parametrize("options", ["", "compare=True"])
+def test_a_forked_child_can_use_openmp_if_stock_would_not_have_started_it(output_of, options):
+    script = f"""
+        opsift.enable(strict=True, {options})
         data = serial_in_stock()
         in_child(lambda: (data * 2).sum().item())
     """
@@ -88,6 +89,22 @@ def test_the_first_enable_may_come_in_a_forked_child(output_of):
         in_child(work)
     """
     assert output_of(script) == ["4000000"]
+
+
+def test_a_child_may_switch_if_it_was_forked_while_another_thread_did(output_of):
+    script = """
+        def switch():
+            while True:
+                with opsift.enable(strict=True):
+                    pass
+
+        threading.Thread(target=switch, daemon=True).start()
+        for _ in range(5):
+            time.sleep(0.05)
+            in_child(opsift.disable)
+        os._exit(0)
+    """
+    assert output_of(script) == ["None"] * 5
 
 
 def test_a_call_waits_for_no_thread_that_cannot_run(output_of):

@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.ordering import (
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.ordering import (
     along_a_dim,
     assert_tied,
     large_inputs,
@@ -13,7 +13,7 @@ from .support.ordering import (
     size_along,
     take_along,
 )
-from .support.tensors import EVERY_DTYPE, INF, NAN, REAL, bits, from_bits, make
+from ..support.tensors import EVERY_DTYPE, INF, NAN, REAL, bits, from_bits, make
 
 ALWAYS_SORTED = 128
 

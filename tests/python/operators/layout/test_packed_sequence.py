@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn.utils import rnn
 
-from .support import strategies as some
-from .support.compare import check, check_derivatives, check_raises, check_refused, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, is_bitwise, make
+from ..support import strategies as some
+from ..support.compare import check, check_derivatives, check_raises, check_refused, with_gradients
+from ..support.tensors import COMMON, EVERY_DTYPE, is_bitwise, make
 
 PACK = "pack_padded_sequence"
 PAD = "pad_packed_sequence"

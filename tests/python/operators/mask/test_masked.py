@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_derivatives, check_raises
-from .support.tensors import EVERY_DTYPE, INF, NAN, bool_bytes, is_bitwise, make
+from ..support import strategies as some
+from ..support.compare import check, check_derivatives, check_raises
+from ..support.tensors import EVERY_DTYPE, INF, NAN, bool_bytes, is_bitwise, make
 
 SELECT, FILL, SCATTER = "masked_select", "masked_fill", "masked_scatter"
 fill_, scatter_ = torch.Tensor.masked_fill_, torch.Tensor.masked_scatter_

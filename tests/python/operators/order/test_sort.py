@@ -3,10 +3,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.ordering import along_a_dim, large_inputs
-from .support.tensors import EVERY_DTYPE, NAN, REAL, WIDE_UNSIGNED, bool_bytes, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.ordering import along_a_dim, large_inputs
+from ..support.tensors import EVERY_DTYPE, NAN, REAL, WIDE_UNSIGNED, bool_bytes, make
 
 SORTABLE = [*REAL, torch.bool, *WIDE_UNSIGNED]
 # PyTorch has one overload with `stable` and one without.

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import opsift
 
-from .support import strategies as some
-from .support.compare import check, check_bad_index, check_derivatives, check_raises, on_one_thread
-from .support.tensors import EVERY_DTYPE, bool_bytes, is_bitwise, lay_out, make
+from ..support import strategies as some
+from ..support.compare import check, check_bad_index, check_derivatives, check_raises, on_one_thread
+from ..support.tensors import EVERY_DTYPE, bool_bytes, is_bitwise, lay_out, make
 
 GET, PUT = "index", "index_put"
 get = torch.ops.aten.index

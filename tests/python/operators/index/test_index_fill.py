@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, INF, NAN, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.tensors import COMMON, EVERY_DTYPE, INF, NAN, make
 
 IN_PLACE = torch.Tensor.index_fill_
 both_forms = pytest.mark.parametrize("form", [torch.index_fill, IN_PLACE], ids=["new", "in-place"])

@@ -1,10 +1,12 @@
-"""Reads the tables in which the adapter counts. bindings/torch/ledger.h defines them."""
+"""Reads the tables in which the adapter counts. bindings/torch/base/ledger.h defines them."""
 
 import contextlib
 import ctypes
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from .._errors import SetupError
 
 _ROWS, _SHARDS, _NAME_BYTES, _NOTE_BYTES = 2048, 64, 256, 768
 
@@ -16,7 +18,7 @@ class Ledger(ctypes.Structure):
         ("names", ctypes.c_char * _NAME_BYTES * _ROWS),
         ("notes", ctypes.c_char * _NOTE_BYTES * _ROWS),
         ("has_note", ctypes.c_bool * _ROWS),
-        ("busy_until", ctypes.c_int64),
+        ("critical_path", ctypes.c_int64),
     )
 
 
@@ -49,8 +51,13 @@ class SharedLedger:
 
     def __init__(self) -> None:
         self.name = f"opsift-{os.urandom(8).hex()}"
-        self._file = os.memfd_create(self.name)
-        os.ftruncate(self._file, ctypes.sizeof(Ledger))
+        try:
+            self._file = os.memfd_create(self.name)
+            os.ftruncate(self._file, ctypes.sizeof(Ledger))
+        except OSError as error:
+            raise SetupError(
+                f"cannot make a 3 MiB file in memory for the counts: {error}"
+            ) from error
         self.path = f"{os.path.realpath('/proc/self')}/fd/{self._file}"
 
     def rows(self) -> list[Row]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from . import _plugin
-from ._summary import IDENTICAL, Comparison, Example, Family, Summary
-from ._text import duration, printable, ratio, table
+from .._text import duration, printable, ratio, table
+from .summary import IDENTICAL, Comparison, Example, Family, Summary
 
 # Runs of one program differ by more than this share of their time.
 _NOTICEABLE_SHARE = 0.01
@@ -15,11 +14,6 @@ class Report(str):
 
     def __repr__(self) -> str:
         return str(self)
-
-
-def report() -> Report:
-    """`stats()` as a table. After `enable(compare=True)`, also the time saved and what differed."""
-    return Report(describe(_plugin.summary(), lambda names: f"enable(exclude={names!r})"))
 
 
 def describe(summary: Summary, excluding: Callable[[list[str]], str]) -> str:
@@ -45,10 +39,7 @@ def _saving(comparison: Comparison) -> str:
     percent = f"{abs(share):.0%}" if abs(share) >= _NOTICEABLE_SHARE else "under 1%"
     line = f"opsift {verb} {amount}: {percent} of the {whole} that the program takes under stock."
     if round(comparison.concurrency, 1) > 1:
-        line += (
-            f"\nOn average {comparison.concurrency:.1f} threads or processes worked at once, and"
-            " their times are divided by that."
-        )
+        line += "\nThreads or processes worked side by side, so this counts only the busiest."
     return line
 
 

@@ -3,9 +3,9 @@ import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, FLOAT8, WIDE_UNSIGNED, bool_bytes, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.tensors import COMMON, EVERY_DTYPE, FLOAT8, WIDE_UNSIGNED, bool_bytes, make
 
 MASK = torch.tensor([True, False, True])
 

@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_derivatives
-from .support.tensors import EVERY_DTYPE, is_bitwise, make
+from ..support import strategies as some
+from ..support.compare import check, check_derivatives
+from ..support.tensors import EVERY_DTYPE, is_bitwise, make
 
 FORMATS = [
     torch.preserve_format,

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn.utils.rnn import pad_sequence
 
-from .support import strategies as some
-from .support.compare import check, check_derivatives, check_raises, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, is_bitwise, make
+from ..support import strategies as some
+from ..support.compare import check, check_derivatives, check_raises, with_gradients
+from ..support.tensors import COMMON, EVERY_DTYPE, is_bitwise, make
 
 PAD = "pad_sequence"
 sides = st.sampled_from(["right", "left"])

@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.tensors import COMMON, EVERY_DTYPE, WIDE_UNSIGNED, bool_bytes, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.tensors import COMMON, EVERY_DTYPE, WIDE_UNSIGNED, bool_bytes, make
 
 
 def check_stack(*args, **kwargs):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import opsift
 
-from .support import strategies as some
-from .support.compare import check, check_raises
-from .support.ordering import along_a_dim, clear_zero_signs, large_inputs
-from .support.tensors import EVERY_DTYPE, NAN, REAL, WIDE_UNSIGNED, bits, bool_bytes, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises
+from ..support.ordering import along_a_dim, clear_zero_signs, large_inputs
+from ..support.tensors import EVERY_DTYPE, NAN, REAL, WIDE_UNSIGNED, bits, bool_bytes, make
 
 NAMES = ["unique", "unique_consecutive"]
 DTYPES = [*REAL, torch.bool]

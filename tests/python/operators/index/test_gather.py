@@ -5,9 +5,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_bad_index, check_derivatives, check_raises, on_one_thread
-from .support.tensors import EVERY_DTYPE, bool_bytes, is_bitwise, make
+from ..support import strategies as some
+from ..support.compare import check, check_bad_index, check_derivatives, check_raises, on_one_thread
+from ..support.tensors import EVERY_DTYPE, bool_bytes, is_bitwise, make
 
 scatter_ = torch.Tensor.scatter_
 scatters = st.sampled_from([torch.scatter, scatter_])

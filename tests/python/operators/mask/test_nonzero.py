@@ -5,9 +5,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises
-from .support.tensors import COMMON, EVERY_DTYPE, FLOATS, NAN, bool_bytes, from_bits, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises
+from ..support.tensors import COMMON, EVERY_DTYPE, FLOATS, NAN, bool_bytes, from_bits, make
 
 
 @given(some.tensors())

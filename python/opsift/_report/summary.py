@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ._ledger import Row
+from .ledger import Row
 
 IDENTICAL, ONLY_TIES, DIFFERS = "identical", "differs only among ties", "differs"
 
@@ -43,13 +43,13 @@ class Unserved:
 
 @dataclass
 class Comparison:
-    """Its times are by the clock, and its shares are of `program_seconds_under_stock`."""
+    """Its times are on the critical path, and its shares are of `program_seconds_under_stock`."""
 
     verdict: str
     saved_seconds: float
     saved_share: float
     program_seconds_under_stock: float
-    concurrency: float  # how many threads and processes ran operators at once, on average
+    concurrency: float  # the compared calls' time in all threads, over that on the critical path
     unserved: list[Unserved]
 
 
@@ -101,19 +101,17 @@ def _total(rows: list[Row], what: str) -> int:
 
 
 def _comparison(rows: list[Row], served: list[Family], seconds: float) -> Comparison:
-    concurrency = max(_total(rows, "each busy") / max(_total(rows, "any busy"), 1), 1.0)
+    def total_seconds(what: str) -> float:
+        return _total(rows, what) * _NANOSECOND
 
-    def by_the_clock(nanoseconds: int) -> float:
-        return nanoseconds * _NANOSECOND / concurrency
-
-    ours, stocks = (by_the_clock(_total(rows, what)) for what in ("opsift time", "stock time"))
+    ours, stocks = total_seconds("critical opsift time"), total_seconds("critical stock time")
+    in_all_threads = total_seconds("opsift time") + total_seconds("stock time")
+    concurrency = max(in_all_threads / max(ours + stocks, _NANOSECOND), 1.0)
     unserved_times = {
-        row.operator: by_the_clock(row.amount) for row in rows if row.what == "unserved time"
+        row.operator: row.amount * _NANOSECOND for row in rows if row.what == "unserved time"
     }
-    # What the operators alone took bounds the rest from below, where the concurrency is off.
-    rest = max(
-        seconds - by_the_clock(_total(rows, "overhead")) - ours, sum(unserved_times.values())
-    )
+    # The critical path is an estimate, and must not leave less than the other operators took.
+    rest = max(seconds - total_seconds("overhead") - ours, sum(unserved_times.values()))
     under_stock = max(rest + stocks, _NANOSECOND)
 
     calls = {row.operator: row.amount for row in rows if row.what == "unserved calls"}

@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import assert_same_values, check, check_raises, with_gradients
-from .support.tensors import EVERY_DTYPE, INF, NAN, PATTERNS, REAL, bits, make
+from ..support import strategies as some
+from ..support.compare import assert_same_values, check, check_raises, with_gradients
+from ..support.tensors import EVERY_DTYPE, INF, NAN, PATTERNS, REAL, bits, make
 
 
 def stable_kthvalue(tensor, k, dim=-1, keepdim=False, **out):

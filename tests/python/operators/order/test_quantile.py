@@ -6,10 +6,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.ordering import clear_zero_signs, large_inputs, mended
-from .support.tensors import EVERY_DTYPE, INF, NAN, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.ordering import clear_zero_signs, large_inputs, mended
+from ..support.tensors import EVERY_DTYPE, INF, NAN, make
 
 NAMES = ["quantile", "nanquantile"]
 DTYPES = [torch.float32, torch.float64]

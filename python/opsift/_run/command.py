@@ -13,13 +13,13 @@ from pathlib import Path
 
 import _opsift_startup
 
-from . import _environment, _plugin, _pytorch
-from ._child import end_as, run_child
-from ._errors import SetupError
-from ._ledger import SharedLedger
-from ._python_command import find_target, missing_script_message, own_interpreter
-from ._report import describe
-from ._summary import DIFFERS, Summary, summarise
+from .. import _environment, _plugin, _pytorch
+from .._errors import SetupError
+from .._report.ledger import SharedLedger
+from .._report.summary import DIFFERS, Summary, summarise
+from .._report.text import describe
+from .child import end_as, run_child
+from .interpreter import find_target, missing_script_message, own_interpreter
 
 MISMATCH_STATUS = 3
 
@@ -53,7 +53,8 @@ class Options:
 
 def run(arguments: Sequence[str], options: Options) -> int:
     """Run Python with `arguments`, and return the exit status."""
-    target = find_target(arguments)
+    command = [*own_interpreter(), *arguments]
+    target = find_target(command[1:])
     if target.script is not None and not Path(target.script).exists():
         raise UsageError(missing_script_message(target.script))
     if options.json_file is not None:
@@ -63,7 +64,7 @@ def run(arguments: Sequence[str], options: Options) -> int:
     _prepare_environment(options, ledger)
 
     start = time.monotonic()
-    status = run_child([*own_interpreter(), *arguments])
+    status = run_child(command)
     rows = ledger.rows()
     summary = summarise(rows, time.monotonic() - start, options.compare)
 

@@ -9,19 +9,14 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-# The others are faults, or stop and resume a job, which the terminal does to both processes.
-_PASSED_ON = {
-    signal.SIGALRM,
-    signal.SIGHUP,
-    signal.SIGINT,
-    signal.SIGQUIT,
-    signal.SIGTERM,
-    signal.SIGUSR1,
-    signal.SIGUSR2,
-    signal.SIGWINCH,
-    signal.SIGABRT,
-    *range(signal.SIGRTMIN, signal.SIGRTMAX + 1),
+# Python ignores SIGPIPE, and this process may cause one itself.
+_PASSED_ON = signal.valid_signals() - {
+    signal.SIGKILL,
+    signal.SIGSTOP,
+    signal.SIGPIPE,
+    signal.SIGCHLD,
 }
+_JOB_STOPS = (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 
 # A signal for the whole process group, such as that of Ctrl-C, reaches the child by itself, and
 # must not come twice. Linux does not say whom a signal was meant for. So this witness stays in the
@@ -46,13 +41,13 @@ def run_child(command: Sequence[str]) -> int:
         )  # which cannot be passed on
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    child = subprocess.Popen(command, close_fds=False, preexec_fn=prepare_child)
     with _start_witness() as witness:
+        child = subprocess.Popen(command, close_fds=False, preexec_fn=prepare_child)
         while child.poll() is None:
             number = signal.sigwait(awaited)
             if number == signal.SIGCHLD:
-                continue
-            if not (_has_had(witness, number) and os.getpgid(child.pid) == os.getpgrp()):
+                _stop_if_stopped(child.pid)
+            elif not (_has_had(witness, number) and os.getpgid(child.pid) == os.getpgrp()):
                 child.send_signal(number)
         witness.kill()
     return child.returncode
@@ -68,6 +63,14 @@ def end_as(status: int) -> int:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [-status])
     signal.raise_signal(-status)
     return 128 - status  # the first process of a container survives that
+
+
+def _stop_if_stopped(child: int) -> None:
+    """The shell takes the terminal back after Ctrl-Z only once this process has stopped too."""
+    with contextlib.suppress(ChildProcessError):  # it has ended
+        stop = os.waitid(os.P_PID, child, os.WSTOPPED | os.WNOHANG)
+        if stop is not None and stop.si_status in _JOB_STOPS:
+            signal.raise_signal(signal.SIGSTOP)
 
 
 def _start_witness() -> "subprocess.Popen[bytes]":

@@ -5,10 +5,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .support import strategies as some
-from .support.compare import check, check_raises, with_gradients
-from .support.ordering import along_a_dim, large_inputs, overwrite, take_along
-from .support.tensors import EVERY_DTYPE, FLOATS, NAN, REAL, make
+from ..support import strategies as some
+from ..support.compare import check, check_raises, with_gradients
+from ..support.ordering import along_a_dim, large_inputs, overwrite, take_along
+from ..support.tensors import EVERY_DTYPE, FLOATS, NAN, REAL, make
 
 NAMES = ["median", "nanmedian"]
 
