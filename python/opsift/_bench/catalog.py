@@ -1,20 +1,23 @@
-"""Finds the cases that a command line asks for."""
+"""Finds the operators' files in `families`, and the cases that a command line asks for."""
 
+import functools
 import importlib
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import _plugin
 from . import families
-from .case import TINY_CALLS, Case, Group
+from .cases.case import TINY_CALLS, Case, Family, Group
 
-# Whole programs, which only the plug-in can run.
+# The family of whole steps of programs, which only the plug-in can run.
 STEPS = "steps"
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A case, with the operator and the group under which it is reported."""
+
     operator: str
     group: Group
     case: Case
@@ -25,20 +28,64 @@ class Entry:
         return f"{self.operator} {kind}{self.case.name}"
 
 
-def operators_with_cases() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(families.__path__)]
+@dataclass(frozen=True)
+class MemoryLoop:
+    operator: str
+    name: str
+    run: Callable[[], None]
+
+
+@functools.cache
+def _modules_by_operator() -> dict[str, str]:
+    found = pkgutil.walk_packages(families.__path__, f"{families.__name__}.")
+    modules = {module.name.rpartition(".")[2]: module.name for module in found if not module.ispkg}
+    return {name: module for name, module in modules.items() if not name.startswith("_")}
+
+
+def operators() -> list[str]:
+    """The names of all families, in alphabetical order."""
+    return sorted(_modules_by_operator())
+
+
+def family(operator: str) -> Family:
+    found: Family = importlib.import_module(_modules_by_operator()[operator]).FAMILY
+    return found
 
 
 def entries(operator: str) -> list[Entry]:
-    groups: list[Group] = importlib.import_module(f"{families.__name__}.{operator}").GROUPS
+    groups = family(operator).groups
     return [Entry(operator, group, case) for group in groups for case in group.cases]
 
 
-def select(operators: Sequence[str], text: str, on_arrays: bool = False) -> list[Entry]:
-    """The cases of `operators`, or of all, with `text` in their name."""
-    offered = sorted(name for name in operators_with_cases() if not on_arrays or name != STEPS)
-    chosen = _plugin.known_names(operators, offered, "operator") or offered
-    selection = [entry for name in chosen for entry in entries(name) if text in entry.name]
-    if not selection:
+def find_entries(names: Sequence[str], text: str, on_arrays: bool = False) -> list[Entry]:
+    """The fixed cases of the named operators, or of all, with `text` in their name."""
+    offered = [name for name in operators() if not on_arrays or name != STEPS]
+    chosen = _plugin.known_names(names, offered, "operator") or offered
+    found = [entry for name in chosen for entry in entries(name) if text in entry.name]
+    if not found:
         raise ValueError(f"no case has {text!r} in its name")
-    return selection
+    return found
+
+
+def find_memory_loops(names: Sequence[str], text: str) -> list[MemoryLoop]:
+    """The memory loops of the named operators, or of all, with `text` in their name."""
+    return [
+        MemoryLoop(operator, name, run)
+        for operator in operators()
+        if not names or operator in names
+        for name, run in family(operator).memory_loops.items()
+        if text in f"{operator} {name}"
+    ]
+
+
+def find_cuda_cases(
+    names: Sequence[str], text: str, rows: int, cols: int
+) -> list[tuple[str, Case]]:
+    """Likewise the CUDA cases for one size of input, each with its operator."""
+    return [
+        (operator, case)
+        for operator in names or operators()
+        if (cuda_cases := family(operator).cuda_cases)
+        for case in cuda_cases(rows, cols)
+        if text in f"{operator} {case.name}"
+    ]

@@ -1,4 +1,7 @@
-"""Runs the selected cases and prints their results."""
+"""Runs the chosen cases and prints their results.
+
+Each public function returns the exit status, which is 1 if any result was wrong.
+"""
 
 import platform
 import re
@@ -11,35 +14,34 @@ import numpy as np
 import torch
 
 from .. import _library
-from . import conditions, output
-from .catalog import Entry
-from .conditions import Comparison
-from .measure import Result, measure
-from .memory_loops import Loop
-from .sweep import Drawn, measure_drawn
+from .catalog import Entry, MemoryLoop
+from .measuring import conditions, cuda
+from .measuring.conditions import Comparison
+from .measuring.measure import Result, measure
+from .measuring.sweep import DrawnCase, measure_drawn
+from .reports import cuda_output, output
 
-Item = TypeVar("Item", Entry, Drawn)
+Item = TypeVar("Item", Entry, DrawnCase)
 
 
-def bench(
-    selection: Sequence[Entry],
-    loops: Sequence[Loop],
+def run_fixed(
+    entries: Sequence[Entry],
+    loops: Sequence[MemoryLoop],
     measures: Collection[str],
     threads: int,
     as_json: bool,
     on_arrays: bool,
 ) -> int:
-    """Return the exit status, which is 1 if any result was wrong."""
-    warm = selection if "warm" in measures else []
+    warm = entries if "warm" in measures else []
     results = _measure_each(warm, lambda entry: measure(entry, on_arrays), threads)
     comparisons: list[Comparison] = []
-    entries = conditions.sample(selection)
-    if entries and conditions.FIRST in measures:
-        _show_progress(f"first calls of {len(entries)} cases")
-        comparisons += conditions.first_calls(entries, threads)
-    if entries and conditions.CROWDED in measures:
-        _show_progress(f"{len(entries)} cases on a crowded machine")
-        comparisons += conditions.crowded_calls(entries, threads)
+    few = conditions.representatives(entries)
+    if few and conditions.FIRST in measures:
+        _show_progress(f"first calls of {len(few)} cases")
+        comparisons += conditions.first_calls(few, threads)
+    if few and conditions.CROWDED in measures:
+        _show_progress(f"{len(few)} cases on a crowded machine")
+        comparisons += conditions.crowded_calls(few, threads)
     if loops and conditions.MEMORY in measures:
         _show_progress(f"peak memory of {len(loops)} loops")
         comparisons += conditions.peak_memory(loops, threads)
@@ -47,10 +49,17 @@ def bench(
     return _finish(show(_machine(), results, comparisons), results)
 
 
-def sweep(cases: Sequence[Drawn], threads: int, as_json: bool) -> int:
+def run_sweep(cases: Sequence[DrawnCase], threads: int, as_json: bool) -> int:
     results = _measure_each(cases, measure_drawn, threads)
     show = output.as_json if as_json else output.as_worst_cases
     return _finish(show(_machine(), results), results)
+
+
+def run_cuda(operators: Sequence[str], text: str, as_json: bool) -> int:
+    bandwidth = cuda.copy_bandwidth()
+    results = list(cuda.measure_all(operators, text, bandwidth))
+    show = cuda_output.as_json if as_json else cuda_output.as_table
+    return _finish(show(torch.cuda.get_device_name(), bandwidth, results), results)
 
 
 def _measure_each(
@@ -65,7 +74,7 @@ def _measure_each(
     return results
 
 
-def _finish(text: str, results: Sequence[Result]) -> int:
+def _finish(text: str, results: Sequence[Result | cuda.CudaResult]) -> int:
     _show_progress("")
     print(text)
     return int(not all(result.correct for result in results))

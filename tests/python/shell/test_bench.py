@@ -7,15 +7,29 @@ import torch
 
 import opsift
 from opsift import _plugin
-from opsift._bench import catalog, data, floor, output, summary
-from opsift._bench.case import TINY_CALLS, Form, group
-from opsift._bench.conditions import Comparison
-from opsift._bench.families.index_fill import fill_
-from opsift._bench.families.kthvalue import kthvalue
-from opsift._bench.measure import Result, measure
-from opsift._bench.trial import Trial
+from opsift._bench import catalog
+from opsift._bench.cases import data
+from opsift._bench.cases.case import TINY_CALLS, Form, group
+from opsift._bench.families.index.index_fill import fill_
+from opsift._bench.families.order.kthvalue import kthvalue
+from opsift._bench.measuring import floor
+from opsift._bench.measuring.conditions import Comparison
+from opsift._bench.measuring.cuda import CudaResult
+from opsift._bench.measuring.measure import Result, measure
+from opsift._bench.measuring.tensors import flatten
+from opsift._bench.measuring.trial import Trial
+from opsift._bench.reports import cuda_output, output, summary
 
-OPERATORS = [name for name in catalog.operators_with_cases() if name != catalog.STEPS]
+OPERATORS = [name for name in catalog.operators() if name != catalog.STEPS]
+CUDA_CASES = catalog.find_cuda_cases([], "", rows=12, cols=32)
+# The `opsift` command, without the seconds that it idles before a first call.
+OPSIFT_WITHOUT_IDLING = """
+import sys
+from opsift import _cli
+from opsift._bench.measuring import conditions
+conditions.IDLE_SECONDS = 0
+sys.exit(_cli.main())
+"""
 
 
 def measured(operator, case):
@@ -26,8 +40,9 @@ def result(group, output="fresh", **seconds):
     return Result("where", group, 3, "case", output, True, None, {"opsift": 1.0, **seconds})
 
 
-def test_json_has_every_contender_and_both_kinds_of_output(command):
-    run = command("bench", "where", "-k", "broadcast row mask", "--threads", "1", "--json")
+def test_json_has_every_contender_and_both_kinds_of_output(python):
+    words = ["bench", "where", "-k", "broadcast row mask", "--threads", "1", "--json"]
+    run = python("-c", OPSIFT_WITHOUT_IDLING, *words)
     assert run.returncode == 0, run.stderr
     assert "[1/1] where" in run.stderr
     document = json.loads(run.stdout)
@@ -63,17 +78,17 @@ def test_a_case_that_misses_its_limit_is_flagged():
     ("operators", "text", "message"),
     [(["matmul"], "", "unknown operator 'matmul'.*kthvalue"), ([], "nothing", "no case has")],
 )
-def test_an_empty_selection_is_an_error(operators, text, message):
+def test_asking_for_no_known_case_is_an_error(operators, text, message):
     with pytest.raises(ValueError, match=message):
-        catalog.select(operators, text)
+        catalog.find_entries(operators, text)
 
 
 def test_every_served_operator_has_cases():
-    assert set(_plugin.operators()) <= set(catalog.operators_with_cases())
+    assert set(_plugin.operators()) <= set(catalog.operators())
 
 
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_numpy_does_the_same_job_on_tiny_cases(operator):
+def test_numpy_gives_the_same_result_on_tiny_cases(operator):
     entries = catalog.entries(operator)
     assert len({entry.name for entry in entries}) == len(entries)
     trials = [Trial(entry.case) for entry in entries if entry.group.name == TINY_CALLS]
@@ -133,8 +148,8 @@ def test_the_floor_of_a_write_in_place_counts_only_what_changes():
 
 
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_the_array_functions_do_the_same_job_on_tiny_cases(operator):
-    for entry in catalog.select([operator], " tiny ", on_arrays=True):
+def test_the_array_functions_give_the_same_result_on_tiny_cases(operator):
+    for entry in catalog.find_entries([operator], " tiny ", on_arrays=True):
         trial = Trial(entry.case)
         assert trial.is_right_on_arrays(trial.arrays_call(with_out=False))
 
@@ -144,3 +159,34 @@ def test_the_peer_of_the_array_interface_is_numpy(command):
     (case,) = json.loads(run.stdout)["cases"]
     assert (case["correct"], case["peer"], case["target"]) == (True, "numpy", 1)
     assert set(case["seconds"]) == {"opsift", "numpy"}
+
+
+def test_the_options_load_neither_pytorch_nor_numpy(python):
+    run = python("-c", "import sys, opsift._bench.options; print(*sys.modules)")
+    assert run.returncode == 0, run.stderr
+    assert not {"torch", "numpy"} & set(run.stdout.split())
+
+
+@pytest.mark.parametrize(("operator", "case"), CUDA_CASES, ids=[name for name, _ in CUDA_CASES])
+def test_a_cuda_case_reaches_its_operator_when_run_on_the_cpu(operator, case):
+    trial = Trial(case)
+    opsift.reset_stats()
+    plugin = partial(opsift.enable, only=operator, strict=True)
+    assert trial.is_right(trial.torch_call(None), plugin)
+    assert any(counts["served"] for counts in opsift.stats().values())
+
+
+def test_a_cuda_case_makes_all_but_its_lengths_on_the_device():
+    for operator, case in CUDA_CASES:
+        with torch.device("meta"):
+            tensors = flatten(data.make_all(case.arguments))
+        on_cpu = [tensor.dtype for tensor in tensors if not tensor.is_meta]
+        assert on_cpu == ([torch.int64] if "pack" in operator else []), operator
+
+
+def test_cuda_results_show_a_wrong_one():
+    results = [CudaResult("topk", "rows", correct, 1.0, 2.0, 0.5) for correct in (True, False)]
+    *_, right, wrong = cuda_output.as_table("GPU", 1e12, results).splitlines()
+    assert "2.00x" in right
+    assert "WRONG" in wrong
+    assert not json.loads(cuda_output.as_json("GPU", 1e12, results))["results"][1]["correct"]

@@ -6,13 +6,14 @@ import pytest
 import torch
 
 import opsift
-from opsift._bench import conditions, memory_loops
-from opsift._bench.memory_loops import peak_growth
+from opsift._bench import catalog
+from opsift._bench.measuring import conditions
+from opsift._bench.measuring.memory import peak_growth
 
 MIB = 1 << 20
 
 
-@pytest.mark.parametrize("loop", memory_loops.LOOPS, ids=lambda loop: loop.name)
+@pytest.mark.parametrize("loop", catalog.find_memory_loops([], ""), ids=lambda loop: loop.name)
 def test_a_loop_peaks_about_as_under_stock(loop):
     (peaks,) = conditions.peak_memory([loop], threads=2)
     assert peaks.opsift <= conditions.PEAK_FACTOR * peaks.torch + conditions.PEAK_ALLOWANCE_BYTES

@@ -3,11 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opsift._bench import sweep
-from opsift._bench.chart import chart
-from opsift._bench.draw import Draw
-from opsift._bench.sweep_cases import DRAWERS
-from opsift._bench.trial import Trial
+from opsift._bench import catalog
+from opsift._bench.cases.draw import Draw
+from opsift._bench.measuring import sweep
+from opsift._bench.measuring.trial import Trial
+from opsift._bench.reports.chart import chart
 
 
 def names(seed, operators=()):
@@ -22,16 +22,16 @@ def test_a_case_depends_only_on_the_seed_and_its_number():
 
 
 def test_sizes_span_the_whole_range():
-    counts = [Draw(str(seed)).count for seed in range(2000)]
+    counts = [Draw(str(seed)).elements for seed in range(2000)]
     assert {len(str(count)) for count in counts} == set(range(2, 9))
 
 
-@pytest.mark.parametrize("operator", DRAWERS)
-def test_all_contenders_do_the_same_job_on_drawn_cases(operator):
+@pytest.mark.parametrize("operator", sweep.draw_functions())
+def test_all_contenders_give_the_same_result_on_drawn_cases(operator):
     for seed in range(8):
         draw = Draw(str(seed))
-        draw.count = 300
-        trial = Trial(DRAWERS[operator](draw))
+        draw.elements = 300
+        trial = Trial(catalog.family(operator).draw(draw))
         if trial.fits_numpy:
             assert trial.numpy_call(with_out=False) is not None
             assert trial.is_right(trial.arrays_call(with_out=False))

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, bfloat16, nn
 from torch.nn.utils import prune
 
-from ..case import Form, group
-from ..data import VOCABULARY, integers, normal
+from ..cases.case import Family, Form, group
+from ..cases.data import VOCABULARY, integers, normal
 
 
 def _prune(weights: list[Tensor]) -> list[Tensor]:
@@ -61,7 +61,7 @@ def _kept_magnitudes(masks: list[Tensor], weights: list[Tensor]) -> Tensor:
 
 
 def _histogram(outputs: list[Tensor], *_: object) -> Tensor:
-    """What is left of a result when it may have kept either of two equal magnitudes."""
+    """A histogram of the magnitudes, which is the same whichever of two equal ones was kept."""
     return torch.bincount(outputs[0].abs().float().flatten().view(torch.int32) >> 12)
 
 
@@ -77,3 +77,4 @@ GROUPS = [
     group("voxels", 8, Form(_voxelise, numpy=[])("voxelising", normal(120_000, 3))),
     group("edge coalescing", 2.5, Form(_coalesce, numpy=[])("edges", integers(2, 2_000_000, below=100_000), 100_000)),
 ]
+FAMILY = Family(GROUPS)

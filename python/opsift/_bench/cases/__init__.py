@@ -1,0 +1,1 @@
+"""How a case is written down: call forms, input data and random draws."""

@@ -1,0 +1,58 @@
+"""Writing through brackets: x[mask] = value and x[index] = values."""
+
+import operator
+
+import numpy as np
+from torch import bfloat16
+
+from ...cases.case import Case, Family, Form, group, tiny_calls
+from ...cases.data import Data, distinct, integers, mask, normal
+from ...cases.draw import Draw, with_size
+
+ALL = slice(None)
+
+put = Form(operator.setitem, numpy=[operator.setitem], array_function="index_put_", in_place=True)
+by_mask = Form(
+    operator.setitem,
+    numpy=[operator.setitem, lambda x, where, values: x.put(np.flatnonzero(where), values)],
+    array_function="index_put_",
+    in_place=True,
+)
+
+
+def _exactly_half(size: int) -> Data:
+    """A random mask with exactly half true, to match a given number of values."""
+    return distinct(size, below=size).then(lambda order: order < size // 2, "halved")
+
+
+N = 2_000_000
+# No index repeats where the values differ, since stock PyTorch does not say which would win.
+GROUPS = [
+    group(
+        "index_put",
+        2,
+        put("permutation", normal(N), distinct(N, below=N), normal(N)),
+        put("ranks", integers(N, below=N), distinct(N, below=N), integers(N, below=N)),
+        put("a third, to a number", normal(N, dtype=bfloat16), distinct(N // 3, below=N), 0.0),
+        put("flags", mask(N, true=0.01), integers(N // 2, below=N), True),
+        put("rows", normal(10_000, 768), distinct(3000, below=10_000), normal(3000, 768)),
+        put("points", normal(500_000, 3), distinct(250_000, below=500_000), normal(250_000, 3)),
+        put("columns, to a number", normal(768, 3072), (ALL, distinct(920, below=3072)), 0.0),
+        put(
+            "rows and columns", normal(2000, 2000), (integers(500_000, below=2000), integers(500_000, below=2000)), 1.0
+        ),
+        by_mask("50% mask, to values", normal(N), _exactly_half(N), normal(N // 2)),
+    ),
+    tiny_calls(put("rows", normal(10, 10), distinct(3, below=10), normal(3, 10))),
+]
+
+
+def _draw(draw: Draw) -> Case:
+    shape, dtype = draw.shape(), draw.dtype()
+    count = draw.index_count(shape[0])
+    values = draw.tensor(with_size(shape, 0, count), dtype)
+    label = f"{count} rows from {values.description}"
+    return put(label, draw.tensor(shape, dtype), distinct(count, below=shape[0]), values)
+
+
+FAMILY = Family(GROUPS, draw=_draw)

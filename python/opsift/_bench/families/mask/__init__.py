@@ -1,0 +1,1 @@
+"""Operators that are driven by a mask, or find the nonzero elements."""

@@ -1,0 +1,1 @@
+"""Checks cases against stock PyTorch, and measures their time and memory."""

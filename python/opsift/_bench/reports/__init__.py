@@ -1,0 +1,1 @@
+"""Measurements as tables, as JSON and as a chart."""
