@@ -1,17 +1,16 @@
 """The `opsift` command."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
-from . import _environment, _library, _plugin, _pytorch
+from . import _environment, _library
 from ._adapter import ensure_built
+from ._bench import options as bench_options
 from ._errors import SetupError
 from ._info import info
 from ._run import Options, UsageError, run
 
-_MEASURES = ["warm", "first", "crowded", "memory"]
 # How many words each option of `opsift run` takes up.
 _RUN_OPTION_WORDS = {"-h": 1, "--help": 1, "--compare": 1, "--only": 2, "--exclude": 2, "--json": 2}
 
@@ -70,36 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--json", type=Path, metavar="FILE", help="also write the report as JSON")
     command.set_defaults(action=_run, reject=command.error)
 
-    command = commands.add_parser("bench", help="time opsift against stock PyTorch and NumPy")
-    command.add_argument("operators", nargs="*", metavar="OP", help="operators (default: all)")
-    command.add_argument(
-        "-k", "--filter", default="", metavar="TEXT", help="only cases with TEXT in their name"
-    )
-    command.add_argument(
-        "--interface",
-        choices=["plugin", "arrays"],
-        default="plugin",
-        help="time the PyTorch plug-in (default), or the functions on NumPy arrays",
-    )
-    command.add_argument(
-        "--measure",
-        choices=_MEASURES,
-        action="append",
-        help="only warm loops, first calls, a crowded machine or peak memory; may be repeated",
-    )
-    command.add_argument(
-        "--sweep", type=int, metavar="SEED", help="time random cases, and list the worst"
-    )
-    command.add_argument(
-        "--cases", type=int, default=500, metavar="N", help="how many a sweep draws (default: 500)"
-    )
-    command.add_argument(
-        "--chart", type=Path, metavar="JSON", help="time nothing, and print JSON's results as SVG"
-    )
-    command.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="(default: cpu)")
-    command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
-    command.add_argument("--json", action="store_true", help="print JSON instead of tables")
-    command.set_defaults(action=_bench, reject=command.error)
+    bench_options.add_command(commands)
 
     command = commands.add_parser("build", help="compile the PyTorch adapter ahead of its use")
     command.set_defaults(action=_build)
@@ -118,64 +88,6 @@ def _run(options: argparse.Namespace) -> int:
     except UsageError as error:
         print(f"opsift: {error}", file=sys.stderr)
         return 2
-
-
-def _bench(options: argparse.Namespace) -> int:
-    if options.chart is not None:
-        return _chart(options)
-    is_plain = options.interface == "plugin" and options.device == "cpu" and options.sweep is None
-    measures = options.measure or (_MEASURES if is_plain else ["warm"])
-    if not is_plain and set(measures) != {"warm"}:
-        options.reject("--interface arrays, --sweep and --device cuda measure only warm loops")
-    if options.device == "cuda":
-        return _bench_cuda(options)
-    if options.threads < 1:
-        options.reject("--threads must be at least 1")
-    # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
-    os.environ.setdefault("KMP_BLOCKTIME", "5")
-    os.environ["OPSIFT_NUM_THREADS"] = str(options.threads)
-    on_arrays = options.interface == "arrays"
-    _pytorch.installation()
-    from ._bench import catalog, command, memory_loops, sweep
-
-    try:
-        if options.sweep is None:
-            selection = catalog.select(options.operators, options.filter, on_arrays)
-        else:
-            drawn = sweep.draw_cases(
-                options.sweep, options.cases, options.operators, options.threads
-            )
-    except ValueError as error:
-        options.reject(str(error))
-    if options.sweep is None:
-        loops = memory_loops.select(options.operators, options.filter)
-        return command.bench(selection, loops, measures, options.threads, options.json, on_arrays)
-    matching = [case for case in drawn if options.filter in case.name]
-    return command.sweep(matching, options.threads, options.json)
-
-
-def _bench_cuda(options: argparse.Namespace) -> int:
-    if options.interface != "plugin" or options.sweep is not None:
-        options.reject("--device cuda times only the plug-in, on fixed cases")
-    _pytorch.installation()
-    from ._bench import cuda
-
-    cuda.require_gpu()
-    try:
-        operators = _plugin.known_names(options.operators, _plugin.operators(), "operator")
-    except ValueError as error:
-        options.reject(str(error))
-    return cuda.bench(operators, options.filter, options.json)
-
-
-def _chart(options: argparse.Namespace) -> int:
-    from ._bench.chart import chart
-
-    try:
-        print(chart(options.chart))
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        options.reject(f"{options.chart} holds no results of `opsift bench --json`: {error!r}")
-    return 0
 
 
 def _build(_: argparse.Namespace) -> int:
