@@ -4,10 +4,11 @@ set(kernel_suites copy format gather half index join mask masked order order_adv
 set(other_suites concurrency heap interface overlap pool)
 
 # Everything but main(), so that another driver can feed the same cases.
-file(GLOB case_sources CONFIGURE_DEPENDS support/*.c test_*.c)
+file(GLOB case_sources CONFIGURE_DEPENDS */*.c support/*/*.c)
 add_library(opsift_test_cases STATIC suites.c ${case_sources})
+target_include_directories(opsift_test_cases PUBLIC .)
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
-set_source_files_properties(test_pool.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(library/test_pool.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
 target_compile_definitions(opsift_test_cases PRIVATE FRAMES_ARE_SMALL=${opsift_frames_are_small})
 

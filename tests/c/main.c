@@ -6,7 +6,7 @@
  * OPSIFT_TEST_SHARE    N runs only one in N of them, for an emulator or a slow sanitizer
  * OPSIFT_TEST_VERBOSE  if set, prints each case before it runs
  */
-#include "support/stack.h"
+#include "support/base/stack.h"
 #include "support/stages.h"
 
 #include <stdio.h>

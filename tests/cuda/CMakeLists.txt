@@ -14,7 +14,6 @@ target_compile_options(opsift_emulator PRIVATE -ffp-contract=off -fno-strict-ali
 target_link_libraries(opsift_emulator PRIVATE m ${CMAKE_DL_LIBS})
 
 add_executable(opsift_cuda_tests images.c main.c test_device.c test_lines.c)
-target_include_directories(opsift_cuda_tests PRIVATE ../c)
 target_link_libraries(opsift_cuda_tests PRIVATE opsift_test_cases opsift_emulator)
 
 foreach(suite copy device format gather index join lines mask masked order select sequence sort

@@ -2,7 +2,7 @@
  *
  * Runs the random cases of a suite of the CPU's tests, or the examples of one in this folder, with
  * the tensors on the emulated GPU. OPSIFT_TEST_SEED and OPSIFT_TEST_ROUNDS are as for the CPU. */
-#include "support/device.h"
+#include "support/base/device.h"
 #include "support/stages.h"
 
 #include <emulator.h>

@@ -1,7 +1,7 @@
 /* Selection at each length where the kernels change, and in lines that take several rounds. */
-#include "ordering.h"
+#include "order/ordering.h"
 
-#include "support/patterns.h"
+#include "support/reference/patterns.h"
 #include <emulator.h>
 #include <math.h>
 

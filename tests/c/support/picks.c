@@ -1,4 +1,4 @@
-#include "picks.h"
+#include "support/picks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

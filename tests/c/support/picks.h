@@ -3,7 +3,7 @@
 #ifndef TESTS_PICKS_H
 #define TESTS_PICKS_H
 
-#include "draw.h"
+#include "support/trial/draw.h"
 
 array *read_picks(trial *t, const array *input, const array *picks);
 

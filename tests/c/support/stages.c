@@ -1,4 +1,4 @@
-#include "stages.h"
+#include "support/stages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_STAGES_H
 #define TESTS_STAGES_H
 
-#include "suite.h"
+#include "support/suite.h"
 
 typedef struct stage {
     const char *name;

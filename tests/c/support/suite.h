@@ -2,7 +2,7 @@
 #ifndef TESTS_SUITE_H
 #define TESTS_SUITE_H
 
-#include "draw.h"
+#include "support/trial/draw.h"
 
 typedef struct test {
     const char *operator_name; /* as error messages give it */

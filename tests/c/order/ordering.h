@@ -1,0 +1,29 @@
+/* Each makes one call of an ordering operator, and holds it to the reference. A `dim` is not
+ * negative, unless it is OPSIFT_ALL_DIMS. */
+#ifndef TESTS_ORDERING_H
+#define TESTS_ORDERING_H
+
+#include "order/ranking.h"
+#include "support/suite.h"
+
+void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, bool keepdim);
+void check_median(trial *t, const operand *input, int dim, bool skips_nans);
+void check_quantile(trial *t, const operand *input, const operand *q, int dim, bool skips_nans);
+void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool sorted);
+void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse);
+
+/* What calls that must be rejected are made of. */
+typedef struct arguments {
+    opsift_tensor *row;              /* int64: 4, 7, 1 */
+    opsift_tensor *no_rows;          /* of shape (0, 3) */
+    opsift_tensor *unordered;        /* complex64 */
+    opsift_tensor *values, *indices; /* not allocated */
+} arguments;
+
+static inline arguments ordering_arguments(trial *t) {
+    return (arguments){
+        &VECTOR(t, OPSIFT_INT64, 4, 7, 1)->view, &zeros(t, OPSIFT_FLOAT32, SHAPE(0, 3))->view,
+        &zeros(t, OPSIFT_COMPLEX64, SHAPE(3))->view, &unallocated(t)->view, &unallocated(t)->view};
+}
+
+#endif

@@ -1,0 +1,286 @@
+/* Inputs built to defeat each algorithm that samples. The results must still be right, and where
+ * the passes of a team can be counted, the count shows that the fallback ran and that it is
+ * bounded.
+ */
+#include "order/ordering.h"
+#include "support/reference/patterns.h"
+
+#include <math.h>
+
+/* Watches a call from its context: it keeps the largest block of scratch, which holds the keys, and
+ * counts the parallel passes. */
+typedef struct spy {
+    arena *memory;
+    void *scratch;
+    size_t scratch_bytes;
+    int passes;
+    void (*before_pass)(struct spy *watcher);
+    array *plot; /* the input that `before_pass` is building */
+} spy;
+
+static void *allocate_watched(void *user, size_t bytes, opsift_device device) {
+    spy *watcher = user;
+    (void)device;
+    void *block = arena_allocate(watcher->memory, bytes);
+    if (bytes > watcher->scratch_bytes) {
+        watcher->scratch = block;
+        watcher->scratch_bytes = bytes;
+    }
+    return block;
+}
+
+static void leave_to_arena(void *user, void *memory, opsift_device device) {
+    (void)user, (void)memory, (void)device;
+}
+
+static void run_watched(void *user, int tasks, opsift_task *task, void *argument) {
+    spy *watcher = user;
+    if (watcher->before_pass)
+        watcher->before_pass(watcher);
+    watcher->passes++;
+    for (int i = 0; i < tasks; i++)
+        task(argument, i);
+}
+
+static opsift_context watched_context(spy *watcher) {
+    return (opsift_context){.memory = {allocate_watched, leave_to_arena, watcher},
+                            .threads = {run_watched, watcher, 2}};
+}
+
+/* A trial that counts the passes of one call on `line`. */
+typedef struct attack {
+    trial trial;
+    spy watcher;
+    operand *input;
+} attack;
+
+static trial *begin_attack(attack *on, const trial *parent, array *line, int threads) {
+    trial *t = &on->trial;
+    begin_trial(t, parent->operator_name, parent->choices, (trial_plan){0});
+    on->watcher = (spy){0};
+    t->context = &t->own_context;
+    t->own_context.threads = (opsift_threads){run_watched, &on->watcher, threads};
+    on->input = add_input(t, "input", line, row_major_layout(line->shape));
+    return t;
+}
+
+static void end_attack(attack *on, int fewest_passes, int most_passes) {
+    const int passes = on->watcher.passes;
+    CHECK_THAT(fewest_passes <= passes && passes <= most_passes, "%d passes, not %d to %d", passes,
+               fewest_passes, most_passes);
+    end_trial(&on->trial);
+}
+
+/* ---- The search in long lines ---------------------------------------------------------------- */
+
+/* A team shares a line of 64-bit elements from this length. It samples in one pass and sieves in
+ * another. After a miss, each further sieve is one more pass. */
+enum { LONG_LINE = 66000, SAMPLE_AND_SIEVE = 2, MOST_PASSES_PER_RANK = 1 + 64 };
+static const int64_t TAG = (int64_t)0x7a6 << 40;
+
+/* After the first pass, scratch holds the tags of the sampled elements and no others. */
+static void read_off_sample(spy *watcher) {
+    const int64_t *words = watcher->scratch;
+    for (size_t i = 0; watcher->passes == 1 && i < watcher->scratch_bytes / sizeof *words; i++)
+        if (words[i] >= TAG && words[i] < TAG + LONG_LINE)
+            watcher->plot->bytes[words[i] - TAG] = true;
+}
+
+/* The places that the library samples, which depend only on the length. The sample is turned into
+ * keys before the second pass, but the key of an int64 is the int64 itself. */
+static const array *find_sampled_places(trial *t) {
+    array *tags = new_array(&t->memory, OPSIFT_INT64, SHAPE(LONG_LINE));
+    for (int64_t i = 0; i < LONG_LINE; i++)
+        int64s(tags)[i] = TAG + i;
+    spy watcher = {.memory = &t->memory,
+                   .before_pass = read_off_sample,
+                   .plot = new_array(&t->memory, OPSIFT_BOOL, SHAPE(LONG_LINE))};
+    const opsift_context context = watched_context(&watcher);
+    opsift_tensor input = view_of(tags), median = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    CHECK(opsift_median(&context, &input, OPSIFT_ALL_DIMS, false, &median, NULL) == OPSIFT_OK);
+    CHECK(watcher.passes == SAMPLE_AND_SIEVE);
+    return watcher.plot;
+}
+
+/* The sampled places hold the two decoys in turn, and the others hold a pattern. */
+static array *line_with_decoys(trial *t, const array *sampled, opsift_dtype dtype, pattern rest,
+                               double first_decoy, double second_decoy) {
+    array *line = new_array(&t->memory, dtype, sampled->shape);
+    const array *decoys = array_of(&t->memory, dtype, SHAPE(2), VALUES(first_decoy, second_decoy));
+    fill_with_pattern(t->choices, line, rest);
+    for (int64_t i = 0, planted = 0; i < line->count; i++)
+        if (sampled->bytes[i])
+            assign(line, i, decoys, planted++ % 2);
+    return line;
+}
+
+static void search_recovers_from_a_misleading_sample(trial *t) {
+    const array *sampled = find_sampled_places(t);
+    const int fewest = SAMPLE_AND_SIEVE + 2, most = SAMPLE_AND_SIEVE + MOST_PASSES_PER_RANK;
+    attack on;
+
+    /* The rank is above the bracket, and then below it. */
+    array *line = line_with_decoys(t, sampled, OPSIFT_INT64, PATTERN_SMALL, -INFINITY, -INFINITY);
+    begin_attack(&on, t, line, 2);
+    check_kthvalue(&on.trial, on.input, LONG_LINE / 3, 0, false);
+    end_attack(&on, fewest, most);
+
+    line = line_with_decoys(t, sampled, OPSIFT_UINT64, PATTERN_SORTED, INFINITY, INFINITY);
+    begin_attack(&on, t, line, 7);
+    check_median(&on.trial, on.input, 0, false);
+    end_attack(&on, fewest, most);
+
+    /* The bracket holds more keys than there is room for. */
+    line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -INFINITY, INFINITY);
+    begin_attack(&on, t, line, 2);
+    check_median(&on.trial, on.input, 0, false);
+    end_attack(&on, fewest, most);
+
+    /* Counting and storing the picks take two more passes. */
+    begin_attack(&on, t, line, 7);
+    check_topk(&on.trial, on.input, LONG_LINE / 2, 0, true, false);
+    end_attack(&on, fewest + 2, most + 2);
+
+    /* The sample has no number at all, and each of two fractions may need two ranks. */
+    line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_RANDOM_BITS, NAN, -NAN);
+    const operand *q = VECTOR(begin_attack(&on, t, line, 2), OPSIFT_FLOAT64, 0.1, 0.7);
+    check_quantile(&on.trial, on.input, q, 0, true);
+    end_attack(&on, fewest, SAMPLE_AND_SIEVE + 4 * MOST_PASSES_PER_RANK);
+
+    /* The sample misses the only NaN, but the sieve notes the block that holds it. */
+    line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -1, 1);
+    int64_t unsampled = LONG_LINE / 2;
+    while (sampled->bytes[unsampled])
+        unsampled++;
+    store_number(line->dtype, element_at(line, unsampled), (number){.real = -NAN});
+    begin_attack(&on, t, line, 2);
+    check_median(&on.trial, on.input, 0, false);
+    end_attack(&on, SAMPLE_AND_SIEVE, SAMPLE_AND_SIEVE);
+
+    /* Lines this short in bytes stay on one thread, so there is only the result to check. */
+    const opsift_dtype narrow[] = {OPSIFT_INT8, OPSIFT_BFLOAT16, OPSIFT_FLOAT32};
+    for (int64_t i = 0; i < COUNT_OF(narrow); i++) {
+        line = line_with_decoys(t, sampled, narrow[i], PATTERN_RANDOM_BITS, -INFINITY, INFINITY);
+        begin_attack(&on, t, line, 1);
+        check_median(&on.trial, on.input, 0, true);
+        end_attack(&on, 0, 0);
+    }
+}
+
+/* ---- Quickselect ----------------------------------------------------------------------------- */
+
+/* Plays quickselect's rounds: each samples `sample_size` evenly spaced keys of those that remain,
+ * finds that they are the smallest, and so drops only them. It gives up on sampling after six. */
+static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
+                                 int64_t sample_size) {
+    enum { ROUNDS = 10 };
+    array *line = new_array(&t->memory, OPSIFT_INT64, SHAPE(length));
+    int64_t *remaining = int64s(new_array(&t->memory, OPSIFT_INT64, SHAPE(length)));
+    for (int64_t i = 0; i < length; i++) {
+        remaining[i] = i;
+        int64s(line)[i] = choose_between(t->choices, ROUNDS, dtype == OPSIFT_INT8 ? 127 : 9999);
+    }
+    for (int64_t round = 0, count = length; round < ROUNDS; round++) {
+        const int64_t step = count / sample_size, first = (count - step * (sample_size - 1)) / 2;
+        for (int64_t i = 0; i < sample_size; i++)
+            int64s(line)[remaining[first + i * step]] = round;
+        int64_t kept = 0;
+        for (int64_t i = 0; i < count; i++)
+            if (int64s(line)[remaining[i]] != round)
+                remaining[kept++] = remaining[i];
+        count = kept;
+    }
+    return cast_array(&t->memory, line, dtype);
+}
+
+/* From 512 keys, the size of the sample depends on the number of lanes. */
+static void quickselect_recovers_from_bad_pivots(trial *t) {
+    const opsift_dtype dtypes[] = {OPSIFT_INT8, OPSIFT_FLOAT16, OPSIFT_UINT32, OPSIFT_FLOAT64};
+    const int64_t lengths[] = {500, 3000, 3000}, sample_sizes[] = {16, 16, 32};
+    attack on;
+    for (int64_t d = 0; d < COUNT_OF(dtypes); d++) {
+        for (int64_t i = 0; i < COUNT_OF(lengths); i++) {
+            array *line = quickselect_killer(t, dtypes[d], lengths[i], sample_sizes[i]);
+            begin_attack(&on, t, line, 1);
+            check_median(&on.trial, on.input, 0, false);
+            end_trial(&on.trial);
+            begin_attack(&on, t, line, 1);
+            check_topk(&on.trial, on.input, lengths[i] - 9, 0, false, true);
+            end_trial(&on.trial);
+        }
+    }
+}
+
+/* ---- Quicksort ------------------------------------------------------------------------------- */
+
+/* McIlroy's adversary decides a key only when the sort is about to rely on it, and then makes it
+ * smaller than all that are undecided. An undecided key is large, and ends in its position. */
+enum { SORTED_LINE = 1 << 15, SAMPLED_LEVELS = 2 * 16, MOST_LANES = 8 };
+
+static bool is_undecided(int64_t key) {
+    return key > UINT32_MAX;
+}
+
+/* Decides the keys from which a segment of `count` would take its pivot: twelve vectors. */
+static void decide_sample(array *plot, int64_t *keys, int64_t count, int64_t value) {
+    for (int64_t i = 0; i < 12 * MOST_LANES; i++) {
+        const int64_t vector = i / MOST_LANES;
+        int64_t *key =
+            keys + (vector / 3 * 2 + 1) * (count / 25) + vector % 3 * (count / 3) + i % MOST_LANES;
+        if (is_undecided(*key)) {
+            int64s(plot)[*key & UINT32_MAX] = value;
+            *key = value;
+        }
+    }
+}
+
+/* A team splits its segments in one pass for each level. */
+static void decide_next_sample(spy *watcher) {
+    int64_t *keys = watcher->scratch;
+    const int64_t room = (int64_t)(watcher->scratch_bytes / sizeof *keys);
+    int64_t begin = 0;
+    while (begin < room && !is_undecided(keys[begin]))
+        begin++;
+    int64_t end = begin;
+    while (end < room && is_undecided(keys[end]))
+        end++;
+    if (end - begin >= 4096)
+        decide_sample(watcher->plot, keys + begin, end - begin, watcher->passes + 1);
+}
+
+/* unique with no inverse sorts the elements as they are, so the adversary can follow them. */
+static array *quicksort_killer(trial *t) {
+    array *line = new_array(&t->memory, OPSIFT_INT64, SHAPE(SORTED_LINE));
+    for (int64_t i = 0; i < SORTED_LINE; i++)
+        int64s(line)[i] = choose_between(t->choices, 1, INT32_MAX) << 32 | i;
+    decide_sample(line, int64s(line), SORTED_LINE, 0);
+    spy watcher = {.memory = &t->memory,
+                   .before_pass = decide_next_sample,
+                   .plot = cast_array(&t->memory, line, OPSIFT_INT64)};
+    const opsift_context context = watched_context(&watcher);
+    opsift_tensor input = view_of(line), values = {0};
+    CHECK(opsift_unique(&context, &input, OPSIFT_ALL_DIMS, &values, NULL, NULL) == OPSIFT_OK);
+    opsift_free(&values);
+    return watcher.plot;
+}
+
+/* With no fallback, the adversary would keep the team splitting for some 250 passes. */
+static void quicksort_recovers_from_bad_pivots(trial *t) {
+    array *line = quicksort_killer(t);
+    attack on;
+    begin_attack(&on, t, line, 2);
+    check_unique(&on.trial, on.input, OPSIFT_ALL_DIMS, false, false);
+    end_attack(&on, SAMPLED_LEVELS + 4, SAMPLED_LEVELS + 16);
+
+    begin_attack(&on, t, line, 1);
+    check_unique(&on.trial, on.input, OPSIFT_ALL_DIMS, false, false);
+    end_trial(&on.trial);
+}
+
+const suite order_adversaries_suite = {
+    "order_adversaries",
+    NO_TESTS,
+    TESTS({"search", search_recovers_from_a_misleading_sample},
+          {"quickselect", quickselect_recovers_from_bad_pivots},
+          {"quicksort", quicksort_recovers_from_bad_pivots}),
+};

@@ -1,0 +1,24 @@
+/* Moves a tensor that a call writes, and another of its tensors, into the same memory. */
+#ifndef TESTS_ALIASING_H
+#define TESTS_ALIASING_H
+
+#include "support/base/choices.h"
+#include "support/trial/operand.h"
+
+typedef struct aliasing {
+    operand *pair[2]; /* the written one first; NULL while nothing is moved */
+    operand originals[2];
+    bool may_be_refused; /* bytes may be shared, between the two or within the output */
+    bool keeps_contents; /* every input still holds what the reference was given */
+} aliasing;
+
+/* Does nothing if `operands` has no such pair. */
+void begin_aliasing(aliasing *shared, choices *source, arena *memory, operand *operands);
+
+/* After a successful call: no byte has changed but in an element of an output. */
+void accept_aliased_results(const aliasing *shared, arena *memory);
+
+/* Moves the two back, as they were before. */
+void end_aliasing(aliasing *shared);
+
+#endif
