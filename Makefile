@@ -90,10 +90,10 @@ release-tests: $(VENV)/created
 test-release: release-tests
 	$(call run_tests,release) --exclude-regex cuda
 
-# An emulator is too slow for the suites of fixed, large cases.
-EMULATED_SUITES := copy format gather half index join mask masked order select sequence sieve sort \
-	subscript unique workloads
-emulate = printf '%s\n' $(EMULATED_SUITES) | OPSIFT_TEST_SHARE=11 xargs -P $(JOBS) -n 1 $(1)
+# Runs the test program $(1) on each suite that it lists, but for those that rule out qemu.
+emulate = suites=$$($(1) --list) && echo "$$suites" | \
+	awk '!/ (ignores_isa|slow|not_under_qemu)/ { print $$1 }' | \
+	OPSIFT_TEST_SHARE=11 xargs -P $(JOBS) -n 1 $(1)
 
 # The build has the AVX kernels too, and must find for itself that it cannot use them.
 test-old-x86: release-tests
@@ -103,11 +103,10 @@ test-arm: $(VENV)/created
 	$(call build_tests,arm,--toolchain cmake/aarch64.cmake,opsift_tests)
 	$(call emulate,qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/tests/c/opsift_tests)
 
-# The suites left out race with their inputs on purpose.
 test-threads: $(VENV)/created
 	$(call build_tests,threads,-DCMAKE_BUILD_TYPE=Debug -DOPSIFT_SANITIZE=thread \
 		-DOPSIFT_ISAS=portable)
-	OPSIFT_TEST_SHARE=11 $(call run_tests,threads) --exclude-regex 'races|order_limits'
+	OPSIFT_TEST_SHARE=11 $(call run_tests,threads) --label-exclude not_under_tsan
 
 # conda-forge's build has no CUDA, so it is small, and some tests need such a one.
 OLDEST := $(CURDIR)/build/oldest-pytorch

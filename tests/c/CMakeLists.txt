@@ -1,48 +1,33 @@
-# Suites that reach the kernels run once per instruction set, the others once.
-set(kernel_suites copy format gather half index join mask masked order order_adversaries
-                  order_limits races select sequence sieve sort stack subscript unique workloads)
-set(other_suites concurrency heap interface overlap pool)
+# No suite is named here: each says in its own definition how it is run. See support/suite.h.
 
-# Everything but main(), so that another driver can feed the same cases.
-file(GLOB case_sources CONFIGURE_DEPENDS */*.c support/*/*.c)
-add_library(opsift_test_cases STATIC suites.c ${case_sources})
+# Everything but main(), which the fuzzer and the CUDA tests replace. From a static library the
+# linker would take no suite, since nothing refers to one by name.
+file(GLOB_RECURSE case_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM case_sources main.c fuzz.c)
+add_library(opsift_test_cases OBJECT ${case_sources})
 target_include_directories(opsift_test_cases PUBLIC .)
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
-set_source_files_properties(library/test_pool.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(library/test_pool.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
 target_compile_definitions(opsift_test_cases PRIVATE FRAMES_ARE_SMALL=${opsift_frames_are_small})
 
-add_executable(opsift_tests main.c)
-target_link_libraries(opsift_tests PRIVATE opsift_test_cases)
-
-function(add_suite_for_each_isa suite)
-  foreach(isa IN LISTS OPSIFT_ISAS)
-    add_test(NAME ${suite}.${isa} COMMAND opsift_tests ${suite} ${ARGN})
-    set_tests_properties(${suite}.${isa} PROPERTIES ENVIRONMENT OPSIFT_ISA=${isa} SKIP_RETURN_CODE 77)
-  endforeach()
+# Has ctest, each time it starts, ask `program` for its suites. Each is run once for each variant:
+# an instruction set, or "cuda".
+function(opsift_discover_suites program variants)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${program}_suites.cmake)
+  file(GENERATE OUTPUT ${script} CONTENT "
+set(program [[$<TARGET_FILE:${program}>]])
+set(emulator [[${CMAKE_CROSSCOMPILING_EMULATOR}]])
+set(variants ${variants})
+include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover_suites.cmake]])
+")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 endfunction()
 
-foreach(suite IN LISTS kernel_suites)
-  add_suite_for_each_isa(${suite})
-endforeach()
-foreach(suite IN LISTS other_suites)
-  add_test(NAME ${suite} COMMAND opsift_tests ${suite})
-endforeach()
-
-# By default ThreadSanitizer kills a forked child that starts threads.
-set_tests_properties(concurrency pool PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
-# And both sanitizers abort where malloc() would return NULL.
-set_tests_properties(heap PROPERTIES ENVIRONMENT
-  "ASAN_OPTIONS=allocator_may_return_null=1;TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0")
-
-# `ctest -C slow` adds these. `huge` needs 19 GiB of memory.
-add_suite_for_each_isa(every_float CONFIGURATIONS slow)
-foreach(suite endurance growth order_growth huge)
-  add_test(NAME ${suite} COMMAND opsift_tests ${suite} CONFIGURATIONS slow)
-  set_tests_properties(${suite} PROPERTIES RUN_SERIAL ON LABELS slow)
-endforeach()
-list(TRANSFORM OPSIFT_ISAS PREPEND every_float. OUTPUT_VARIABLE float_tests)
-set_tests_properties(${float_tests} PROPERTIES LABELS slow)
+add_executable(opsift_tests main.c)
+target_link_libraries(opsift_tests PRIVATE opsift_test_cases)
+opsift_discover_suites(opsift_tests "${OPSIFT_ISAS}")
 
 if(OPSIFT_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(opsift_fuzz fuzz.c)

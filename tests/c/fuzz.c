@@ -3,12 +3,8 @@
 #include "support/suite.h"
 
 static const test *choose_random_case(choices *source) {
-    int64_t place = (int64_t)choose_bits(source, 1);
-    for (;;)
-        for (const suite *const *tests = SUITES; *tests; tests++)
-            for (const test *entry = (*tests)->random_cases; entry->run; entry++)
-                if (place-- == 0)
-                    return entry;
+    const test_list cases = all_random_cases();
+    return &cases.items[choose_bits(source, 1) % (uint64_t)cases.count];
 }
 
 /* Mostly small, since a large case takes as long as a thousand of those. */

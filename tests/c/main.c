@@ -1,4 +1,7 @@
-/* Usage: opsift_tests [SUITE]
+/* Usage: opsift_tests [SUITE | --list]
+ *
+ * Runs one suite, or all that are not slow. --list prints a line for each suite: its name, those
+ * flags of support/suite.h that it sets, and its environment.
  *
  * OPSIFT_ISA           the instruction set to test; skipped if the host lacks it
  * OPSIFT_TEST_SEED     another set of random cases (default 0)
@@ -28,13 +31,10 @@ static const stage STAGES[] = {
 
 static void run_suite(const suite *tests, int64_t seed) {
     choices source = choices_from_seed((uint64_t)seed);
-    for (const test *entry = tests->examples; entry->run; entry++) {
-        note("%s: example %td", entry->operator_name, entry - tests->examples);
-        run_test(entry, &source, (trial_plan){.ordeal = FAILING_ALLOCATIONS});
-    }
-    for (const test *entry = tests->random_cases; entry->run; entry++)
-        for (int64_t i = 0; i < COUNT_OF(STAGES); i++)
-            run_stage(entry, &STAGES[i], &source, seed);
+    run_examples(tests, &source);
+    for (int64_t i = 0; i < tests->random_cases.count; i++)
+        for (int64_t j = 0; j < COUNT_OF(STAGES); j++)
+            run_stage(&tests->random_cases.items[i], &STAGES[j], &source, seed);
 }
 
 static void run_rounds(const void *argument) {
@@ -45,16 +45,16 @@ static void run_rounds(const void *argument) {
     printf("%s passed on %s\n", tests->name, opsift_isa());
 }
 
-static const suite *find_suite(const char *name) {
-    const suite *const *lists[] = {SUITES, SLOW_SUITES};
-    for (int64_t i = 0; i < COUNT_OF(lists); i++)
-        for (const suite *const *tests = lists[i]; *tests; tests++)
-            if (strcmp(name, (*tests)->name) == 0)
-                return *tests;
-    fail(__FILE__, __LINE__, "there is no suite named %s", name);
+static void list_suites(void) {
+    for (int64_t i = 0; i < suite_count(); i++)
+        print_suite(suite_at(i));
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "--list") == 0) {
+        list_suites();
+        return EXIT_SUCCESS;
+    }
     const char *isa = getenv("OPSIFT_ISA");
     if (isa && strcmp(isa, opsift_isa()) != 0) {
         CHECK_THAT(strcmp(isa, "portable") != 0, "OPSIFT_ISA was ignored");
@@ -64,7 +64,8 @@ int main(int argc, char **argv) {
     if (argc > 1)
         run_on_measured_stack(run_rounds, find_suite(argv[1]));
     else
-        for (const suite *const *tests = SUITES; *tests; tests++)
-            run_on_measured_stack(run_rounds, *tests);
+        for (int64_t i = 0; i < suite_count(); i++)
+            if (!suite_at(i)->slow)
+                run_on_measured_stack(run_rounds, suite_at(i));
     return EXIT_SUCCESS;
 }

@@ -13,10 +13,8 @@ target_compile_options(opsift_emulator PRIVATE -ffp-contract=off -fno-strict-ali
                        $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_libraries(opsift_emulator PRIVATE m ${CMAKE_DL_LIBS})
 
-add_executable(opsift_cuda_tests images.c main.c test_device.c test_lines.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(opsift_cuda_tests ${sources})
+target_compile_definitions(opsift_cuda_tests PRIVATE SUITES_NEED_CUDA=true)
 target_link_libraries(opsift_cuda_tests PRIVATE opsift_test_cases opsift_emulator)
-
-foreach(suite copy device format gather index join lines mask masked order select sequence sort
-              subscript)
-  add_test(NAME ${suite}.cuda COMMAND opsift_cuda_tests ${suite})
-endforeach()
+opsift_discover_suites(opsift_cuda_tests cuda)

@@ -1,13 +1,11 @@
-/* Usage: opsift_cuda_tests SUITE
+/* Usage: opsift_cuda_tests SUITE | --list
  *
- * Runs the random cases of a suite of the CPU's tests, or the examples of one in this folder, with
- * the tensors on the emulated GPU. OPSIFT_TEST_SEED and OPSIFT_TEST_ROUNDS are as for the CPU. */
+ * Runs a suite with its tensors on the emulated GPU: all of one in this folder, or the random cases
+ * of one in tests/c/. --list, OPSIFT_TEST_SEED and OPSIFT_TEST_ROUNDS are as for opsift_tests. */
 #include "support/base/device.h"
 #include "support/stages.h"
 
 #include <emulator.h>
-
-extern const suite device_suite, lines_suite;
 
 static const stage STAGES[] = {
     {"tiny", 100, 24, NO_ORDEAL, false},
@@ -17,10 +15,24 @@ static const stage STAGES[] = {
     {"failing allocations", 10, 200, FAILING_ALLOCATIONS, false},
 };
 
-/* They store several values through indices, or take from any layout, which is not served. */
-static bool is_cpu_only(const test *entry) {
-    const char *const name = entry->operator_name;
-    return !strcmp(name, "scatter") || !strcmp(name, "index_put_") || !strcmp(name, "take");
+static bool is_cpu_only(const suite *tests, const test *entry) {
+    for (const char *const *name = tests->cpu_only; name && *name; name++)
+        if (strcmp(*name, entry->operator_name) == 0)
+            return true;
+    return false;
+}
+
+static bool runs_on_gpu(const suite *tests) {
+    for (int64_t i = 0; i < tests->random_cases.count; i++)
+        if (!is_cpu_only(tests, &tests->random_cases.items[i]))
+            return true;
+    return tests->needs_cuda;
+}
+
+static void list_suites(void) {
+    for (int64_t i = 0; i < suite_count(); i++)
+        if (runs_on_gpu(suite_at(i)))
+            print_suite(suite_at(i));
 }
 
 static void begin_on_gpu(trial *t) {
@@ -31,30 +43,23 @@ static void begin_on_gpu(trial *t) {
         t->context ? &streams[choose_below(t->choices, 2)] : NULL;
 }
 
-static const suite *find_suite(const char *name) {
-    for (const suite *const *tests = SUITES; *tests; tests++)
-        if (strcmp(name, (*tests)->name) == 0)
-            return *tests;
-    fail(__FILE__, __LINE__, "there is no suite named %s", name);
-}
-
-static void run_suite(const char *name, int64_t seed) {
+static void run_suite(const suite *tests, int64_t seed) {
     choices source = choices_from_seed((uint64_t)seed);
-    if (!strcmp(name, device_suite.name) || !strcmp(name, lines_suite.name)) {
-        const suite *const tests = strcmp(name, device_suite.name) ? &lines_suite : &device_suite;
-        for (const test *entry = tests->examples; entry->run; entry++) {
-            note("%s: example %td", entry->operator_name, entry - tests->examples);
-            run_test(entry, &source, (trial_plan){.ordeal = FAILING_ALLOCATIONS});
-        }
-        return;
+    if (tests->needs_cuda)
+        run_examples(tests, &source);
+    for (int64_t i = 0; i < tests->random_cases.count; i++) {
+        const test *const entry = &tests->random_cases.items[i];
+        for (int64_t j = 0; j < COUNT_OF(STAGES) && !is_cpu_only(tests, entry); j++)
+            run_stage(entry, &STAGES[j], &source, seed);
     }
-    for (const test *entry = find_suite(name)->random_cases; entry->run; entry++)
-        for (int64_t i = 0; i < COUNT_OF(STAGES) && !is_cpu_only(entry); i++)
-            run_stage(entry, &STAGES[i], &source, seed);
 }
 
 int main(int argc, char **argv) {
     CHECK_THAT(argc == 2, "name one suite");
+    if (strcmp(argv[1], "--list") == 0) {
+        list_suites();
+        return 0;
+    }
     emulator.gpu = 1;
     tested = (tested_device){.device = {OPSIFT_CUDA, emulator.gpu},
                              .largest_k = 2048,
@@ -63,7 +68,7 @@ int main(int argc, char **argv) {
                              .disown = emulator_disown,
                              .hide_memory = emulator_hide_memory};
     for (int64_t round = 0; round < from_environment("OPSIFT_TEST_ROUNDS", 1); round++)
-        run_suite(argv[1], from_environment("OPSIFT_TEST_SEED", 0) + round);
+        run_suite(find_suite(argv[1]), from_environment("OPSIFT_TEST_SEED", 0) + round);
     CHECK(emulator.launches > 0 && emulator.allocations == 0);
     return 0;
 }

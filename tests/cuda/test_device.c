@@ -153,11 +153,8 @@ static void offsets_have_64_bits(trial *t) {
     CHECK(munmap(data, bytes) == 0);
 }
 
-const suite device_suite = {
-    "device",
-    NO_TESTS,
-    TESTS({"nonzero", failures_have_categories}, {"unique", the_rest_is_unsupported},
-          {"index_fill", callers_are_told_of_bad_indices}, {"index_fill", deferred_checks_assert},
-          {"any", only_sizes_make_a_call_wait}, {"stack", a_thousand_inputs_take_three_launches},
-          {"any", offsets_have_64_bits}),
-};
+SUITE(device, .examples = TESTS(
+                  {"nonzero", failures_have_categories}, {"unique", the_rest_is_unsupported},
+                  {"index_fill", callers_are_told_of_bad_indices},
+                  {"index_fill", deferred_checks_assert}, {"any", only_sizes_make_a_call_wait},
+                  {"stack", a_thousand_inputs_take_three_launches}, {"any", offsets_have_64_bits}));

@@ -108,9 +108,6 @@ static void misleading_samples_do_no_harm(trial *t) {
     }
 }
 
-const suite lines_suite = {
-    "lines",
-    NO_TESTS,
-    TESTS({"selection", at_each_size}, {"kthvalue", long_lines_are_read_about_once},
-          {"kthvalue", misleading_samples_do_no_harm}),
-};
+SUITE(lines,
+      .examples = TESTS({"selection", at_each_size}, {"kthvalue", long_lines_are_read_about_once},
+                        {"kthvalue", misleading_samples_do_no_harm}));

@@ -202,10 +202,10 @@ static void gathers_and_scatters_reject(trial *t) {
     REJECTS(t, opsift_scatter_(c, three, 0, order, NULL), OPSIFT_ERROR_PARAMETER, "source");
 }
 
-const suite gather_suite = {
-    "gather",
-    TESTS({"index_select", index_select_case}, {"take", take_case}, {"gather", gather_case},
-          {"scatter", scatter_case}),
-    TESTS({"scatter", last_repeat_wins_however_the_work_is_divided},
-          {"gather and scatter", gathers_and_scatters_reject}),
-};
+/* CUDA neither takes from every layout, nor scatters more than a single value. */
+SUITE(gather,
+      .random_cases = TESTS({"index_select", index_select_case}, {"take", take_case},
+                            {"gather", gather_case}, {"scatter", scatter_case}),
+      .examples = TESTS({"scatter", last_repeat_wins_however_the_work_is_divided},
+                        {"gather and scatter", gathers_and_scatters_reject}),
+      .cpu_only = OPERATORS("take", "scatter"));

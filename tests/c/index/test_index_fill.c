@@ -132,10 +132,10 @@ static void index_fill_finds_any_bad_index(trial *t) {
     }
 }
 
-const suite index_suite = {
-    "index",
-    TESTS({"index_fill", index_fill_case}, {"index_fill", index_fill_in_place_case}),
-    TESTS({"index_fill", index_fill_takes_an_expanded_target},
-          {"index_fill", index_fill_reaches_distant_slices}, {"index_fill", index_fill_rejects},
-          {"index_fill", index_fill_finds_any_bad_index}),
-};
+SUITE(index_fill,
+      .random_cases = TESTS({"index_fill", index_fill_case},
+                            {"index_fill", index_fill_in_place_case}),
+      .examples = TESTS({"index_fill", index_fill_takes_an_expanded_target},
+                        {"index_fill", index_fill_reaches_distant_slices},
+                        {"index_fill", index_fill_rejects},
+                        {"index_fill", index_fill_finds_any_bad_index}));

@@ -347,11 +347,12 @@ static void subscripts_reject(trial *t) {
     REJECTS(t, opsift_index_put_(c, matrix, 0, LIST(two), NULL), OPSIFT_ERROR_PARAMETER, "values");
 }
 
-const suite subscript_suite = {
-    "subscript",
-    TESTS({"index", index_case}, {"index_put_", index_put_case}, {"index", mixed_index_case},
-          {"index_put_", mixed_index_put_case}),
-    TESTS({"index", index_reaches_distant_rows}, {"index_put_", index_put_reaches_distant_rows},
-          {"index_put_", index_put_keeps_the_order_where_the_target_overlaps},
-          {"index", subscripts_reject}),
-};
+/* CUDA does not store more than a single value through indices. */
+SUITE(subscript,
+      .random_cases = TESTS({"index", index_case}, {"index_put_", index_put_case},
+                            {"index", mixed_index_case}, {"index_put_", mixed_index_put_case}),
+      .examples = TESTS({"index", index_reaches_distant_rows},
+                        {"index_put_", index_put_reaches_distant_rows},
+                        {"index_put_", index_put_keeps_the_order_where_the_target_overlaps},
+                        {"index", subscripts_reject}),
+      .cpu_only = OPERATORS("index_put_"));

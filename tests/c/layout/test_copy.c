@@ -188,12 +188,11 @@ static void fill_rejects_values_out_of_range(trial *t) {
     }
 }
 
-const suite copy_suite = {
-    "copy",
-    TESTS({"copy", copy_case}, {"cast", cast_case}, {"clone", clone_case}, {"fill", fill_case}),
-    TESTS({"cast", cast_serves_every_pair_of_dtypes}, {"cast", cast_saturates},
-          {"cast", cast_keeps_the_order_of_dimensions}, {"copy", copy_rejects},
-          {"cast", cast_rejects}, {"clone", clone_transposes_every_width},
-          {"clone", clone_converts_images}, {"clone", clone_rejects},
-          {"fill", fill_rejects_values_out_of_range}),
-};
+SUITE(copy,
+      .random_cases = TESTS({"copy", copy_case}, {"cast", cast_case}, {"clone", clone_case},
+                            {"fill", fill_case}),
+      .examples = TESTS({"cast", cast_serves_every_pair_of_dtypes}, {"cast", cast_saturates},
+                        {"cast", cast_keeps_the_order_of_dimensions}, {"copy", copy_rejects},
+                        {"cast", cast_rejects}, {"clone", clone_transposes_every_width},
+                        {"clone", clone_converts_images}, {"clone", clone_rejects},
+                        {"fill", fill_rejects_values_out_of_range}));

@@ -114,9 +114,6 @@ static void format_cast_rejects(trial *t) {
             OPSIFT_ERROR_PARAMETER, "overflows");
 }
 
-const suite format_suite = {
-    "format",
-    TESTS({"format_cast", format_cast_case}),
-    TESTS({"format_cast", format_cast_pads_channels_with_zeros},
-          {"format_cast", format_cast_rejects}),
-};
+SUITE(format, .random_cases = TESTS({"format_cast", format_cast_case}),
+      .examples = TESTS({"format_cast", format_cast_pads_channels_with_zeros},
+                        {"format_cast", format_cast_rejects}));

@@ -106,10 +106,7 @@ static void every_float(trial *t) {
     }
 }
 
-const suite half_suite = {
-    "half",
-    NO_TESTS,
-    TESTS({"copy", every_half_widens_exactly}, {"copy", every_rounding_boundary}),
-};
+SUITE(half,
+      .examples = TESTS({"copy", every_half_widens_exactly}, {"copy", every_rounding_boundary}));
 
-const suite every_float_suite = {"every_float", NO_TESTS, TESTS({"copy", every_float})};
+SUITE(every_float, .examples = TESTS({"copy", every_float}), .slow = true);

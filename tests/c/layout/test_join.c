@@ -141,9 +141,6 @@ static void cat_rejects(trial *t) {
             OPSIFT_ERROR_PARAMETER, "overflows at tensor 511");
 }
 
-const suite join_suite = {
-    "join",
-    TESTS({"stack", stack_case}, {"cat", cat_case}),
-    TESTS({"stack", stack_rejects}, {"stack", stack_takes_thousands_of_inputs},
-          {"cat", cat_rejects}),
-};
+SUITE(join, .random_cases = TESTS({"stack", stack_case}, {"cat", cat_case}),
+      .examples = TESTS({"stack", stack_rejects}, {"stack", stack_takes_thousands_of_inputs},
+                        {"cat", cat_rejects}));

@@ -216,10 +216,9 @@ static void pad_sequence_rejects(trial *t) {
             OPSIFT_ERROR_PARAMETER, "side");
 }
 
-const suite sequence_suite = {
-    "sequence",
-    TESTS({"pack_padded_sequence", pack_case}, {"pad_packed_sequence", pad_case},
-          {"pad_sequence", pad_sequence_case}),
-    TESTS({"pack_padded_sequence", pack_rejects}, {"pad_packed_sequence", pad_rejects},
-          {"pad_sequence", pad_sequence_rejects}),
-};
+SUITE(sequence,
+      .random_cases = TESTS({"pack_padded_sequence", pack_case}, {"pad_packed_sequence", pad_case},
+                            {"pad_sequence", pad_sequence_case}),
+      .examples = TESTS({"pack_padded_sequence", pack_rejects},
+                        {"pad_packed_sequence", pad_rejects},
+                        {"pad_sequence", pad_sequence_rejects}));

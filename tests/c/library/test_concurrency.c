@@ -22,11 +22,10 @@ static void use_the_pool(void) {
 }
 
 static void *call_every_operator(void *source) {
-    for (const suite *const *tests = SUITES; *tests; tests++) {
-        for (const test *entry = (*tests)->random_cases; entry->run; entry++) {
-            use_the_pool();
-            run_test(entry, source, (trial_plan){.length = 300, .max_elements = 100000});
-        }
+    const test_list cases = all_random_cases();
+    for (int64_t i = 0; i < cases.count; i++) {
+        use_the_pool();
+        run_test(&cases.items[i], source, (trial_plan){.length = 300, .max_elements = 100000});
     }
     return NULL;
 }
@@ -113,10 +112,9 @@ static void changing_input_stays_in_bounds(trial *t) {
     }
 }
 
-const suite concurrency_suite = {
-    "concurrency",
-    NO_TESTS,
-    TESTS({"pool", pool_survives_fork}, {"pool", many_threads_call_at_once},
-          {"last_error", each_thread_has_its_own_error},
-          {"nonzero and kthvalue", changing_input_stays_in_bounds}),
-};
+/* By default, ThreadSanitizer kills a forked child that starts threads. */
+SUITE(concurrency,
+      .examples = TESTS({"pool", pool_survives_fork}, {"pool", many_threads_call_at_once},
+                        {"last_error", each_thread_has_its_own_error},
+                        {"nonzero and kthvalue", changing_input_stays_in_bounds}),
+      .ignores_isa = true, .environment = "TSAN_OPTIONS=die_after_fork=0");

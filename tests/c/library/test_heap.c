@@ -149,12 +149,15 @@ static void any_thread_may_release(trial *t) {
     }
 }
 
-const suite heap_suite = {
-    "heap",
-    NO_TESTS,
-    TESTS({"allocate", blocks_are_aligned_and_distinct}, {"allocate", absurd_sizes_fail},
-          {"allocate", a_large_block_serves_a_similar_size}, {"release", little_is_kept},
-          {"allocate", kept_blocks_make_way_when_memory_is_short},
-          {"allocate", resized_blocks_hold_all_their_bytes},
-          {"release", both_sides_of_a_fork_carry_on}, {"release", any_thread_may_release}),
-};
+/* By default, both sanitizers abort where malloc() would return NULL, and ThreadSanitizer kills a
+ * forked child that starts threads. */
+SUITE(heap,
+      .examples =
+          TESTS({"allocate", blocks_are_aligned_and_distinct}, {"allocate", absurd_sizes_fail},
+                {"allocate", a_large_block_serves_a_similar_size}, {"release", little_is_kept},
+                {"allocate", kept_blocks_make_way_when_memory_is_short},
+                {"allocate", resized_blocks_hold_all_their_bytes},
+                {"release", both_sides_of_a_fork_carry_on}, {"release", any_thread_may_release}),
+      .ignores_isa = true,
+      .environment = "ASAN_OPTIONS=allocator_may_return_null=1 "
+                     "TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0");

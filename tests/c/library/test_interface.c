@@ -106,13 +106,11 @@ static void devices_must_agree(trial *t) {
     REJECTS(t, opsift_where(t->context, mask, mask, mask, &elsewhere), OPSIFT_ERROR_DEVICE, "out");
 }
 
-const suite interface_suite = {
-    "interface",
-    NO_TESTS,
-    TESTS({"names", names_and_sizes}, {"result_type", result_type_of_every_pair},
-          {"result_type", numbers_yield_to_tensors_of_their_kind},
-          {"broadcast_shape", broadcast_shape},
-          {"prepare_output", allocated_output_is_reused_then_replaced},
-          {"free", free_ignores_what_it_does_not_own}, {"prepare_output", prepare_output_rejects},
-          {"where", devices_must_agree}),
-};
+SUITE(interface,
+      .examples = TESTS({"names", names_and_sizes}, {"result_type", result_type_of_every_pair},
+                        {"result_type", numbers_yield_to_tensors_of_their_kind},
+                        {"broadcast_shape", broadcast_shape},
+                        {"prepare_output", allocated_output_is_reused_then_replaced},
+                        {"free", free_ignores_what_it_does_not_own},
+                        {"prepare_output", prepare_output_rejects}, {"where", devices_must_agree}),
+      .ignores_isa = true);

@@ -89,9 +89,7 @@ static void find_overlap_rejects(trial *t) {
     REJECTS(t, opsift_find_overlap(vector, vector, NULL), OPSIFT_ERROR_PARAMETER, "NULL");
 }
 
-const suite overlap_suite = {
-    "overlap",
-    TESTS({"find_overlap", find_overlap_case}),
-    TESTS({"find_overlap", large_interleaved_views_are_disjoint},
-          {"find_overlap", find_overlap_rejects}),
-};
+SUITE(overlap, .random_cases = TESTS({"find_overlap", find_overlap_case}),
+      .examples = TESTS({"find_overlap", large_interleaved_views_are_disjoint},
+                        {"find_overlap", find_overlap_rejects}),
+      .ignores_isa = true, .cpu_only = OPERATORS("find_overlap"));

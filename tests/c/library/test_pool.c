@@ -122,10 +122,10 @@ static void no_quota_limits_nothing(trial *t) {
                               {"cpu/cpu.cfs_period_us", "100000\n"})) == MAX_WORKERS);
 }
 
-const suite pool_suite = {
-    "pool",
-    NO_TESTS,
-    TESTS({"pool", each_task_runs_once}, {"pool", workers_end_at_a_fork_and_start_again},
-          {"default_threads", the_tightest_quota_counts},
-          {"default_threads", no_quota_limits_nothing}),
-};
+/* By default, ThreadSanitizer kills a forked child that starts threads. */
+SUITE(pool,
+      .examples = TESTS({"pool", each_task_runs_once},
+                        {"pool", workers_end_at_a_fork_and_start_again},
+                        {"default_threads", the_tightest_quota_counts},
+                        {"default_threads", no_quota_limits_nothing}),
+      .ignores_isa = true, .environment = "TSAN_OPTIONS=die_after_fork=0");

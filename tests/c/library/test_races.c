@@ -44,7 +44,7 @@ typedef struct arguments {
     const opsift_tensor *input, *target, *index, *mask, *source;
 } arguments;
 
-enum { FIRST_WITH_INDEX = 5, OPERATORS = 13 };
+enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 13 };
 
 static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     const opsift_context *c = a.context;
@@ -81,7 +81,7 @@ static void changing_mask_and_index_stay_in_bounds(trial *t) {
     CHECK(pthread_create(&rival, NULL, keep_rewriting, &shared) == 0);
     for (int round = 0; round < ROUNDS; round++) {
         context.threads = (opsift_threads){round % 3 ? run_then_rewrite : NULL, &shared, 3};
-        for (int which = 0; which < OPERATORS; which++) {
+        for (int which = 0; which < OPERATOR_COUNT; which++) {
             bool takes_index = which >= FIRST_WITH_INDEX;
             /* Indices are checked in a separate pass only for an output that is the caller's. */
             opsift_tensor out = takes_index && round % 2 ? *given.target : (opsift_tensor){0};
@@ -99,8 +99,5 @@ static void changing_mask_and_index_stay_in_bounds(trial *t) {
     check_operand_untouched(&t->memory, source);
 }
 
-const suite races_suite = {
-    "races",
-    NO_TESTS,
-    TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds}),
-};
+SUITE(races, .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds}),
+      .not_under_qemu = true, .not_under_tsan = true);

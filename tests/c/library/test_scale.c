@@ -168,8 +168,14 @@ static void a_million_calls_do_not_grow_the_process(trial *t) {
     CHECK(after.threads == before.threads);
 }
 
-const suite workloads_suite = {"workloads", NO_TESTS, TESTS({"workloads", small_workloads})};
-const suite growth_suite = {"growth", NO_TESTS, TESTS({"workloads", usual_and_tenfold_workloads})};
-const suite huge_suite = {"huge", NO_TESTS, TESTS({"workloads", huge_workloads})};
-const suite endurance_suite = {"endurance", NO_TESTS,
-                               TESTS({"workloads", a_million_calls_do_not_grow_the_process})};
+SUITE(workloads, .examples = TESTS({"workloads", small_workloads}));
+
+SUITE(growth, .examples = TESTS({"workloads", usual_and_tenfold_workloads}), .ignores_isa = true,
+      .slow = true, .runs_alone = true);
+
+/* It needs 19 GiB of memory. */
+SUITE(huge, .examples = TESTS({"workloads", huge_workloads}), .ignores_isa = true, .slow = true,
+      .runs_alone = true);
+
+SUITE(endurance, .examples = TESTS({"workloads", a_million_calls_do_not_grow_the_process}),
+      .ignores_isa = true, .slow = true, .runs_alone = true);

@@ -38,8 +38,6 @@ static void rows_that_halve(trial *t) {
     RUN(t, opsift_unique(t->context, &input->view, 0, &values->view, NULL, NULL));
 }
 
-const suite stack_suite = {
-    "stack",
-    NO_TESTS,
-    TESTS({"find_overlap", overlap_of_many_dimensions}, {"unique", rows_that_halve}),
-};
+SUITE(stack_depth,
+      .examples = TESTS({"find_overlap", overlap_of_many_dimensions}, {"unique", rows_that_halve}),
+      .not_under_qemu = true);

@@ -175,14 +175,13 @@ static void masked_operators_reject(trial *t) {
     REJECTS(t, opsift_masked_scatter_(c, &expanded, mask, given), OPSIFT_ERROR_VALUE, "itself");
 }
 
-const suite masked_suite = {
-    "masked",
-    TESTS({"masked_select", masked_select_case}, {"masked_fill", masked_fill_case},
-          {"masked_scatter", masked_scatter_case}),
-    TESTS({"masked_select", masked_select_meets_every_density},
-          {"masked_select", masked_select_ignores_the_stride_of_an_empty_output},
-          {"masked_scatter", masked_scatter_meets_every_density},
-          {"masked_scatter", masked_scatter_survives_a_failed_scan},
-          {"masked_fill", masked_fill_takes_the_target_as_its_mask},
-          {"masked", masked_operators_reject}),
-};
+SUITE(masked,
+      .random_cases = TESTS({"masked_select", masked_select_case},
+                            {"masked_fill", masked_fill_case},
+                            {"masked_scatter", masked_scatter_case}),
+      .examples = TESTS({"masked_select", masked_select_meets_every_density},
+                        {"masked_select", masked_select_ignores_the_stride_of_an_empty_output},
+                        {"masked_scatter", masked_scatter_meets_every_density},
+                        {"masked_scatter", masked_scatter_survives_a_failed_scan},
+                        {"masked_fill", masked_fill_takes_the_target_as_its_mask},
+                        {"masked", masked_operators_reject}));

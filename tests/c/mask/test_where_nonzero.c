@@ -150,9 +150,8 @@ static void nonzero_rejects(trial *t) {
     REJECTS(t, opsift_nonzero(c, column, NULL), OPSIFT_ERROR_PARAMETER, "out");
 }
 
-const suite mask_suite = {
-    "mask",
-    TESTS({"where", where_case}, {"nonzero", nonzero_case}, {"count_nonzero", count_nonzero_case}),
-    TESTS({"where", where_takes_two_numbers}, {"where", where_rejects},
-          {"nonzero", nonzero_rejects}),
-};
+SUITE(where_nonzero,
+      .random_cases = TESTS({"where", where_case}, {"nonzero", nonzero_case},
+                            {"count_nonzero", count_nonzero_case}),
+      .examples = TESTS({"where", where_takes_two_numbers}, {"where", where_rejects},
+                        {"nonzero", nonzero_rejects}));

@@ -108,9 +108,7 @@ static void kthvalue_rejects(trial *t) {
             "indices");
 }
 
-const suite order_suite = {
-    "order",
-    TESTS({"kthvalue", kthvalue_case}),
-    TESTS({"kthvalue", kthvalue_ranks_zeros_and_nans}, {"kthvalue", kthvalue_rejects},
-          {"kthvalue", kthvalue_around_thresholds}, {"kthvalue", kthvalue_needs_little_scratch}),
-};
+SUITE(kthvalue, .random_cases = TESTS({"kthvalue", kthvalue_case}),
+      .examples = TESTS({"kthvalue", kthvalue_ranks_zeros_and_nans}, {"kthvalue", kthvalue_rejects},
+                        {"kthvalue", kthvalue_around_thresholds},
+                        {"kthvalue", kthvalue_needs_little_scratch}));

@@ -277,10 +277,8 @@ static void quicksort_recovers_from_bad_pivots(trial *t) {
     end_trial(&on.trial);
 }
 
-const suite order_adversaries_suite = {
-    "order_adversaries",
-    NO_TESTS,
-    TESTS({"search", search_recovers_from_a_misleading_sample},
-          {"quickselect", quickselect_recovers_from_bad_pivots},
-          {"quicksort", quicksort_recovers_from_bad_pivots}),
-};
+SUITE(order_adversaries,
+      .examples = TESTS({"search", search_recovers_from_a_misleading_sample},
+                        {"quickselect", quickselect_recovers_from_bad_pivots},
+                        {"quicksort", quicksort_recovers_from_bad_pivots}),
+      .not_under_qemu = true);

@@ -255,14 +255,10 @@ static void changing_input_stays_in_bounds(trial *t) {
     }
 }
 
-const suite order_limits_suite = {
-    "order_limits",
-    NO_TESTS,
-    TESTS({"ordering", scratch_is_bounded}, {"ordering", changing_input_stays_in_bounds}),
-};
+SUITE(order_limits,
+      .examples = TESTS({"ordering", scratch_is_bounded},
+                        {"ordering", changing_input_stays_in_bounds}),
+      .not_under_qemu = true, .not_under_tsan = true);
 
-const suite order_growth_suite = {
-    "order_growth",
-    NO_TESTS,
-    TESTS({"ordering", scratch_grows_within_its_bound}),
-};
+SUITE(order_growth, .examples = TESTS({"ordering", scratch_grows_within_its_bound}),
+      .ignores_isa = true, .slow = true, .runs_alone = true);

@@ -374,11 +374,9 @@ static void quantile_rejects(trial *t) {
             OPSIFT_ERROR_PARAMETER, "nanquantile", "interpolation", "5");
 }
 
-const suite select_suite = {
-    "select",
-    TESTS({"median", median_case}, {"quantile", quantile_case}),
-    TESTS({"median", median_of_nothing}, {"median", median_rejects},
-          {"median", median_at_each_size}, {"median", median_of_lines_with_nans},
-          {"median", median_stops_at_a_leading_nan}, {"quantile", quantile_known_answers},
-          {"quantile", quantile_rejects}, {"quantile", quantile_at_each_size}),
-};
+SUITE(quantile, .random_cases = TESTS({"median", median_case}, {"quantile", quantile_case}),
+      .examples = TESTS({"median", median_of_nothing}, {"median", median_rejects},
+                        {"median", median_at_each_size}, {"median", median_of_lines_with_nans},
+                        {"median", median_stops_at_a_leading_nan},
+                        {"quantile", quantile_known_answers}, {"quantile", quantile_rejects},
+                        {"quantile", quantile_at_each_size}));

@@ -83,8 +83,6 @@ static void sieve_rejects(trial *t) {
     REJECTS(t, opsift_sieve(c, bytes, one, one, between, NULL), OPSIFT_ERROR_PARAMETER, "counts");
 }
 
-const suite sieve_suite = {
-    "sieve",
-    TESTS({"sieve", sieve_case}),
-    TESTS({"sieve", sieve_counts_by_the_order}, {"sieve", sieve_rejects}),
-};
+SUITE(sieve, .random_cases = TESTS({"sieve", sieve_case}),
+      .examples = TESTS({"sieve", sieve_counts_by_the_order}, {"sieve", sieve_rejects}),
+      .cpu_only = OPERATORS("sieve"));

@@ -198,10 +198,7 @@ static void topk_rejects(trial *t) {
             "overlap");
 }
 
-const suite sort_suite = {
-    "sort",
-    TESTS({"sort", sort_case}, {"topk", topk_case}),
-    TESTS({"argsort", descending_keeps_ties_in_order}, {"sort", sort_rejects},
-          {"sort", sort_at_each_size}, {"sort", sort_mends_runs_of_ties}, {"topk", topk_rejects},
-          {"topk", topk_at_each_size}),
-};
+SUITE(sort, .random_cases = TESTS({"sort", sort_case}, {"topk", topk_case}),
+      .examples = TESTS({"argsort", descending_keeps_ties_in_order}, {"sort", sort_rejects},
+                        {"sort", sort_at_each_size}, {"sort", sort_mends_runs_of_ties},
+                        {"topk", topk_rejects}, {"topk", topk_at_each_size}));

@@ -167,9 +167,7 @@ static void unique_rejects(trial *t) {
     REJECTS(t, opsift_unique(c, row, 0, values, given, given), OPSIFT_ERROR_VALUE, "overlap");
 }
 
-const suite unique_suite = {
-    "unique",
-    TESTS({"unique", unique_case}),
-    TESTS({"unique", nans_equal_nothing}, {"unique", unique_rejects},
-          {"unique", unique_at_each_size}),
-};
+SUITE(unique, .random_cases = TESTS({"unique", unique_case}),
+      .examples = TESTS({"unique", nans_equal_nothing}, {"unique", unique_rejects},
+                        {"unique", unique_at_each_size}),
+      .cpu_only = OPERATORS("unique"));

@@ -7,8 +7,6 @@
 
 enum { ALIASED_ATTEMPTS = 4 };
 
-tested_device tested = {.largest_k = INT64_MAX};
-
 static void choose_context(trial *t) {
     choices *const source = t->choices;
     if (t->plan.ordeal == NO_ORDEAL && one_in(source, 8)) {

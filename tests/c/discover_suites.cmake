@@ -1,0 +1,46 @@
+# Run by ctest, with `program`, `emulator` and `variants` set by opsift_discover_suites(). It adds
+# tests for each line that `program --list` prints: a suite's name, then how the suite is run.
+cmake_policy(VERSION 3.21)
+
+set(command ${emulator} ${program})
+execute_process(COMMAND ${command} --list OUTPUT_VARIABLE listing RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  # The program is not built, or is broken. A test that fails says so, and can be excluded.
+  cmake_path(GET program FILENAME name)
+  add_test(${name}.list ${command} --list)
+  return()
+endif()
+
+function(add_suite_test test suite traits isa)
+  set(environment ${traits})
+  list(FILTER environment INCLUDE REGEX "=")
+  if(isa)
+    list(APPEND environment OPSIFT_ISA=${isa})
+  endif()
+  set(labels ${traits})
+  list(FILTER labels INCLUDE REGEX "^(slow|not_under_tsan)$")
+
+  add_test(${test} ${command} ${suite})
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}"
+                       LABELS "${labels}")
+  if(runs_alone IN_LIST traits)
+    set_tests_properties(${test} PROPERTIES RUN_SERIAL ON)
+  endif()
+endfunction()
+
+string(REGEX MATCHALL "[^\n]+" lines "${listing}")
+foreach(line IN LISTS lines)
+  string(REPLACE " " ";" traits "${line}")
+  list(POP_FRONT traits suite)
+  if(slow IN_LIST traits AND NOT CTEST_CONFIGURATION_TYPE STREQUAL "slow")
+    continue()
+  elseif(variants STREQUAL "cuda")
+    add_suite_test(${suite}.cuda ${suite} "${traits}" "")
+  elseif(ignores_isa IN_LIST traits)
+    add_suite_test(${suite} ${suite} "${traits}" "")
+  else()
+    foreach(isa IN LISTS variants)
+      add_suite_test(${suite}.${isa} ${suite} "${traits}" ${isa})
+    endforeach()
+  endif()
+endforeach()
