@@ -43,7 +43,7 @@ ADAPTER_SOURCES := $(wildcard bindings/torch/*.cpp)
 .PHONY: demo test test-c test-python lint lint-python lint-format lint-adapter tidy-c tidy-adapter \
 	test-cuda lint-cuda packages package-c package-python environment clean test-processors \
 	test-release test-old-x86 test-arm test-threads test-oldest fuzz test-slow coverage \
-	release-tests
+	release-tests lint-layers
 
 # Builds the C tests in build/$(1) with the options $(2), or only the target $(3), and runs them.
 build_tests = $(TOOLS) cmake -B build/$(1) -G Ninja -DOPSIFT_TESTS=ON $(2) $(CMAKE_ARGS) && \
@@ -145,7 +145,7 @@ coverage: $(VENV)/created
 	$(call run_tests,coverage)
 	$(VENV)/bin/python tools/coverage.py build/coverage
 
-lint: lint-python lint-format lint-adapter tidy-c tidy-adapter
+lint: lint-python lint-format lint-layers lint-adapter tidy-c tidy-adapter
 
 lint-python: $(call installed,dev)
 	$(RUN) ruff format --check
@@ -154,6 +154,9 @@ lint-python: $(call installed,dev)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_SOURCES)
+
+lint-layers:
+	@$(PYTHON) tools/layers.py
 
 tidy-c: $(call installed,dev)
 	$(TOOLS) cmake -B build/lint -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_BUILD_TYPE=Debug \
