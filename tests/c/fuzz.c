@@ -1,5 +1,5 @@
-/* A libFuzzer target. The bytes choose an operator and an ordeal, and then all that the operator's
- * random case draws. OPSIFT_ISA caps the instruction set. */
+/* A libFuzzer target. The fuzzer's bytes choose an operator's random case, the faults to inject,
+ * and then every argument that the case draws. OPSIFT_ISA caps the instruction set. */
 #include "support/suite.h"
 
 static const test *choose_random_case(choices *source) {
@@ -7,11 +7,11 @@ static const test *choose_random_case(choices *source) {
     return &cases.items[choose_bits(source, 1) % (uint64_t)cases.count];
 }
 
-/* Mostly small, since a large case takes as long as a thousand of those. */
+/* Most cases are small, since a large one takes as long as a thousand small ones. */
 static trial_plan choose_plan(choices *source) {
-    trial_plan plan = {.ordeal = (ordeal)choose_below(source, ORDEAL_COUNT)};
+    trial_plan plan = {.injects = (fault_kind)choose_below(source, FAULT_KIND_COUNT)};
     plan.max_elements = (int64_t)8 << choose_below(source, 8);
-    if (plan.ordeal != FLAWED_ARGUMENTS && one_in(source, 16))
+    if (plan.injects != FLAWED_ARGUMENTS && one_in(source, 16))
         plan.max_elements <<= 7;
     plan.length = choose_between(source, 0, plan.max_elements);
     return plan;

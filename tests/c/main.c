@@ -17,12 +17,13 @@
 
 enum { EXIT_SKIPPED = 77 };
 
-/* The sweep passes four vectors of the narrowest dtype. The large cases start several threads. */
+/* "every tail" tries each length in turn, to beyond four vectors of the narrowest dtype. "large" is
+ * large enough for several threads. */
 static const stage STAGES[] = {
-    {"tiny", 400, 24, NO_ORDEAL, false},
-    {"every tail", 300, 600, NO_ORDEAL, true},
-    {"medium", 80, 20000, NO_ORDEAL, false},
-    {"large", 16, 300000, NO_ORDEAL, false},
+    {"tiny", 400, 24, NO_FAULTS, false},
+    {"every tail", 300, 600, NO_FAULTS, true},
+    {"medium", 80, 20000, NO_FAULTS, false},
+    {"large", 16, 300000, NO_FAULTS, false},
     {"flawed arguments", 60, 40, FLAWED_ARGUMENTS, false},
     {"aliased arguments", 100, 200, ALIASED_ARGUMENTS, false},
     {"failing allocations, small", 40, 200, FAILING_ALLOCATIONS, false},

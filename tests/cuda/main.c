@@ -8,9 +8,9 @@
 #include <emulator.h>
 
 static const stage STAGES[] = {
-    {"tiny", 100, 24, NO_ORDEAL, false},
-    {"small", 60, 1500, NO_ORDEAL, false},
-    {"medium", 12, 20000, NO_ORDEAL, false},
+    {"tiny", 100, 24, NO_FAULTS, false},
+    {"small", 60, 1500, NO_FAULTS, false},
+    {"medium", 12, 20000, NO_FAULTS, false},
     {"flawed arguments", 5, 40, FLAWED_ARGUMENTS, false},
     {"failing allocations", 10, 200, FAILING_ALLOCATIONS, false},
 };
@@ -61,12 +61,12 @@ int main(int argc, char **argv) {
         return 0;
     }
     emulator.gpu = 1;
-    tested = (tested_device){.device = {OPSIFT_CUDA, emulator.gpu},
-                             .largest_k = 2048,
-                             .begin = begin_on_gpu,
-                             .adopt = emulator_adopt,
-                             .disown = emulator_disown,
-                             .hide_memory = emulator_hide_memory};
+    device_under_test = (test_device){.device = {OPSIFT_CUDA, emulator.gpu},
+                                      .largest_k = 2048,
+                                      .begin = begin_on_gpu,
+                                      .adopt = emulator_adopt,
+                                      .disown = emulator_disown,
+                                      .hide_memory = emulator_hide_memory};
     for (int64_t round = 0; round < from_environment("OPSIFT_TEST_ROUNDS", 1); round++)
         run_suite(find_suite(argv[1]), from_environment("OPSIFT_TEST_SEED", 0) + round);
     CHECK(emulator.launches > 0 && emulator.allocations == 0);

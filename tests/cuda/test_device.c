@@ -65,7 +65,7 @@ static void callers_are_told_of_bad_indices(trial *t) {
 
 static void check_asserts(const opsift_context *c, opsift_status status) {
     CHECK(status == OPSIFT_OK || status == OPSIFT_ERROR_DEVICE);
-    CHECK(opsift_synchronize(c, tested.device) == OPSIFT_ERROR_DEVICE);
+    CHECK(opsift_synchronize(c, device_under_test.device) == OPSIFT_ERROR_DEVICE);
     CHECK(strstr(opsift_last_error(), "assertion"));
     emulator.is_poisoned = false;
 }
@@ -82,7 +82,8 @@ static void deferred_checks_assert(trial *t) {
     opsift_free(&out);
 }
 
-/* A call that never waits, with nothing of the host's in flight, can be captured in a graph. */
+/* Only calls whose output size depends on the data may wait for the GPU. The others can then be
+ * captured in a CUDA graph. */
 static void only_sizes_make_a_call_wait(trial *t) {
     const opsift_context c = plain_context(true);
     const opsift_tensor *line = &zeros(t, OPSIFT_FLOAT32, SHAPE(40000))->view;
@@ -134,7 +135,8 @@ static void offsets_have_64_bits(trial *t) {
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     CHECK(data != MAP_FAILED);
     emulator_adopt(data, bytes);
-    const opsift_tensor far = {data, OPSIFT_INT8, 1, &size, &stride, .device = tested.device};
+    const opsift_tensor far = {data,  OPSIFT_INT8, 1,
+                               &size, &stride,     .device = device_under_test.device};
     const opsift_tensor *last = &VECTOR(t, OPSIFT_INT64, 2)->view;
     opsift_tensor out = {0}, places = {0};
     CHECK(opsift_copy(&c, &VECTOR(t, OPSIFT_INT8, 9, 0, 1)->view, &far) == OPSIFT_OK);

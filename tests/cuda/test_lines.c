@@ -20,15 +20,16 @@ static void any_median(trial *t, operand *input, int dim) {
 static void any_topk(trial *t, operand *input, int dim) {
     const int64_t size = input->view.shape[dim];
     t->operator_name = "topk";
-    check_topk(t, input, draw_k(t, size < tested.largest_k ? size : tested.largest_k), dim,
-               one_in(t->choices, 2), one_in(t->choices, 2));
+    check_topk(t, input,
+               draw_k(t, size < device_under_test.largest_k ? size : device_under_test.largest_k),
+               dim, one_in(t->choices, 2), one_in(t->choices, 2));
 }
 
 static void any_quantile(trial *t, operand *input, int dim) {
     const opsift_dtype dtype = input->view.dtype;
     array *q = array_of(&t->memory, dtype, SHAPE(3), VALUES(0.625, 0.001, 1));
     if (dtype == OPSIFT_FLOAT32 || dtype == OPSIFT_FLOAT64)
-        check_quantile(t, input, draw_placement(t, "q", q), dim, one_in(t->choices, 2));
+        check_quantile(t, input, input_in_any_layout(t, "q", q), dim, one_in(t->choices, 2));
 }
 
 static void at_each_size(trial *t) {
@@ -74,8 +75,8 @@ static operand *line_of(trial *t, array *elements) {
     return add_input(t, "input", elements, row_major_layout(elements->shape));
 }
 
-/* The samples and what is kept count too. A bracket that missed would read the line 3 times more.
- */
+/* The count of reads includes the samples and the keys that are kept. If the pivots missed the
+ * wanted rank, the line would be read three more times. */
 static void long_lines_are_read_about_once(trial *t) {
     enum { LENGTH = 2200003 };
     const pattern patterns[] = {PATTERN_SMALL, PATTERN_TIES, PATTERN_SORTED};
@@ -92,7 +93,7 @@ static void long_lines_are_read_about_once(trial *t) {
     }
 }
 
-/* It knows where the sample is drawn, and puts the lowest elements there, and then the highest. */
+/* Puts the lowest elements, and then the highest, exactly where the kernel draws its sample. */
 static void misleading_samples_do_no_harm(trial *t) {
     enum { LENGTH = 600000, SAMPLE = 4096 };
     for (int side = -1; side <= 1; side += 2) {

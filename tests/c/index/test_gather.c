@@ -23,9 +23,10 @@ static void index_select_case(trial *t) {
         draw_indices(t, draw_index_dtype(t), listed, (axis){dim, rows.size, false}, true);
     array *expected = read_picks(t, input->contents, pick_slices(t, rows, index.positions, of));
     operand *out = expect_output(t, "out", expected, ROW_MAJOR);
-    dim = spell_dim(t, dim, of.ndim);
-    RUN_UNLESS(t, index.complaint,
-               opsift_index_select(t->context, &input->view, dim, &index.tensor->view, &out->view));
+    dim = maybe_negative_dim(t, dim, of.ndim);
+    RUN_OR_REJECT(
+        t, index.expected_error,
+        opsift_index_select(t->context, &input->view, dim, &index.tensor->view, &out->view));
 }
 
 static void take_case(trial *t) {
@@ -35,8 +36,8 @@ static void take_case(trial *t) {
     drawn_index index = draw_indices(t, OPSIFT_INT64, of, (axis){0, size, true}, true);
     array *expected = read_picks(t, input->contents, index.positions);
     operand *out = expect_output(t, "out", expected, ANY_DENSE_ORDER);
-    RUN_UNLESS(t, index.complaint,
-               opsift_take(t->context, &input->view, &index.tensor->view, &out->view));
+    RUN_OR_REJECT(t, index.expected_error,
+                  opsift_take(t->context, &input->view, &index.tensor->view, &out->view));
 }
 
 static drawn_index draw_index_within(trial *t, shape whole, int dim) {
@@ -51,8 +52,9 @@ static drawn_index draw_index_within(trial *t, shape whole, int dim) {
     return draw_indices(t, draw_index_dtype(t), of, (axis){dim, size, false}, true);
 }
 
-/* Each coordinate of `index` as a position in `whole`, with its entry in place of that of `dim`.
- * A negative `dim` replaces none. */
+/* The picks of gather and scatter. For each element of `index`, take its coordinates, replace the
+ * one along `dim` by its value, and find that position in `whole`. A negative `dim` replaces
+ * none. */
 static array *pick_elements(trial *t, shape whole, int dim, const array *index) {
     int64_t strides[OPSIFT_MAX_DIMS] = {0};
     dense_strides(whole, NULL, strides);
@@ -75,9 +77,9 @@ static void gather_case(trial *t) {
     drawn_index index = draw_index_within(t, of, dim);
     array *expected = read_picks(t, input->contents, pick_elements(t, of, dim, index.positions));
     operand *out = expect_output(t, "out", expected, ROW_MAJOR);
-    dim = spell_dim(t, dim, of.ndim);
-    RUN_UNLESS(t, index.complaint,
-               opsift_gather(t->context, &input->view, dim, &index.tensor->view, &out->view));
+    dim = maybe_negative_dim(t, dim, of.ndim);
+    RUN_OR_REJECT(t, index.expected_error,
+                  opsift_gather(t->context, &input->view, dim, &index.tensor->view, &out->view));
 }
 
 typedef struct scattering {
@@ -88,7 +90,7 @@ typedef struct scattering {
 } scattering;
 
 static scattering draw_scattering(trial *t, const array *input, int dim, drawn_index index) {
-    scattering s = {.dim = spell_dim(t, dim, input->shape.ndim), .index = index};
+    scattering s = {.dim = maybe_negative_dim(t, dim, input->shape.ndim), .index = index};
     const array *values = NULL;
     if (one_in(t->choices, 4)) {
         operand *scalar = draw_scalar(t, "source", input->dtype);
@@ -108,8 +110,8 @@ static scattering draw_scattering(trial *t, const array *input, int dim, drawn_i
 
 static void check_scatter_in_place(trial *t, operand *target, scattering s) {
     expect_in_place(target, s.expected);
-    RUN_UNLESS(
-        t, s.index.complaint,
+    RUN_OR_REJECT(
+        t, s.index.expected_error,
         opsift_scatter_(t->context, &target->view, s.dim, &s.index.tensor->view, &s.source->view));
 }
 
@@ -128,12 +130,13 @@ static void scatter_case(trial *t) {
     }
     operand *out = overwrites ? expect_in_place(input, s.expected)
                               : expect_output(t, "out", s.expected, ROW_MAJOR);
-    RUN_UNLESS(t, s.index.complaint,
-               opsift_scatter(t->context, &input->view, s.dim, &s.index.tensor->view,
-                              &s.source->view, &out->view));
+    RUN_OR_REJECT(t, s.index.expected_error,
+                  opsift_scatter(t->context, &input->view, s.dim, &s.index.tensor->view,
+                                 &s.source->view, &out->view));
 }
 
-/* Threads divide the rows, the columns, or the target's memory, or leave it all to one. */
+/* Shapes for each way in which a scatter is divided among threads: by rows, by columns, by ranges
+ * of the target's memory, or not at all. */
 static const struct {
     int64_t rows, cols, index_rows, index_cols;
     int dim;

@@ -11,7 +11,7 @@ static operand *draw_index(trial *t, int64_t size) {
     bool consecutive = one_in(t->choices, 4);
     for (int64_t i = 0; i < index->count; i++)
         int64s(index)[i] = consecutive ? i % size : choose_between(&bulk, -size, size - 1);
-    return draw_placement(t, "index", index);
+    return input_in_any_layout(t, "index", index);
 }
 
 static array *naive_index_fill(trial *t, const array *input, int dim, const array *index,
@@ -39,7 +39,7 @@ static filling draw_filling(trial *t, const array *input) {
     const operand *value = draw_scalar(t, "value", input->dtype);
     array *expected =
         naive_index_fill(t, input, dim, index->contents, scalar_as(t, value, input->dtype));
-    return (filling){spell_dim(t, dim, input->shape.ndim), index, value, expected};
+    return (filling){maybe_negative_dim(t, dim, input->shape.ndim), index, value, expected};
 }
 
 static void index_fill_case(trial *t) {
@@ -79,7 +79,7 @@ static void index_fill_reaches_distant_slices(trial *t) {
     array *rows = new_array(&t->memory, OPSIFT_INT64, SHAPE(1001));
     for (int64_t i = 0; i < rows->count; i++)
         int64s(rows)[i] = choose_between(t->choices, -of.sizes[0], of.sizes[0] - 1);
-    const operand *index = draw_placement(t, "index", rows);
+    const operand *index = input_in_any_layout(t, "index", rows);
     const operand *value = tensor_of(t, OPSIFT_FLOAT32, SHAPE_0D, VALUES(7));
     expect_in_place(target, naive_index_fill(t, points, 0, rows, value->contents));
     RUN(t, opsift_index_fill_(t->context, &target->view, 0, &index->view, &value->view));

@@ -8,7 +8,7 @@ typedef struct subscript {
     int dim, count;
     const operand *indices[MOST_INDICES];
     const array *picks;
-    const char *complaint;
+    const char *expected_error;
 } subscript;
 
 /* The picks of `slices`, which are row-major positions within `covered` dimensions from `dim`. */
@@ -36,9 +36,9 @@ static subscript by_integers(trial *t, shape whole, int dim, int count, shape co
     for (int i = 0; i < count; i++) {
         axis along = {dim + i, whole.sizes[dim + i], true};
         shape of = i == leader || along.size == 0 ? common : draw_broadcastable_shape(t, common);
-        drawn_index index = draw_indices(t, draw_index_dtype(t), of, along, !s.complaint);
+        drawn_index index = draw_indices(t, draw_index_dtype(t), of, along, !s.expected_error);
         s.indices[i] = index.tensor;
-        s.complaint = s.complaint ? s.complaint : index.complaint;
+        s.expected_error = s.expected_error ? s.expected_error : index.expected_error;
         const array *positions = broadcast_array(&t->memory, index.positions, common);
         for (int64_t j = 0; j < slices->count; j++)
             int64s(slices)[j] = int64s(slices)[j] * along.size + int64s(positions)[j];
@@ -67,10 +67,10 @@ static subscript draw_subscript(trial *t, shape whole) {
 static void check_index(trial *t, const operand *input, subscript s) {
     array *expected = read_picks(t, input->contents, s.picks);
     operand *out = expect_output(t, "out", expected, ANY_DENSE_ORDER);
-    int dim = spell_dim(t, s.dim, input->view.ndim);
-    RUN_UNLESS(t, s.complaint,
-               opsift_index(t->context, &input->view, dim, views_of(t, s.indices, s.count), s.count,
-                            &out->view));
+    int dim = maybe_negative_dim(t, s.dim, input->view.ndim);
+    RUN_OR_REJECT(t, s.expected_error,
+                  opsift_index(t->context, &input->view, dim, views_of(t, s.indices, s.count),
+                               s.count, &out->view));
 }
 
 static void index_case(trial *t) {
@@ -85,10 +85,10 @@ static void check_index_put(trial *t, operand *target, subscript s, const operan
                               ? scalar_as(t, values, target->view.dtype)
                               : values->contents;
     expect_in_place(target, write_picks_in_place(t, target, s.picks, stored));
-    int dim = spell_dim(t, s.dim, target->view.ndim);
-    RUN_UNLESS(t, s.complaint,
-               opsift_index_put_(t->context, &target->view, dim, views_of(t, s.indices, s.count),
-                                 s.count, &values->view));
+    int dim = maybe_negative_dim(t, s.dim, target->view.ndim);
+    RUN_OR_REJECT(t, s.expected_error,
+                  opsift_index_put_(t->context, &target->view, dim, views_of(t, s.indices, s.count),
+                                    s.count, &values->view));
 }
 
 static void index_put_case(trial *t) {
@@ -99,7 +99,7 @@ static void index_put_case(trial *t) {
         one_in(t->choices, 4)
             ? draw_scalar(t, "values", dtype)
             : draw_input(t, "values", dtype, draw_broadcastable_shape(t, s.picks->shape));
-    /* Among elements that coincide, a mask leaves open which value stays. */
+    /* With a mask, it is unspecified which value stays where elements share an address. */
     bool may_overlap = s.indices[0]->view.dtype != OPSIFT_BOOL || values->contents->count == 1;
     check_index_put(t, (may_overlap ? draw_input : draw_target)(t, "target", dtype, of), s, values);
 }
@@ -116,7 +116,7 @@ typedef struct mixture {
     opsift_tensor others[OPSIFT_MAX_DIMS];
     bool is_indexed[OPSIFT_MAX_DIMS]; /* for each dimension */
     array *starts;                    /* the row-major position that the indices add up to */
-    const char *complaint;
+    const char *expected_error;
 } mixture;
 
 static void add_positions(trial *t, mixture *m, const array *positions, int64_t stride) {
@@ -138,14 +138,15 @@ static void add_number(trial *t, mixture *m, int dim) {
 
 static void add_integers(trial *t, mixture *m, int dim, shape of) {
     const axis along = {dim, m->whole.sizes[dim], true};
-    const bool may_be_bad = !m->complaint && element_count(of) > 0;
+    const bool may_be_bad = !m->expected_error && element_count(of) > 0;
     const drawn_index index = draw_indices(t, draw_index_dtype(t), of, along, may_be_bad);
     add_positions(t, m, index.positions, m->strides[dim]);
     m->tensors[m->count] = index.tensor;
-    m->complaint = m->complaint ? m->complaint : index.complaint;
+    m->expected_error = m->expected_error ? m->expected_error : index.expected_error;
 }
 
-/* It has `wanted` true elements, or else one, so that it broadcasts with the other indices. */
+/* Adds a mask with `wanted` true elements, or with one if it is too small for that. Either count
+ * broadcasts with the other indices. */
 static void add_mask(trial *t, mixture *m, int dim, int ndim, int64_t wanted) {
     shape of = {.ndim = ndim};
     memcpy(of.sizes, m->whole.sizes + dim, (size_t)ndim * sizeof(int64_t));
@@ -156,7 +157,7 @@ static void add_mask(trial *t, mixture *m, int dim, int ndim, int64_t wanted) {
         missing -= mask->bytes[i];
     }
     add_positions(t, m, true_positions(t, mask), m->strides[dim + ndim - 1]);
-    m->tensors[m->count] = draw_placement(t, "index", mask);
+    m->tensors[m->count] = input_in_any_layout(t, "index", mask);
 }
 
 static void draw_mixture(trial *t, mixture *m, shape whole) {
@@ -165,8 +166,9 @@ static void draw_mixture(trial *t, mixture *m, shape whole) {
     const int64_t length = choose_between(t->choices, 0, 6);
     for (int dim = 0, room = MOST_INDICES; dim < whole.ndim; m->count++) {
         entry_kind kind = choose_below(t->choices, room > 0 ? MASK + 1 : INTEGERS);
-        /* One flaw puts an output inside the input, and a number may leave that part unread. */
-        if (kind == NUMBER && t->plan.ordeal == FLAWED_ARGUMENTS)
+        /* One flaw puts the output inside the input. A number narrows the input to one slice, which
+         * might then not overlap the output. */
+        if (kind == NUMBER && t->plan.injects == FLAWED_ARGUMENTS)
             kind = COLON;
         const int covered =
             kind == MASK && room > 1 && dim + 1 < whole.ndim && one_in(t->choices, 2) ? 2 : 1;
@@ -223,8 +225,8 @@ static void mixed_index_case(trial *t) {
     draw_mixture(t, &m, of);
     operand *out =
         expect_output(t, "out", read_picks(t, input->contents, picks_of(t, &m)), ANY_DENSE_ORDER);
-    RUN_UNLESS(t, m.complaint,
-               opsift_index(t->context, &input->view, 0, entries_of(&m), m.count, &out->view));
+    RUN_OR_REJECT(t, m.expected_error,
+                  opsift_index(t->context, &input->view, 0, entries_of(&m), m.count, &out->view));
 }
 
 static void mixed_index_put_case(trial *t) {
@@ -238,14 +240,14 @@ static void mixed_index_put_case(trial *t) {
     array *expected = write_picks_in_place(t, target, picks, values->contents);
     expected->bits_unspecified |= values->view.ndim == 0; /* a masked fill casts its value */
     expect_in_place(target, expected);
-    RUN_UNLESS(
-        t, m.complaint,
+    RUN_OR_REJECT(
+        t, m.expected_error,
         opsift_index_put_(t->context, &target->view, 0, entries_of(&m), m.count, &values->view));
 }
 
 /* ---- Fixed cases ----------------------------------------------------------------------------- */
 
-/* Rows of these sizes move as one element or as a run. */
+/* The smallest of these rows are copied as a single element, and the others as runs of elements. */
 static const struct {
     int64_t bytes;
     bool masked;
@@ -263,7 +265,7 @@ static subscript draw_some_rows(trial *t, shape of, bool masked) {
     array *mask = new_array(&t->memory, OPSIFT_BOOL, SHAPE(of.sizes[0]));
     for (int64_t i = 0; i < mask->count; i++)
         mask->bytes[i] = one_in(t->choices, 3);
-    return by_mask(t, of, 0, draw_placement(t, "index", mask));
+    return by_mask(t, of, 0, input_in_any_layout(t, "index", mask));
 }
 
 static void read_distant_rows(trial *t, int64_t i) {
@@ -292,7 +294,8 @@ static void put_into_windows(trial *t, int64_t variant) {
     operand *target =
         add_input(t, "target", distinct_array(t, OPSIFT_INT64, of), (layout){.strides = {1, 1}});
     subscript s = by_integers(t, of, (int)variant, 1, SHAPE(of.sizes[variant]));
-    check_index_put(t, target, s, draw_placement(t, "values", distinct_array(t, OPSIFT_INT64, of)));
+    check_index_put(t, target, s,
+                    input_in_any_layout(t, "values", distinct_array(t, OPSIFT_INT64, of)));
 }
 
 static void index_put_keeps_the_order_where_the_target_overlaps(trial *t) {

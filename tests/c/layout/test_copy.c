@@ -39,12 +39,12 @@ static void check_clone(trial *t, const operand *input, opsift_memory_format for
                                    [OPSIFT_CONTIGUOUS_FORMAT] = ROW_MAJOR,
                                    [OPSIFT_CHANNELS_LAST] = SECOND_DIM_FASTEST};
     note("format %d", format);
-    operand *out = expect_allocated_output(t, "out", with_tidy_bools(&t->memory, input->contents),
-                                           orders[format]);
+    operand *out = expect_allocated_output(
+        t, "out", with_canonical_bools(&t->memory, input->contents), orders[format]);
     RUN(t, opsift_clone(t->context, &input->view, format, &out->view));
 }
 
-/* A given output takes the path of copy_case(). */
+/* Only allocated outputs: one that the caller provides takes the path that copy_case() tests. */
 static void clone_case(trial *t) {
     shape of = draw_shape(t, 0);
     const operand *input = draw_input(t, "input", choose_dtype(t->choices, KINDS_ALL), of);
@@ -52,7 +52,8 @@ static void clone_case(trial *t) {
     check_clone(t, input, (opsift_memory_format)choose_below(t->choices, 2 + may_be_images));
 }
 
-/* Channels, less than a tile, whole and overlapping tiles, and more than a panel. */
+/* Sides of a matrix to transpose: numbers of image channels, less than a tile, whole and
+ * overlapping tiles, and more than a panel of tiles. */
 static const int64_t SIDES[] = {2, 3, 4, 5, 16, 67, 530};
 enum { SIDE_COUNT = COUNT_OF(SIDES), WIDTH_COUNT = COUNT_OF(DTYPE_OF_EACH_WIDTH) };
 

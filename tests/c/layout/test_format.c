@@ -77,7 +77,7 @@ static void format_cast_case(trial *t) {
     array *plain = draw_array(t, choose_dtype(t->choices, KINDS_ALL), draw_plain_shape(t, ndim));
     shape original = stored_shape(plain, to == OPSIFT_NHWC ? to : OPSIFT_ND);
     bool gives_shape = from >= OPSIFT_NC1HWC0 || one_in(t->choices, 2);
-    operand *input = draw_placement(t, "input", naive_store(t, plain, from));
+    operand *input = input_in_any_layout(t, "input", naive_store(t, plain, from));
     operand *out = expect_output(t, "out", naive_store(t, plain, to), ROW_MAJOR);
     RUN(t, opsift_format_cast(t->context, &input->view, from, to, ndim,
                               gives_shape ? original.sizes : NULL, &out->view));

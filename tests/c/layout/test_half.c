@@ -47,7 +47,7 @@ static void cast_vector(const opsift_context *context, const array *from, const 
     CHECK(opsift_copy(context, &source, &target) == OPSIFT_OK);
 }
 
-/* The magnitudes in `floats` do not fall. */
+/* `floats` must be in order of rising magnitude. */
 static void check_narrowing(const rounding *table, const array *floats, const array *halves) {
     cast_vector(NULL, floats, halves);
     const uint32_t *given = (const uint32_t *)floats->bytes;

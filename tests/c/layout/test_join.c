@@ -20,7 +20,8 @@ static array *naive_join(trial *t, const operand *const *inputs, int64_t count, 
     return result;
 }
 
-/* Adds its size along `dim` to that of `joined`. The first is never one that cat passes over. */
+/* The shape of one input of cat, whose size along `dim` is added to `joined`. Any input but the
+ * first may have the shape (0), which cat skips. */
 static shape draw_part_of_cat(trial *t, shape of, int dim, bool is_first, shape *joined) {
     if (!is_first && one_in(t->choices, 12))
         return SHAPE(0);
@@ -41,7 +42,8 @@ static void check_join(trial *t, int64_t count, bool stacks) {
     if (!promote(dtypes[0], dtypes[1]) || !one_in(t->choices, 3))
         dtypes[1] = dtypes[0];
 
-    /* Inputs of one dense layout take paths of their own, and chance would seldom find them. */
+    /* Inputs that all have the same dense layout take fast paths, which independent random layouts
+     * would seldom reach. */
     bool alike = one_in(t->choices, 2);
     bool may_be_images = of.ndim == 4 || of.ndim == 5;
     layout (*shared)(shape) =
@@ -63,13 +65,13 @@ static void check_join(trial *t, int64_t count, bool stacks) {
     operand *out = out_chooses ? expect_given_output(t, "out", expected)
                                : expect_output(t, "out", expected, ANY_DENSE_ORDER);
     out->takes_any_dtype = promoted == OPSIFT_BOOL;
-    dim = spell_dim(t, dim, joined.ndim);
+    dim = maybe_negative_dim(t, dim, joined.ndim);
     RUN(t, (stacks ? opsift_stack : opsift_cat)(t->context, views_of(t, inputs, count), count, dim,
                                                 &out->view));
 }
 
 static int64_t draw_count(trial *t) {
-    bool many = t->plan.ordeal != FLAWED_ARGUMENTS && one_in(t->choices, 16);
+    bool many = t->plan.injects != FLAWED_ARGUMENTS && one_in(t->choices, 16);
     return choose_between(t->choices, 1, many ? 70 : 5);
 }
 

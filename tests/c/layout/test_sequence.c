@@ -61,7 +61,7 @@ static const int64_t *padded_positions(trial *t, const batch *b) {
 static void pack_case(trial *t) {
     batch b = draw_batch(t);
     operand *input = draw_input(t, "input", choose_dtype(t->choices, KINDS_ALL), b.padded);
-    operand *lengths = draw_placement(t, "lengths", b.lengths);
+    operand *lengths = input_in_any_layout(t, "lengths", b.lengths);
 
     array *packed = new_array(&t->memory, input->contents->dtype, b.packed);
     const int64_t *positions = padded_positions(t, &b);
@@ -90,7 +90,7 @@ static void pad_case(trial *t) {
     with_surplus.sizes[0] += one_in(t->choices, 8);
     opsift_dtype dtype = choose_dtype(t->choices, KINDS_ALL);
     operand *data = draw_input(t, "data", dtype, with_surplus);
-    operand *batch_sizes = draw_placement(t, "batch_sizes", b.batch_sizes);
+    operand *batch_sizes = input_in_any_layout(t, "batch_sizes", b.batch_sizes);
     operand *padding = one_in(t->choices, 3) ? NULL : draw_scalar(t, "padding", dtype);
 
     array *padded = all_padding(t, padding, dtype, b.padded);
@@ -116,7 +116,7 @@ static operand *draw_later_sequence(trial *t, opsift_dtype dtype, shape of) {
 }
 
 static void pad_sequence_case(trial *t) {
-    bool many = t->plan.ordeal != FLAWED_ARGUMENTS && one_in(t->choices, 16);
+    bool many = t->plan.injects != FLAWED_ARGUMENTS && one_in(t->choices, 16);
     int64_t count = choose_between(t->choices, 1, many ? 70 : 5);
     t->plan.max_elements = t->plan.max_elements / count + 1;
     const shape longest = draw_shape(t, 1);

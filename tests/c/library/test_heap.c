@@ -1,4 +1,5 @@
-/* opsift_allocate() and opsift_release(). Whether a block was kept shows in calls of malloc(). */
+/* opsift_allocate() and opsift_release(), which keep large released blocks for reuse. A test sees
+ * that a block was reused when malloc() is not called. */
 #include "support/suite.h"
 
 #include <sys/wait.h>
@@ -83,7 +84,8 @@ static void little_is_kept(trial *t) {
     CHECK(count_kept(10, LARGE) == MOST_KEPT_BYTES / LARGE);
 }
 
-/* The sizes pass the cache's own, and the turns are enough for huge pages to be requested. */
+/* Some sizes exceed all that the cache may keep, and there are enough turns for huge pages to be
+ * requested. */
 static void resized_blocks_hold_all_their_bytes(trial *t) {
     for (int turn = 0; turn < TURNS; turn++) {
         const size_t sizes[] = {(size_t)choose_below(t->choices, 3L * MOST_KEPT_BYTES),

@@ -51,7 +51,8 @@ static opsift_overlap find_overlap(opsift_tensor a, opsift_tensor b) {
     return overlap;
 }
 
-/* The header lets tangled strides go undecided, but views this small are not tangled. */
+/* opsift.h allows an undecided answer for strides that are too complex, but views this small must
+ * always be decided. */
 static void find_overlap_case(trial *t) {
     uint8_t *buffer = arena_allocate(&t->memory, BUFFER_BYTES);
     window a = {0};

@@ -16,7 +16,7 @@ static void count_run(void *runs, int index) {
     ((int *)runs)[index]++;
 }
 
-/* The pauses let workers park, so that jobs also come just as they do. */
+/* The pauses let workers go to sleep, so that some jobs arrive just as a worker is doing so. */
 static void each_task_runs_once(trial *t) {
     for (int job = 0; job < JOBS; job++) {
         int runs[MOST_TASKS] = {0};
@@ -37,8 +37,8 @@ struct meeting {
     int workers_jobs;
 };
 
-/* Task 0 is the caller's, so waiting there leaves the other to a worker. The worker then outlasts
- * the caller's polling. */
+/* The caller runs task 0, and waiting in it forces a worker to take task 1. The worker then sleeps
+ * for longer than the caller spins, so that the caller must be woken. */
 static void meet(void *argument, int index) {
     struct meeting *const meeting = argument;
     for (meeting->arrived++; meeting->arrived < 2;)

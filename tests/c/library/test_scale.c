@@ -11,7 +11,8 @@
 
 enum { KIB = 1024, THREADS = 2, FIXED_SCRATCH = THREADS * 256 * KIB, MOST_CHECKS = 1 << 22 };
 
-/* Unlike a ledger it touches no page, which would take longer than the call. */
+/* Measures allocations. A ledger would fill them with junk, which at these sizes takes longer than
+ * the call. */
 typedef struct meter {
     size_t live_bytes, peak_bytes;
 } meter;
@@ -32,7 +33,7 @@ static void release(void *user, void *memory, opsift_device device) {
     free(memory);
 }
 
-static job job_with_rows(trial *t, int64_t rows) {
+static workload_args args_with_rows(trial *t, int64_t rows) {
     array *matrix = new_array(&t->memory, OPSIFT_UINT8, SHAPE(rows, COLUMNS));
     for (int i = 0; i < COLUMNS; i++)
         matrix->bytes[i] = (uint8_t)i;
@@ -44,11 +45,11 @@ static job job_with_rows(trial *t, int64_t rows) {
     views[1].shape = &matrix->count;
     views[2] = views[1];
     views[2].dtype = OPSIFT_BOOL;
-    return (job){.rows = rows,
-                 .count = matrix->count,
-                 .matrix = views,
-                 .flat = views + 1,
-                 .mask = views + 2};
+    return (workload_args){.rows = rows,
+                           .count = matrix->count,
+                           .matrix = views,
+                           .flat = views + 1,
+                           .mask = views + 2};
 }
 
 static long double entry_of(const opsift_tensor *tensor, int64_t i) {
@@ -60,44 +61,44 @@ static long double entry_of(const opsift_tensor *tensor, int64_t i) {
 }
 
 /* Evenly spaced entries from the last one down, at a step that visits every column. */
-static void check_entries(const workload *load, const job *work) {
-    int64_t count = element_count(shape_of(work->out));
-    CHECK_THAT(count > 0 && load->entry(work, count) == -1, "%s gave only %" PRId64 " entries",
+static void check_entries(const workload *load, const workload_args *args) {
+    int64_t count = element_count(shape_of(args->out));
+    CHECK_THAT(count > 0 && load->entry(args, count) == -1, "%s gave only %" PRId64 " entries",
                load->name, count);
     int64_t step = 1 + count / MOST_CHECKS;
     for (int64_t i = count - 1; i >= 0; i -= step + (step % COLUMNS == 0))
-        CHECK_THAT(entry_of(work->out, i) == load->entry(work, i),
+        CHECK_THAT(entry_of(args->out, i) == load->entry(args, i),
                    "entry %" PRId64 " of %s is %Lg, not %" PRId64, i, load->name,
-                   entry_of(work->out, i), load->entry(work, i));
+                   entry_of(args->out, i), load->entry(args, i));
 }
 
-static void free_outputs(job *work) {
-    for (int64_t i = 0; i < COUNT_OF(work->out); i++)
-        opsift_free(&work->out[i]);
+static void free_outputs(workload_args *args) {
+    for (int64_t i = 0; i < COUNT_OF(args->out); i++)
+        opsift_free(&args->out[i]);
 }
 
-static void run_within_bounds(const workload *load, job work) {
+static void run_within_bounds(const workload *load, workload_args args) {
     meter used = {0};
-    work.context =
+    args.context =
         &(opsift_context){.memory = {allocate, release, &used}, .threads.count = THREADS};
     double started = cpu_seconds();
     confine_stack();
-    opsift_status status = load->call(&work);
+    opsift_status status = load->call(&args);
     release_stack();
     CHECK_THAT(status == OPSIFT_OK, "%s", opsift_last_error());
     size_t scratch = used.peak_bytes - used.live_bytes;
-    report_cost(load->name, work.count, cpu_seconds() - started, scratch);
-    CHECK_THAT((double)scratch <= FIXED_SCRATCH + load->scratch_per_element * (double)work.count,
+    report_cost(load->name, args.count, cpu_seconds() - started, scratch);
+    CHECK_THAT((double)scratch <= FIXED_SCRATCH + load->scratch_per_element * (double)args.count,
                "%s took %zu bytes of scratch", load->name, scratch);
-    check_entries(load, &work);
-    free_outputs(&work);
+    check_entries(load, &args);
+    free_outputs(&args);
     CHECK(used.live_bytes == 0);
 }
 
 static void run_each_workload(trial *t, int64_t elements) {
-    job work = job_with_rows(t, elements / COLUMNS);
+    workload_args args = args_with_rows(t, elements / COLUMNS);
     for (int i = 0; i < WORKLOAD_COUNT; i++)
-        run_within_bounds(&WORKLOADS[i], work);
+        run_within_bounds(&WORKLOADS[i], args);
 }
 
 static void small_workloads(trial *t) {
@@ -105,15 +106,15 @@ static void small_workloads(trial *t) {
 }
 
 static void usual_and_tenfold_workloads(trial *t) {
-    job usual = job_with_rows(t, 10000000 / COLUMNS);
-    job tenfold = job_with_rows(t, 10 * usual.rows);
+    workload_args usual = args_with_rows(t, 10000000 / COLUMNS);
+    workload_args tenfold = args_with_rows(t, 10 * usual.rows);
     for (int i = 0; i < WORKLOAD_COUNT; i++) {
         run_within_bounds(&WORKLOADS[i], usual);
         run_within_bounds(&WORKLOADS[i], tenfold);
     }
 }
 
-/* Far enough past 2^31 that a selection of all but one column is too. */
+/* So far past 2^31 elements that a result with all but one column is past it too. */
 static void huge_workloads(trial *t) {
     run_each_workload(t, ((int64_t)1 << 31) + (1 << 24));
 }
@@ -143,20 +144,21 @@ static footprint measure_footprint(void) {
 }
 
 /* Calls with the default context: mostly tiny, some on the pool, and some that fail. */
-static void make_calls(job *tiny, job *threaded, int64_t calls) {
+static void make_calls(workload_args *tiny, workload_args *threaded, int64_t calls) {
     for (int64_t call = 0; call < calls; call++) {
         const workload *load = &WORKLOADS[call % WORKLOAD_COUNT];
-        job *work = call / WORKLOAD_COUNT % 1000 == 0 ? threaded : tiny;
-        CHECK_THAT(load->call(work) == OPSIFT_OK, "%s", opsift_last_error());
-        free_outputs(work);
-        CHECK(opsift_sort(NULL, tiny->flat, 0, false, work->out, NULL) == OPSIFT_ERROR_PARAMETER);
+        workload_args *args = call / WORKLOAD_COUNT % 1000 == 0 ? threaded : tiny;
+        CHECK_THAT(load->call(args) == OPSIFT_OK, "%s", opsift_last_error());
+        free_outputs(args);
+        CHECK(opsift_sort(NULL, tiny->flat, 0, false, args->out, NULL) == OPSIFT_ERROR_PARAMETER);
     }
 }
 
-/* The allowance is for malloc's caches. A leak of one small block in one operator is 1 MiB. */
+/* The growth that is allowed is for malloc's caches. If one operator leaked one small block per
+ * call, that would come to 1 MiB. */
 static void a_million_calls_do_not_grow_the_process(trial *t) {
-    job tiny = job_with_rows(t, 2);
-    job threaded = job_with_rows(t, 4000);
+    workload_args tiny = args_with_rows(t, 2);
+    workload_args threaded = args_with_rows(t, 4000);
     make_calls(&tiny, &threaded, 50000);
     footprint before = measure_footprint();
     make_calls(&tiny, &threaded, 1000000);

@@ -1,4 +1,5 @@
-/* Inputs that drive recursion as deep as it goes. Every trial has its stack measured. */
+/* Inputs that drive recursion as deep as it goes. The depth is checked as in every trial: see
+ * support/base/stack.h. */
 #include "support/base/stack.h"
 #include "support/suite.h"
 

@@ -21,237 +21,237 @@ static int64_t if_within(int64_t i, int64_t count, int64_t entry) {
 
 /* ---- Moving ---------------------------------------------------------------------------------- */
 
-static int64_t unchanged(const job *work, int64_t i) {
-    return if_within(i, work->count, i % COLUMNS);
+static int64_t unchanged(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i % COLUMNS);
 }
 
-static int64_t transposed(const job *work, int64_t i) {
-    return if_within(i, work->count, i / work->rows);
+static int64_t transposed(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i / args->rows);
 }
 
-static int64_t is_past_first_column(const job *work, int64_t i) {
-    return if_within(i, work->count, i % COLUMNS != 0);
+static int64_t is_past_first_column(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i % COLUMNS != 0);
 }
 
-static opsift_status cast(job *work) {
-    return opsift_cast(work->context, work->flat, OPSIFT_BOOL, work->out);
+static opsift_status cast(workload_args *args) {
+    return opsift_cast(args->context, args->flat, OPSIFT_BOOL, args->out);
 }
 
-static opsift_status transpose(job *work) {
-    opsift_tensor input = *work->matrix;
-    input.shape = LIST(COLUMNS, work->rows);
+static opsift_status transpose(workload_args *args) {
+    opsift_tensor input = *args->matrix;
+    input.shape = LIST(COLUMNS, args->rows);
     input.strides = LIST(1, COLUMNS);
-    return opsift_clone(work->context, &input, OPSIFT_CONTIGUOUS_FORMAT, work->out);
+    return opsift_clone(args->context, &input, OPSIFT_CONTIGUOUS_FORMAT, args->out);
 }
 
-static opsift_status format_cast(job *work) {
-    return opsift_format_cast(work->context, work->matrix, OPSIFT_ND, OPSIFT_FRACTAL_NZ, 0, NULL,
-                              work->out);
+static opsift_status format_cast(workload_args *args) {
+    return opsift_format_cast(args->context, args->matrix, OPSIFT_ND, OPSIFT_FRACTAL_NZ, 0, NULL,
+                              args->out);
 }
 
-static int64_t in_fractal_blocks(const job *work, int64_t i) {
-    int64_t padded_rows = (work->rows + 15) / 16 * 16;
+static int64_t in_fractal_blocks(const workload_args *args, int64_t i) {
+    int64_t padded_rows = (args->rows + 15) / 16 * 16;
     int64_t row = i / 32 % padded_rows;
     int64_t column = i / 32 / padded_rows * 32 + i % 32;
-    return if_within(i, padded_rows * 256, row < work->rows && column < COLUMNS ? column : 0);
+    return if_within(i, padded_rows * 256, row < args->rows && column < COLUMNS ? column : 0);
 }
 
-static opsift_status cat(job *work) {
-    opsift_tensor parts[] = {*work->flat, *work->flat};
-    parts[0].shape = LIST(work->count - COLUMNS);
+static opsift_status cat(workload_args *args) {
+    opsift_tensor parts[] = {*args->flat, *args->flat};
+    parts[0].shape = LIST(args->count - COLUMNS);
     parts[1].shape = LIST(COLUMNS);
-    return opsift_cat(work->context, parts, 2, 0, work->out);
+    return opsift_cat(args->context, parts, 2, 0, args->out);
 }
 
-static opsift_status stack(job *work) {
+static opsift_status stack(workload_args *args) {
     opsift_tensor columns[COLUMNS];
     const int64_t stride = COLUMNS;
     for (int i = 0; i < COLUMNS; i++)
-        columns[i] = view((uint8_t *)work->flat->data + i, OPSIFT_UINT8, 1, &work->rows, &stride);
-    return opsift_stack(work->context, columns, COLUMNS, 1, work->out);
+        columns[i] = view((uint8_t *)args->flat->data + i, OPSIFT_UINT8, 1, &args->rows, &stride);
+    return opsift_stack(args->context, columns, COLUMNS, 1, args->out);
 }
 
-static opsift_status pad_sequence(job *work) {
-    return opsift_pad_sequence(work->context, work->matrix, 1, true, NULL, OPSIFT_RIGHT, work->out);
+static opsift_status pad_sequence(workload_args *args) {
+    return opsift_pad_sequence(args->context, args->matrix, 1, true, NULL, OPSIFT_RIGHT, args->out);
 }
 
-static opsift_status pack(job *work) {
-    opsift_tensor lengths = repeated(&work->rows, LIST(COLUMNS));
-    return opsift_pack_padded_sequence(work->context, work->matrix, &lengths, false, work->out,
-                                       work->out + 1);
+static opsift_status pack(workload_args *args) {
+    opsift_tensor lengths = repeated(&args->rows, LIST(COLUMNS));
+    return opsift_pack_padded_sequence(args->context, args->matrix, &lengths, false, args->out,
+                                       args->out + 1);
 }
 
-static opsift_status unpack(job *work) {
-    opsift_tensor batch_sizes = repeated(LIST(COLUMNS), &work->rows);
-    return opsift_pad_packed_sequence(work->context, work->flat, &batch_sizes, false, NULL, 0,
-                                      work->out, NULL);
+static opsift_status unpack(workload_args *args) {
+    opsift_tensor batch_sizes = repeated(LIST(COLUMNS), &args->rows);
+    return opsift_pad_packed_sequence(args->context, args->flat, &batch_sizes, false, NULL, 0,
+                                      args->out, NULL);
 }
 
 /* ---- Masks ----------------------------------------------------------------------------------- */
 
-static opsift_status where(job *work) {
-    return opsift_where(work->context, work->mask, work->flat, OPSIFT_INT(255), work->out);
+static opsift_status where(workload_args *args) {
+    return opsift_where(args->context, args->mask, args->flat, OPSIFT_INT(255), args->out);
 }
 
-static int64_t first_column_filled(const job *work, int64_t i) {
-    return if_within(i, work->count, i % COLUMNS ? i % COLUMNS : 255);
+static int64_t first_column_filled(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i % COLUMNS ? i % COLUMNS : 255);
 }
 
-static opsift_status masked_fill(job *work) {
-    return opsift_masked_fill(work->context, work->flat, work->mask, OPSIFT_INT(1), work->out);
+static opsift_status masked_fill(workload_args *args) {
+    return opsift_masked_fill(args->context, args->flat, args->mask, OPSIFT_INT(1), args->out);
 }
 
-static opsift_status masked_select(job *work) {
-    return opsift_masked_select(work->context, work->flat, work->mask, work->out);
+static opsift_status masked_select(workload_args *args) {
+    return opsift_masked_select(args->context, args->flat, args->mask, args->out);
 }
 
-static int64_t first_column_dropped(const job *work, int64_t i) {
-    return if_within(i, work->count - work->rows, 1 + i % (COLUMNS - 1));
+static int64_t first_column_dropped(const workload_args *args, int64_t i) {
+    return if_within(i, args->count - args->rows, 1 + i % (COLUMNS - 1));
 }
 
-static opsift_status masked_scatter(job *work) {
-    return opsift_masked_scatter(work->context, work->flat, work->mask, work->flat, work->out);
+static opsift_status masked_scatter(workload_args *args) {
+    return opsift_masked_scatter(args->context, args->flat, args->mask, args->flat, args->out);
 }
 
-static int64_t spread_past_first_column(const job *work, int64_t i) {
-    return if_within(i, work->count, i % COLUMNS ? (i - i / COLUMNS - 1) % COLUMNS : 0);
+static int64_t spread_past_first_column(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i % COLUMNS ? (i - i / COLUMNS - 1) % COLUMNS : 0);
 }
 
-static opsift_status count_nonzero(job *work) {
-    return opsift_count_nonzero(work->context, work->flat, work->out);
+static opsift_status count_nonzero(workload_args *args) {
+    return opsift_count_nonzero(args->context, args->flat, args->out);
 }
 
-static int64_t count_past_first_column(const job *work, int64_t i) {
-    return if_within(i, 1, work->count - work->rows);
+static int64_t count_past_first_column(const workload_args *args, int64_t i) {
+    return if_within(i, 1, args->count - args->rows);
 }
 
-/* A dense input would give eight bytes for each of its own. */
-static opsift_status nonzero(job *work) {
+/* The input is sparse, since the output has 16 bytes for each nonzero element. */
+static opsift_status nonzero(workload_args *args) {
     static const bool last_only[COLUMNS] = {[COLUMNS - 1] = true};
-    opsift_tensor input = view(last_only, OPSIFT_BOOL, 2, work->matrix->shape, LIST(0, 1));
-    return opsift_nonzero(work->context, &input, work->out);
+    opsift_tensor input = view(last_only, OPSIFT_BOOL, 2, args->matrix->shape, LIST(0, 1));
+    return opsift_nonzero(args->context, &input, args->out);
 }
 
-static int64_t last_column_coordinates(const job *work, int64_t i) {
-    return if_within(i, 2 * work->rows, i % 2 ? COLUMNS - 1 : i / 2);
+static int64_t last_column_coordinates(const workload_args *args, int64_t i) {
+    return if_within(i, 2 * args->rows, i % 2 ? COLUMNS - 1 : i / 2);
 }
 
 /* ---- Indices --------------------------------------------------------------------------------- */
 
-static opsift_status index_select(job *work) {
-    opsift_tensor index = repeated(LIST(work->rows - 1), &work->rows);
-    return opsift_index_select(work->context, work->matrix, 0, &index, work->out);
+static opsift_status index_select(workload_args *args) {
+    opsift_tensor index = repeated(LIST(args->rows - 1), &args->rows);
+    return opsift_index_select(args->context, args->matrix, 0, &index, args->out);
 }
 
-static opsift_status subscript(job *work) {
-    opsift_tensor index = repeated(LIST(-1), &work->rows);
-    return opsift_index(work->context, work->matrix, 0, &index, 1, work->out);
+static opsift_status subscript(workload_args *args) {
+    opsift_tensor index = repeated(LIST(-1), &args->rows);
+    return opsift_index(args->context, args->matrix, 0, &index, 1, args->out);
 }
 
-static opsift_status take(job *work) {
-    opsift_tensor index = repeated(LIST(work->count - 1), &work->count);
-    return opsift_take(work->context, work->flat, &index, work->out);
+static opsift_status take(workload_args *args) {
+    opsift_tensor index = repeated(LIST(args->count - 1), &args->count);
+    return opsift_take(args->context, args->flat, &index, args->out);
 }
 
-static int64_t all_the_last(const job *work, int64_t i) {
-    return if_within(i, work->count, COLUMNS - 1);
+static int64_t all_the_last(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, COLUMNS - 1);
 }
 
-static opsift_status gather(job *work) {
+static opsift_status gather(workload_args *args) {
     opsift_tensor index =
-        view(LIST(work->rows - 1), OPSIFT_INT64, 2, work->matrix->shape, LIST(0, 0));
-    return opsift_gather(work->context, work->matrix, 0, &index, work->out);
+        view(LIST(args->rows - 1), OPSIFT_INT64, 2, args->matrix->shape, LIST(0, 0));
+    return opsift_gather(args->context, args->matrix, 0, &index, args->out);
 }
 
-static opsift_status scatter(job *work) {
-    opsift_tensor index = view(LIST(0), OPSIFT_INT64, 2, LIST(work->rows, 1), LIST(0, 0));
-    return opsift_scatter(work->context, work->matrix, 1, &index, OPSIFT_INT(255), work->out);
+static opsift_status scatter(workload_args *args) {
+    opsift_tensor index = view(LIST(0), OPSIFT_INT64, 2, LIST(args->rows, 1), LIST(0, 0));
+    return opsift_scatter(args->context, args->matrix, 1, &index, OPSIFT_INT(255), args->out);
 }
 
-static opsift_status index_fill(job *work) {
+static opsift_status index_fill(workload_args *args) {
     opsift_tensor index = repeated(LIST(0), LIST(1));
-    return opsift_index_fill(work->context, work->matrix, 1, &index, OPSIFT_INT(255), work->out);
+    return opsift_index_fill(args->context, args->matrix, 1, &index, OPSIFT_INT(255), args->out);
 }
 
-static opsift_status index_put(job *work) {
-    opsift_tensor index = repeated(LIST(work->count - 1), LIST(1));
-    CHECK(opsift_clone(work->context, work->flat, OPSIFT_PRESERVE_FORMAT, work->out) == OPSIFT_OK);
-    return opsift_index_put_(work->context, work->out, 0, &index, 1, OPSIFT_INT(255));
+static opsift_status index_put(workload_args *args) {
+    opsift_tensor index = repeated(LIST(args->count - 1), LIST(1));
+    CHECK(opsift_clone(args->context, args->flat, OPSIFT_PRESERVE_FORMAT, args->out) == OPSIFT_OK);
+    return opsift_index_put_(args->context, args->out, 0, &index, 1, OPSIFT_INT(255));
 }
 
-static int64_t last_filled(const job *work, int64_t i) {
-    return i == work->count - 1 ? 255 : unchanged(work, i);
+static int64_t last_filled(const workload_args *args, int64_t i) {
+    return i == args->count - 1 ? 255 : unchanged(args, i);
 }
 
 /* ---- Order: the first output is the indices or the counts ------------------------------------ */
 
-static int64_t position_of_rank(const job *work, int64_t rank) {
-    return if_within(rank, work->count, rank % work->rows * COLUMNS + rank / work->rows);
+static int64_t position_of_rank(const workload_args *args, int64_t rank) {
+    return if_within(rank, args->count, rank % args->rows * COLUMNS + rank / args->rows);
 }
 
-static opsift_status kthvalue(job *work) {
-    return opsift_kthvalue(work->context, work->flat, work->count - work->rows, 0, false,
-                           work->out + 1, work->out);
+static opsift_status kthvalue(workload_args *args) {
+    return opsift_kthvalue(args->context, args->flat, args->count - args->rows, 0, false,
+                           args->out + 1, args->out);
 }
 
-static int64_t last_but_one(const job *work, int64_t i) {
-    return if_within(i, 1, work->count - 2);
+static int64_t last_but_one(const workload_args *args, int64_t i) {
+    return if_within(i, 1, args->count - 2);
 }
 
-static opsift_status median(job *work) {
-    return opsift_median(work->context, work->flat, 0, false, work->out + 1, work->out);
+static opsift_status median(workload_args *args) {
+    return opsift_median(args->context, args->flat, 0, false, args->out + 1, args->out);
 }
 
-static int64_t position_of_median(const job *work, int64_t i) {
-    return if_within(i, 1, position_of_rank(work, (work->count - 1) / 2));
+static int64_t position_of_median(const workload_args *args, int64_t i) {
+    return if_within(i, 1, position_of_rank(args, (args->count - 1) / 2));
 }
 
-static opsift_status quantile(job *work) {
+static opsift_status quantile(workload_args *args) {
     float row[COLUMNS];
     for (int i = 0; i < COLUMNS; i++)
         row[i] = (float)i;
-    opsift_tensor input = view(row, OPSIFT_FLOAT32, 2, work->matrix->shape, LIST(0, 1));
-    return opsift_quantile(work->context, &input, OPSIFT_REAL(0.5), OPSIFT_ALL_DIMS, false,
-                           OPSIFT_LINEAR, work->out);
+    opsift_tensor input = view(row, OPSIFT_FLOAT32, 2, args->matrix->shape, LIST(0, 1));
+    return opsift_quantile(args->context, &input, OPSIFT_REAL(0.5), OPSIFT_ALL_DIMS, false,
+                           OPSIFT_LINEAR, args->out);
 }
 
-static int64_t middle_column(const job *work, int64_t i) {
-    (void)work;
+static int64_t middle_column(const workload_args *args, int64_t i) {
+    (void)args;
     return if_within(i, 1, COLUMNS / 2);
 }
 
-static opsift_status sieve(job *work) {
-    return opsift_sieve(work->context, work->flat, OPSIFT_INT(0), OPSIFT_INT(255), work->out,
-                        work->out + 1);
+static opsift_status sieve(workload_args *args) {
+    return opsift_sieve(args->context, args->flat, OPSIFT_INT(0), OPSIFT_INT(255), args->out,
+                        args->out + 1);
 }
 
-static opsift_status topk(job *work) {
-    return opsift_topk(work->context, work->flat, work->rows, 0, true, true, work->out + 1,
-                       work->out);
+static opsift_status topk(workload_args *args) {
+    return opsift_topk(args->context, args->flat, args->rows, 0, true, true, args->out + 1,
+                       args->out);
 }
 
-static int64_t last_column_positions(const job *work, int64_t i) {
-    return if_within(i, work->rows, (i + 1) * COLUMNS - 1);
+static int64_t last_column_positions(const workload_args *args, int64_t i) {
+    return if_within(i, args->rows, (i + 1) * COLUMNS - 1);
 }
 
-static opsift_status unique(job *work) {
-    return opsift_unique(work->context, work->flat, OPSIFT_ALL_DIMS, work->out + 1, NULL,
-                         work->out);
+static opsift_status unique(workload_args *args) {
+    return opsift_unique(args->context, args->flat, OPSIFT_ALL_DIMS, args->out + 1, NULL,
+                         args->out);
 }
 
-static opsift_status unique_consecutive(job *work) {
+static opsift_status unique_consecutive(workload_args *args) {
     opsift_tensor runs =
-        view(work->flat->data, OPSIFT_UINT8, 2, LIST(COLUMNS, work->rows), LIST(1, 0));
-    return opsift_unique_consecutive(work->context, &runs, OPSIFT_ALL_DIMS, work->out + 1, NULL,
-                                     work->out);
+        view(args->flat->data, OPSIFT_UINT8, 2, LIST(COLUMNS, args->rows), LIST(1, 0));
+    return opsift_unique_consecutive(args->context, &runs, OPSIFT_ALL_DIMS, args->out + 1, NULL,
+                                     args->out);
 }
 
-static int64_t column_lengths(const job *work, int64_t i) {
-    return if_within(i, COLUMNS, work->rows);
+static int64_t column_lengths(const workload_args *args, int64_t i) {
+    return if_within(i, COLUMNS, args->rows);
 }
 
-static opsift_status argsort(job *work) {
-    return opsift_argsort(work->context, work->flat, 0, false, work->out);
+static opsift_status argsort(workload_args *args) {
+    return opsift_argsort(args->context, args->flat, 0, false, args->out);
 }
 
 const workload WORKLOADS[] = {

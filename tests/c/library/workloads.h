@@ -9,21 +9,21 @@
 /* A prime, so that an offset which wraps at a power of two lands in the wrong column. */
 enum { COLUMNS = 251 };
 
-typedef struct job {
+typedef struct workload_args {
     const opsift_context *context;
     int64_t rows, count;
     const opsift_tensor *matrix;
     const opsift_tensor *flat;
     const opsift_tensor *mask; /* `flat` as bool: all but the first column */
     opsift_tensor out[2];
-} job;
+} workload_args;
 
 /* Entry `i` of the first output, in row-major order; -1 past its end. */
-typedef int64_t entry_formula(const job *work, int64_t i);
+typedef int64_t entry_formula(const workload_args *args, int64_t i);
 
 typedef struct workload {
     const char *name;
-    opsift_status (*call)(job *work);
+    opsift_status (*call)(workload_args *args);
     entry_formula *entry;
     double scratch_per_element; /* in bytes, beyond a fixed amount for each thread */
 } workload;

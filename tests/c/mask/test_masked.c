@@ -41,7 +41,7 @@ static operand *expect_result(trial *t, form kind, operand *input, array *expect
 
 static void check_masked_select(trial *t, masking m) {
     operand *out = expect_output(
-        t, "out", with_tidy_bools(&t->memory, read_picks(t, m.elements, m.picks)), ROW_MAJOR);
+        t, "out", with_canonical_bools(&t->memory, read_picks(t, m.elements, m.picks)), ROW_MAJOR);
     RUN(t, opsift_masked_select(t->context, &m.input->view, &m.mask->view, &out->view));
 }
 
@@ -110,10 +110,10 @@ static void masked_scatter_meets_every_density(trial *t) {
     run_on_each_thread_count(t, scatter_by_varied_mask, COUNT_OF(DTYPE_OF_EACH_WIDTH));
 }
 
-/* The scan of a shorter mask needs no allocation, so none could fail. */
+/* The mask is long enough that its bitmap must be allocated, so that this allocation can fail. */
 static void masked_scatter_survives_a_failed_scan(trial *t) {
     shape of = SHAPE(1 << 19);
-    operand *input = draw_placement(t, "input", distinct_array(t, OPSIFT_INT8, of));
+    operand *input = input_in_any_layout(t, "input", distinct_array(t, OPSIFT_INT8, of));
     check_masked_scatter(t, SEPARATE_OUT,
                          mask_with(t, input, draw_input(t, "mask", OPSIFT_BOOL, of)));
 }

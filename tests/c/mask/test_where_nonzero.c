@@ -49,7 +49,7 @@ static void where_case(trial *t) {
     opsift_dtype mask_dtype = one_in(t->choices, 8) ? OPSIFT_UINT8 : OPSIFT_BOOL;
     operand *condition = draw_input(t, "condition", mask_dtype, draw_broadcastable_shape(t, whole));
 
-    /* Only the partner may be a number, so either of a and b takes each part in turn. */
+    /* Only `partner` can be a number, so it is passed as `a` or as `b` at random. */
     bool swapped = one_in(t->choices, 2);
     bool in_place = one_in(t->choices, 6);
     opsift_dtype dtype = choose_dtype(t->choices, KINDS_ALL);

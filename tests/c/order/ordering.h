@@ -1,5 +1,5 @@
-/* Each makes one call of an ordering operator, and holds it to the reference. A `dim` is not
- * negative, unless it is OPSIFT_ALL_DIMS. */
+/* Each function makes one call of an ordering operator, and compares the result with the reference.
+ * `dim` is not negative, unless it is OPSIFT_ALL_DIMS. */
 #ifndef TESTS_ORDERING_H
 #define TESTS_ORDERING_H
 
@@ -12,7 +12,7 @@ void check_quantile(trial *t, const operand *input, const operand *q, int dim, b
 void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool sorted);
 void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse);
 
-/* What calls that must be rejected are made of. */
+/* Ready-made arguments for calls that must be rejected. */
 typedef struct arguments {
     opsift_tensor *row;              /* int64: 4, 7, 1 */
     opsift_tensor *no_rows;          /* of shape (0, 3) */

@@ -143,7 +143,7 @@ void check_on_lines(trial *parent, line_size size,
     static const int thread_counts[] = {1, 2, 7};
     for (int64_t i = 0; i < COUNT_OF(thread_counts); i++) {
         trial t;
-        trial_plan plan = {.ordeal = thread_counts[i] == 2 ? FAILING_ALLOCATIONS : NO_ORDEAL};
+        trial_plan plan = {.injects = thread_counts[i] == 2 ? FAILING_ALLOCATIONS : NO_FAULTS};
         begin_trial(&t, parent->operator_name, parent->choices, plan);
         note("%s on lines, with %d threads instead", t.operator_name, thread_counts[i]);
         t.context = &t.own_context;

@@ -21,15 +21,16 @@ array *reshaped(arena *memory, const array *elements, shape to);
 /* `of` without `dim`, or without all for OPSIFT_ALL_DIMS; with `keepdim` they get size 1. */
 shape reduced_shape(shape of, int dim, bool keepdim);
 
-/* Any pattern, often with a few stray values. They spoil a sorted order at one place, and widen the
- * range of keys until close values tie in their leading bits. */
+/* Any pattern, often with a few elements replaced by unrelated values. These strays break a sorted
+ * order at one place, and widen the range of keys, so that close values no longer differ in their
+ * leading bits. */
 array *draw_array_with_strays(trial *t, opsift_dtype dtype, shape of);
 operand *draw_input_with_strays(trial *t, opsift_dtype dtype, shape of);
 
 /* Within [1, size], and often near either end. */
 int64_t draw_k(trial *t, int64_t size);
 
-/* A size that random shapes reach too seldom. */
+/* A fixed number of lines of one length, for sizes that random shapes reach too seldom. */
 typedef struct line_size {
     opsift_dtype dtype;
     int64_t count, length;

@@ -20,7 +20,7 @@ void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, bool kee
     note("k %lld, keepdim %d", (long long)k, keepdim);
     operand *values = expect_output(t, "values", kth_values, ROW_MAJOR);
     operand *indices = expect_output(t, "indices", kth_indices, ROW_MAJOR);
-    dim = spell_dim(t, dim, elements->shape.ndim);
+    dim = maybe_negative_dim(t, dim, elements->shape.ndim);
     RUN(t,
         opsift_kthvalue(t->context, &input->view, k, dim, keepdim, &values->view, &indices->view));
 }
@@ -34,14 +34,14 @@ static void kthvalue_case(trial *t) {
     check_kthvalue(t, input, k, dim, one_in(t->choices, 2));
 }
 
-/* Random shapes land on a given length too seldom for these, where the algorithm changes. */
+/* The algorithm changes at these lengths, which random shapes hit too seldom. */
 static void kthvalue_around_thresholds(trial *t) {
     const int64_t thresholds[] = {128, 8192};
     const test entry = {"kthvalue", kthvalue_case};
     for (int64_t i = 0; i < COUNT_OF(thresholds); i++)
         for (int64_t length = thresholds[i] - 1; length <= thresholds[i] + 1; length++)
             for (int64_t rows = 1; rows <= 6; rows++)
-                run_test(&entry, t->choices, (trial_plan){length, rows * length, NO_ORDEAL});
+                run_test(&entry, t->choices, (trial_plan){length, rows * length, NO_FAULTS});
 }
 
 static void kthvalue_needs_little_scratch(trial *t) {
@@ -64,7 +64,7 @@ static void kthvalue_needs_little_scratch(trial *t) {
     }
 }
 
-/* Known answers, which vouch for the reference's order as well. */
+/* Known answers, which check the reference's order as well. */
 static void kthvalue_ranks_zeros_and_nans(trial *t) {
     const opsift_tensor *input =
         &VECTOR(t, OPSIFT_FLOAT32, -NAN, 0.0, INFINITY, -0.0, NAN, -1, 0.0)->view;

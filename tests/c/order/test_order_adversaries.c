@@ -1,21 +1,20 @@
-/* Inputs built to defeat each algorithm that samples. The results must still be right, and where
- * the passes of a team can be counted, the count shows that the fallback ran and that it is
- * bounded.
- */
+/* Inputs built to defeat each algorithm that chooses its pivots from a sample. The results must
+ * still be right. Where threads share the work, the number of parallel passes shows that the
+ * fallback ran, and that its cost is bounded. */
 #include "order/ordering.h"
 #include "support/reference/patterns.h"
 
 #include <math.h>
 
-/* Watches a call from its context: it keeps the largest block of scratch, which holds the keys, and
- * counts the parallel passes. */
+/* Watches a call through the callbacks of its context. It remembers the largest block of scratch,
+ * which holds the keys, and counts the parallel passes. */
 typedef struct spy {
     arena *memory;
     void *scratch;
     size_t scratch_bytes;
     int passes;
     void (*before_pass)(struct spy *watcher);
-    array *plot; /* the input that `before_pass` is building */
+    array *findings; /* what `before_pass` records or builds */
 } spy;
 
 static void *allocate_watched(void *user, size_t bytes, opsift_device device) {
@@ -73,17 +72,19 @@ static void end_attack(attack *on, int fewest_passes, int most_passes) {
 
 /* ---- The search in long lines ---------------------------------------------------------------- */
 
-/* A team shares a line of 64-bit elements from this length. It samples in one pass and sieves in
- * another. After a miss, each further sieve is one more pass. */
+/* Threads share a line of 64-bit elements of this length. One pass draws a sample, and a second
+ * keeps the keys between two pivots from that sample. If the wanted rank is not among them, each
+ * new attempt is one more pass. */
 enum { LONG_LINE = 66000, SAMPLE_AND_SIEVE = 2, MOST_PASSES_PER_RANK = 1 + 64 };
 static const int64_t TAG = (int64_t)0x7a6 << 40;
 
-/* After the first pass, scratch holds the tags of the sampled elements and no others. */
+/* Each element of the input is TAG plus its position. After the first pass, scratch holds the
+ * sampled elements and no others, which gives their positions away. */
 static void read_off_sample(spy *watcher) {
     const int64_t *words = watcher->scratch;
     for (size_t i = 0; watcher->passes == 1 && i < watcher->scratch_bytes / sizeof *words; i++)
         if (words[i] >= TAG && words[i] < TAG + LONG_LINE)
-            watcher->plot->bytes[words[i] - TAG] = true;
+            watcher->findings->bytes[words[i] - TAG] = true;
 }
 
 /* The places that the library samples, which depend only on the length. The sample is turned into
@@ -94,12 +95,12 @@ static const array *find_sampled_places(trial *t) {
         int64s(tags)[i] = TAG + i;
     spy watcher = {.memory = &t->memory,
                    .before_pass = read_off_sample,
-                   .plot = new_array(&t->memory, OPSIFT_BOOL, SHAPE(LONG_LINE))};
+                   .findings = new_array(&t->memory, OPSIFT_BOOL, SHAPE(LONG_LINE))};
     const opsift_context context = watched_context(&watcher);
     opsift_tensor input = view_of(tags), median = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
     CHECK(opsift_median(&context, &input, OPSIFT_ALL_DIMS, false, &median, NULL) == OPSIFT_OK);
     CHECK(watcher.passes == SAMPLE_AND_SIEVE);
-    return watcher.plot;
+    return watcher.findings;
 }
 
 /* The sampled places hold the two decoys in turn, and the others hold a pattern. */
@@ -119,7 +120,7 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     const int fewest = SAMPLE_AND_SIEVE + 2, most = SAMPLE_AND_SIEVE + MOST_PASSES_PER_RANK;
     attack on;
 
-    /* The rank is above the bracket, and then below it. */
+    /* The wanted rank lies above both pivots, and then below both. */
     array *line = line_with_decoys(t, sampled, OPSIFT_INT64, PATTERN_SMALL, -INFINITY, -INFINITY);
     begin_attack(&on, t, line, 2);
     check_kthvalue(&on.trial, on.input, LONG_LINE / 3, 0, false);
@@ -130,24 +131,24 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     check_median(&on.trial, on.input, 0, false);
     end_attack(&on, fewest, most);
 
-    /* The bracket holds more keys than there is room for. */
+    /* More keys lie between the pivots than there is room for. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -INFINITY, INFINITY);
     begin_attack(&on, t, line, 2);
     check_median(&on.trial, on.input, 0, false);
     end_attack(&on, fewest, most);
 
-    /* Counting and storing the picks take two more passes. */
+    /* topk takes two more passes, to count and to store its results. */
     begin_attack(&on, t, line, 7);
     check_topk(&on.trial, on.input, LONG_LINE / 2, 0, true, false);
     end_attack(&on, fewest + 2, most + 2);
 
-    /* The sample has no number at all, and each of two fractions may need two ranks. */
+    /* The sample is all NaNs, and each of the two quantiles may need two ranks. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_RANDOM_BITS, NAN, -NAN);
     const operand *q = VECTOR(begin_attack(&on, t, line, 2), OPSIFT_FLOAT64, 0.1, 0.7);
     check_quantile(&on.trial, on.input, q, 0, true);
     end_attack(&on, fewest, SAMPLE_AND_SIEVE + 4 * MOST_PASSES_PER_RANK);
 
-    /* The sample misses the only NaN, but the sieve notes the block that holds it. */
+    /* The sample misses the only NaN, but the second pass notes which block holds it. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -1, 1);
     int64_t unsampled = LONG_LINE / 2;
     while (sampled->bytes[unsampled])
@@ -169,8 +170,9 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
 
 /* ---- Quickselect ----------------------------------------------------------------------------- */
 
-/* Plays quickselect's rounds: each samples `sample_size` evenly spaced keys of those that remain,
- * finds that they are the smallest, and so drops only them. It gives up on sampling after six. */
+/* Builds a worst case by simulating quickselect. Each round samples `sample_size` evenly spaced
+ * keys of those that remain. Those are given the smallest values, so the round discards only them.
+ * The library stops sampling after six such rounds. */
 static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
                                  int64_t sample_size) {
     enum { ROUNDS = 10 };
@@ -193,7 +195,7 @@ static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
     return cast_array(&t->memory, line, dtype);
 }
 
-/* From 512 keys, the size of the sample depends on the number of lanes. */
+/* With 512 keys or more, the size of the sample depends on the width of a vector. */
 static void quickselect_recovers_from_bad_pivots(trial *t) {
     const opsift_dtype dtypes[] = {OPSIFT_INT8, OPSIFT_FLOAT16, OPSIFT_UINT32, OPSIFT_FLOAT64};
     const int64_t lengths[] = {500, 3000, 3000}, sample_sizes[] = {16, 16, 32};
@@ -213,8 +215,9 @@ static void quickselect_recovers_from_bad_pivots(trial *t) {
 
 /* ---- Quicksort ------------------------------------------------------------------------------- */
 
-/* McIlroy's adversary decides a key only when the sort is about to rely on it, and then makes it
- * smaller than all that are undecided. An undecided key is large, and ends in its position. */
+/* McIlroy's adversary ("A Killer Adversary for Quicksort") fixes a key's value only when the sort
+ * is about to sample it, and then makes it smaller than all undecided keys. An undecided key is
+ * large, and has its position in the input as its low 32 bits. */
 enum { SORTED_LINE = 1 << 15, SAMPLED_LEVELS = 2 * 16, MOST_LANES = 8 };
 
 static bool is_undecided(int64_t key) {
@@ -222,19 +225,19 @@ static bool is_undecided(int64_t key) {
 }
 
 /* Decides the keys from which a segment of `count` would take its pivot: twelve vectors. */
-static void decide_sample(array *plot, int64_t *keys, int64_t count, int64_t value) {
+static void decide_sample(array *findings, int64_t *keys, int64_t count, int64_t value) {
     for (int64_t i = 0; i < 12 * MOST_LANES; i++) {
         const int64_t vector = i / MOST_LANES;
         int64_t *key =
             keys + (vector / 3 * 2 + 1) * (count / 25) + vector % 3 * (count / 3) + i % MOST_LANES;
         if (is_undecided(*key)) {
-            int64s(plot)[*key & UINT32_MAX] = value;
+            int64s(findings)[*key & UINT32_MAX] = value;
             *key = value;
         }
     }
 }
 
-/* A team splits its segments in one pass for each level. */
+/* Runs before each parallel pass, which partitions the segments of one level of the recursion. */
 static void decide_next_sample(spy *watcher) {
     int64_t *keys = watcher->scratch;
     const int64_t room = (int64_t)(watcher->scratch_bytes / sizeof *keys);
@@ -245,7 +248,7 @@ static void decide_next_sample(spy *watcher) {
     while (end < room && is_undecided(keys[end]))
         end++;
     if (end - begin >= 4096)
-        decide_sample(watcher->plot, keys + begin, end - begin, watcher->passes + 1);
+        decide_sample(watcher->findings, keys + begin, end - begin, watcher->passes + 1);
 }
 
 /* unique with no inverse sorts the elements as they are, so the adversary can follow them. */
@@ -256,15 +259,15 @@ static array *quicksort_killer(trial *t) {
     decide_sample(line, int64s(line), SORTED_LINE, 0);
     spy watcher = {.memory = &t->memory,
                    .before_pass = decide_next_sample,
-                   .plot = cast_array(&t->memory, line, OPSIFT_INT64)};
+                   .findings = cast_array(&t->memory, line, OPSIFT_INT64)};
     const opsift_context context = watched_context(&watcher);
     opsift_tensor input = view_of(line), values = {0};
     CHECK(opsift_unique(&context, &input, OPSIFT_ALL_DIMS, &values, NULL, NULL) == OPSIFT_OK);
     opsift_free(&values);
-    return watcher.plot;
+    return watcher.findings;
 }
 
-/* With no fallback, the adversary would keep the team splitting for some 250 passes. */
+/* With no fallback, the adversary would keep the threads partitioning for some 250 passes. */
 static void quicksort_recovers_from_bad_pivots(trial *t) {
     array *line = quicksort_killer(t);
     attack on;

@@ -85,8 +85,8 @@ static opsift_status perform(trial *t, const request *call, const opsift_tensor 
     }
 }
 
-/* Returns the most scratch that was held. Even if the result is unspecified, a caller may follow
- * its indices. */
+/* Returns the peak of scratch. It checks the indices too: even in an unspecified result they must
+ * be in bounds, since a caller may index with them. */
 static size_t perform_within_bounds(trial *t, const request *call, const opsift_tensor *input) {
     opsift_tensor out[3] = {0};
     t->ledger.peak_bytes = 0;
@@ -132,8 +132,8 @@ static double scratch_of_unique(const request *call) {
     return copy + n * order + n / 7;
 }
 
-/* A thread holds one contiguous line at a time, or the strided ones that share up to four cache
- * lines. */
+/* A thread holds one line at a time if lines are contiguous. If they are strided, it holds as many
+ * neighbouring lines as fill four cache lines. */
 static double scratch_bound(const request *call, int threads) {
     const double group = call->dim == 0 ? 256 / (double)DTYPES[call->dtype].width : 1;
     const double lines_held = fmin(threads * group, (double)(2 * call->lines - 1));
@@ -215,7 +215,8 @@ static void *meddle_until_stopped(void *other) {
     return NULL;
 }
 
-/* A real thread strikes where it happens to. This strikes before every task, on any machine. */
+/* A real thread changes the input only when it happens to be scheduled. This changes it before
+ * every task, on any machine. */
 static void meddle_before_each_task(void *other, int tasks, opsift_task *task, void *argument) {
     for (int i = 0; i < tasks; i++) {
         meddle(other);

@@ -30,7 +30,8 @@ static const uint8_t *element_of_rank(const sorted_rows *sorted, int64_t row, in
                       position_in_row(sorted->rows, row, index_of_rank(sorted, row, rank)));
 }
 
-/* A fraction of the way through the row's numbers, or else the rank of its first NaN. */
+/* The rank of the quantile `fraction` among the row's elements that are not NaN. If the result is
+ * to be NaN, the rank of the row's first NaN. */
 static double rank_at(const sorted_rows *sorted, int64_t row, double fraction) {
     int64_t numbers = 0;
     for (int64_t end = sorted->rows.size; numbers < end;) {
@@ -45,8 +46,8 @@ static double rank_at(const sorted_rows *sorted, int64_t row, double fraction) {
     return fraction * (double)(numbers - 1);
 }
 
-static int spell_dim_or_all(trial *t, int dim, const operand *input) {
-    return dim == OPSIFT_ALL_DIMS ? dim : spell_dim(t, dim, input->view.ndim);
+static int maybe_negative_dim_or_all(trial *t, int dim, const operand *input) {
+    return dim == OPSIFT_ALL_DIMS ? dim : maybe_negative_dim(t, dim, input->view.ndim);
 }
 
 void check_median(trial *t, const operand *input, int dim, bool skips_nans) {
@@ -67,7 +68,7 @@ void check_median(trial *t, const operand *input, int dim, bool skips_nans) {
     opsift_tensor *values = &expect_output(t, "values", medians, ROW_MAJOR)->view;
     opsift_tensor *indices =
         is_whole ? NULL : &expect_output(t, "indices", places, ROW_MAJOR)->view;
-    dim = spell_dim_or_all(t, dim, input);
+    dim = maybe_negative_dim_or_all(t, dim, input);
     RUN(t, (skips_nans ? opsift_nanmedian : opsift_median)(t->context, &input->view, dim, keepdim,
                                                            values, indices));
 }
@@ -127,7 +128,7 @@ void check_quantile(trial *t, const operand *input, const operand *q, int dim, b
     t->operator_name = skips_nans ? "nanquantile" : "quantile";
     note("%s, interpolation %d, keepdim %d", t->operator_name, interpolation, keepdim);
     operand *out = expect_output(t, "out", quantiles, ANY_DENSE_ORDER);
-    dim = spell_dim_or_all(t, dim, input);
+    dim = maybe_negative_dim_or_all(t, dim, input);
     RUN(t, (skips_nans ? opsift_nanquantile : opsift_quantile)(
                t->context, &input->view, &q->view, dim, keepdim, interpolation, &out->view));
 }
@@ -162,7 +163,8 @@ static void median_case(trial *t) {
     any_median(t, draw_input_with_strays(t, dtype, of), dim);
 }
 
-/* Eighths hit ranks and their halves exactly. The algorithm changes at 3 and at 13 fractions. */
+/* Multiples of an eighth often fall exactly on a rank, or halfway between two. The algorithm
+ * changes at 3 and at 13 fractions. */
 static operand *draw_q(trial *t, opsift_dtype dtype, int64_t rows) {
     static const int64_t counts[] = {0, 1, 2, 2, 3, 12, 13, 40};
     const bool is_vector = !one_in(t->choices, 3), is_number = !is_vector && one_in(t->choices, 2);
@@ -174,7 +176,7 @@ static operand *draw_q(trial *t, opsift_dtype dtype, int64_t rows) {
         long double fraction = (long double)choose_between(t->choices, 0, steps) / steps;
         store_number(fractions->dtype, element_at(fractions, i), (number){.real = fraction});
     }
-    operand *q = draw_placement(t, "q", fractions);
+    operand *q = input_in_any_layout(t, "q", fractions);
     q->view.is_number = is_number;
     return q;
 }
@@ -193,7 +195,8 @@ static void quantile_case(trial *t) {
         any_quantile(t, draw_input_with_strays(t, dtype, of), draw_dim(t, of));
 }
 
-/* The longest lines that go to lanes, both sides of "long", and lines that a team shares. */
+/* The longest lines that are handled one per vector lane, both sides of the length from which a
+ * line is sampled, and a line that several threads share. */
 static void median_at_each_size(trial *t) {
     const line_size sizes[] = {{OPSIFT_INT8, 70, 127},     {OPSIFT_BFLOAT16, 40, 127},
                                {OPSIFT_FLOAT16, 1, 16383}, {OPSIFT_UINT8, 1, 16384},
@@ -208,7 +211,7 @@ static void quantiles_at_each_count(trial *t, operand *input, int dim) {
     for (int64_t i = 0; i < count; i++)
         store_number(fractions->dtype, element_at(fractions, i),
                      (number){.real = (long double)(i * 5 % count) / (count - 1)});
-    check_quantile(t, input, draw_placement(t, "q", fractions), dim, !one_in(t->choices, 4));
+    check_quantile(t, input, input_in_any_layout(t, "q", fractions), dim, !one_in(t->choices, 4));
 }
 
 static void quantile_at_each_size(trial *t) {
@@ -235,7 +238,8 @@ static void check_lines_with_nans(const trial *parent, line_size size, int dim, 
     end_trial(&t);
 }
 
-/* The start of a line is searched first. Later NaNs are met by whichever worker has that share. */
+/* The start of a line is searched for NaNs first. A later NaN is found by whichever thread has that
+ * part of the line. */
 static void median_of_lines_with_nans(trial *t) {
     const line_size sizes[] = {
         {OPSIFT_FLOAT32, 40, 100}, {OPSIFT_BFLOAT16, 5, 3000}, {OPSIFT_FLOAT32, 2, 120000}};
@@ -283,7 +287,7 @@ static void median_of_nothing(trial *t) {
     }
 }
 
-/* What PyTorch answers, which vouches for the reference's arithmetic as well. */
+/* PyTorch's answers, which check the reference's arithmetic as well. */
 static void quantile_known_answers(trial *t) {
     const operand *ramp = VECTOR(t, OPSIFT_FLOAT32, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
     const operand *unbounded = VECTOR(t, OPSIFT_FLOAT32, 0, INFINITY);

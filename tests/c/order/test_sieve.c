@@ -29,8 +29,8 @@ static void sieve_case(trial *t) {
     const array *elements = input->contents;
     array *bounds[] = {draw_bound(t, elements), draw_bound(t, elements)};
     bool swaps = ranks_below(value_at(bounds[1], 0), value_at(bounds[0], 0));
-    operand *low = draw_placement(t, "low", bounds[swaps]);
-    operand *high = draw_placement(t, "high", bounds[!swaps]);
+    operand *low = input_in_any_layout(t, "low", bounds[swaps]);
+    operand *high = input_in_any_layout(t, "high", bounds[!swaps]);
 
     array *tally = new_array(&t->memory, OPSIFT_INT64, SHAPE(OPSIFT_SIEVE_COUNTS));
     array *kept = new_array(&t->memory, dtype, SHAPE(elements->count));

@@ -23,9 +23,9 @@ static bool can_be_written(const operand *input) {
     return opsift_prepare_output(NULL, &input->view, &target) == OPSIFT_OK;
 }
 
-/* Now and then it is the input itself. */
+/* The output for the values, which now and then is the input itself. */
 static operand *expect_values(trial *t, operand *input, array *expected, memory_order order) {
-    expected = with_tidy_bools(&t->memory, expected);
+    expected = with_canonical_bools(&t->memory, expected);
     if (same_shape(input->contents->shape, expected->shape) && one_in(t->choices, 4) &&
         can_be_written(input))
         return expect_in_place(input, expected);
@@ -33,13 +33,13 @@ static operand *expect_values(trial *t, operand *input, array *expected, memory_
 }
 
 static void any_sort(trial *t, operand *input, int dim) {
-    if (split_at(input->contents->shape, dim).size > tested.largest_k)
+    if (split_at(input->contents->shape, dim).size > device_under_test.largest_k)
         return;
     const bool descending = one_in(t->choices, 2);
     note("descending %d", descending);
     array *order = stable_argsort(&t->memory, input->contents, dim, descending);
     operand *indices = expect_output(t, "indices", order, ANY_DENSE_ORDER);
-    const int spelled = spell_dim(t, dim, input->view.ndim);
+    const int spelled = maybe_negative_dim(t, dim, input->view.ndim);
     if (one_in(t->choices, 4)) {
         t->operator_name = "argsort";
         RUN(t, opsift_argsort(t->context, &input->view, spelled, descending, &indices->view));
@@ -58,21 +58,23 @@ void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool
     array *taken = take_along(&t->memory, input->contents, dim, first);
     operand *values = expect_values(t, input, taken, ROW_MAJOR);
     operand *indices = expect_output(t, "indices", first, ROW_MAJOR);
-    dim = spell_dim(t, dim, input->view.ndim);
+    dim = maybe_negative_dim(t, dim, input->view.ndim);
     RUN(t, opsift_topk(t->context, &input->view, k, dim, largest, sorted, &values->view,
                        &indices->view));
 }
 
 static void any_topk(trial *t, operand *input, int dim) {
     const int64_t size = split_at(input->contents->shape, dim).size;
-    const int64_t k = size == 0 || one_in(t->choices, 30)
-                          ? 0
-                          : draw_k(t, size < tested.largest_k ? size : tested.largest_k);
+    const int64_t k =
+        size == 0 || one_in(t->choices, 30)
+            ? 0
+            : draw_k(t, size < device_under_test.largest_k ? size : device_under_test.largest_k);
     const bool largest = one_in(t->choices, 2);
     check_topk(t, input, k, dim, largest, one_in(t->choices, 2));
 }
 
-/* With k below a twelfth of the line, it is first folded into its minima. */
+/* When k is below a twelfth of the line, topk first folds the line into the minima of groups of its
+ * elements. */
 static void folding_topk(trial *t, operand *input, int dim) {
     const int64_t most = split_at(input->contents->shape, dim).size / 13;
     const int64_t k = one_in(t->choices, 3) ? choose_near_power_of_two(t->choices, 64)
@@ -95,7 +97,8 @@ static void topk_case(trial *t) {
     with_any_input(t, any_topk);
 }
 
-/* Lanes, both sides of the lengths up to which 32-bit words are truncated, and teams. */
+/* Lines short enough to be sorted one per vector lane, lengths on both sides of the limit for
+ * truncating keys to 32-bit words, and lines that several threads share. */
 static void sort_at_each_size(trial *t) {
     const line_size sizes[] = {
         {OPSIFT_UINT8, 130, 70},   {OPSIFT_FLOAT16, 70, 50},    {OPSIFT_FLOAT64, 6, 512},
@@ -106,8 +109,9 @@ static void sort_at_each_size(trial *t) {
         check_on_lines(t, sizes[i], any_sort);
 }
 
-/* Each eighth of the range holds a cluster of close values. Words keep too few bits to tell its
- * members apart, and the runs that tie are longer than a thread's share. */
+/* Each eighth of the range holds a cluster of close values. The sort truncates keys to fit beside
+ * their positions, so a cluster's members tie and must be sorted again. These runs of ties are
+ * longer than a thread's share. */
 static void sort_of_clusters(trial *t, operand *input, int dim) {
     array *elements = new_array(&t->memory, input->view.dtype, input->contents->shape);
     const int bits = 8 * (int)elements->width;
@@ -117,7 +121,7 @@ static void sort_of_clusters(trial *t, operand *input, int dim) {
         uint64_t inner = choose_below(&source, 3) << 5 | choose_below(&source, 4);
         store_bits(element_at(elements, i), elements->width, outer << (bits - 3) | inner);
     }
-    any_sort(t, draw_placement(t, "input", elements), dim);
+    any_sort(t, input_in_any_layout(t, "input", elements), dim);
 }
 
 static void sort_mends_runs_of_ties(trial *t) {
@@ -144,7 +148,7 @@ static void topk_at_each_size(trial *t) {
         check_on_lines(t, folding[i], folding_topk);
 }
 
-/* Known answers, which vouch for the reference's order as well. */
+/* Known answers, which check the reference's order as well. */
 static void descending_keeps_ties_in_order(trial *t) {
     const operand *input = VECTOR(t, OPSIFT_FLOAT32, -NAN, 0.0, INFINITY, -0.0, NAN, -1, 0.0);
     array *order = array_of(&t->memory, OPSIFT_INT64, SHAPE(7), VALUES(0, 4, 2, 1, 3, 6, 5));

@@ -59,7 +59,7 @@ void check_unique(trial *t, const operand *input, int dim, bool consecutive, boo
         wants_inverse ? &expect_output(t, "inverse", found.inverse, ROW_MAJOR)->view : NULL;
     opsift_tensor *counts =
         one_in(t->choices, 4) ? NULL : &expect_output(t, "counts", found.counts, ROW_MAJOR)->view;
-    dim = is_flat ? dim : spell_dim(t, dim, input->view.ndim);
+    dim = is_flat ? dim : maybe_negative_dim(t, dim, input->view.ndim);
     RUN(t, (consecutive ? opsift_unique_consecutive : opsift_unique)(t->context, &input->view, dim,
                                                                      values, inverse, counts));
 }
@@ -91,7 +91,7 @@ static void unique_of_near_copies(trial *t, operand *input, int dim) {
                 assign(elements, position_in_row(rows, row, i), elements,
                        position_in_row(rows, row, original));
     }
-    any_unique(t, draw_placement(t, "input", elements), dim);
+    any_unique(t, input_in_any_layout(t, "input", elements), dim);
 }
 
 static void unique_case(trial *t) {
@@ -104,8 +104,9 @@ static void unique_case(trial *t) {
     int dim = draw_dim(t, of);
     of.sizes[dim] = one_in(t->choices, 30) ? 0 : of.sizes[dim];
     operand *input = draw_input_with_strays(t, dtype, of);
-    /* A flaw in an input that the call is not given would go unnoticed. */
-    if (t->plan.ordeal == FLAWED_ARGUMENTS || one_in(t->choices, 3))
+    /* unique_of_near_copies() makes a new input. Flaws would be injected into the unused one too,
+     * and the call could not reject them. */
+    if (t->plan.injects == FLAWED_ARGUMENTS || one_in(t->choices, 3))
         any_unique(t, input, dim);
     else
         unique_of_near_copies(t, input, dim);
@@ -124,7 +125,7 @@ static void unique_by_histogram(trial *t, operand *input, int dim) {
             bits = is_kind(elements->dtype, KIND_FLOAT) ? bits | sign : -bits;
         store_bits(element_at(elements, i), elements->width, bits);
     }
-    any_flat_unique(t, draw_placement(t, "input", elements), dim);
+    any_flat_unique(t, input_in_any_layout(t, "input", elements), dim);
 }
 
 static void unique_at_each_size(trial *t) {
@@ -137,7 +138,7 @@ static void unique_at_each_size(trial *t) {
     check_on_lines(t, (line_size){OPSIFT_UINT64, 3, 10000}, unique_of_near_copies);
 }
 
-/* A known answer, which vouches for the reference as well. */
+/* A known answer, which checks the reference as well. */
 static void nans_equal_nothing(trial *t) {
     const operand *input =
         tensor_of(t, OPSIFT_FLOAT32, SHAPE(5, 2), VALUES(3, 0, NAN, 0, 1, NAN, 3, -0.0, 1, NAN));

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { COMPLAINT_BYTES = 128 };
+enum { MESSAGE_BYTES = 128 };
 
 array *read_picks(trial *t, const array *input, const array *picks) {
     array *result = new_array(&t->memory, input->dtype, picks->shape);
@@ -92,27 +92,27 @@ static const char *spoil(trial *t, array *entries, axis along) {
         along.takes_negatives ? -along.size - 1 : -1,
         is_wide ? INT64_MAX : INT32_MAX,
         is_wide ? INT64_MIN : INT32_MIN,
-        is_wide ? (int64_t)1 << 32 : along.size + 1, /* sound if only its low half is read */
+        is_wide ? (int64_t)1 << 32 : along.size + 1, /* in bounds if read as 32 bits */
     };
     int64_t bad = bad_entries[choose_below(t->choices, COUNT_OF(bad_entries))];
     int64_t victim =
         one_in(t->choices, 3) ? entries->count - 1 : choose_below(t->choices, entries->count);
     store_bits(element_at(entries, victim), entries->width, (uint64_t)bad);
-    char *complaint = arena_allocate(&t->memory, COMPLAINT_BYTES);
-    snprintf(complaint, COMPLAINT_BYTES,
+    char *expected_error = arena_allocate(&t->memory, MESSAGE_BYTES);
+    snprintf(expected_error, MESSAGE_BYTES,
              "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64, bad,
              along.dim, along.size);
-    return complaint;
+    return expected_error;
 }
 
 drawn_index draw_indices(trial *t, opsift_dtype dtype, shape of, axis along, bool may_be_bad) {
     array *entries = draw_entries(t, dtype, of, along);
-    bool is_plain_random_case = t->plan.ordeal == NO_ORDEAL && t->plan.max_elements > 0;
+    bool is_plain_random_case = t->plan.injects == NO_FAULTS && t->plan.max_elements > 0;
     drawn_index index = {0};
     if (may_be_bad && is_plain_random_case && entries->count > 0 && one_in(t->choices, 8)) {
         index.positions = wrapped(t, entries, along.size);
-        index.complaint = spoil(t, entries, along);
-        index.tensor = draw_placement(t, "index", entries);
+        index.expected_error = spoil(t, entries, along);
+        index.tensor = input_in_any_layout(t, "index", entries);
         return index;
     }
     layout placement = choose_layout(t->choices, of);

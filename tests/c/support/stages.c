@@ -21,6 +21,6 @@ void run_stage(const test *entry, const stage *step, choices *source, int64_t se
     for (int64_t i = 0; i < step->cases; i += spacing) {
         note("%s, seed %" PRId64 ", %s: case %" PRId64, entry->operator_name, seed, step->name, i);
         int64_t length = step->sweeps_lengths ? i : choose_length(source, step->max_elements);
-        run_test(entry, source, (trial_plan){length, step->max_elements, step->ordeal});
+        run_test(entry, source, (trial_plan){length, step->max_elements, step->injects});
     }
 }

@@ -1,4 +1,5 @@
-/* Random cases, in stages of one size and one ordeal. */
+/* A random case is run in stages. Each repeats it many times, with one limit on the size and one
+ * kind of injected fault. */
 #ifndef TESTS_STAGES_H
 #define TESTS_STAGES_H
 
@@ -8,7 +9,7 @@ typedef struct stage {
     const char *name;
     int64_t cases;
     int64_t max_elements;
-    ordeal ordeal;
+    fault_kind injects;
     bool sweeps_lengths; /* case i has length i */
 } stage;
 

@@ -79,6 +79,6 @@ void run_examples(const suite *tests, choices *source) {
     for (int64_t i = 0; i < tests->examples.count; i++) {
         const test *const entry = &tests->examples.items[i];
         note("%s: example %" PRId64, entry->operator_name, i);
-        run_test(entry, source, (trial_plan){.ordeal = FAILING_ALLOCATIONS});
+        run_test(entry, source, (trial_plan){.injects = FAILING_ALLOCATIONS});
     }
 }

@@ -21,7 +21,7 @@ EXPORTED extern struct emulator {
     void *stream;        /* the only one that may get work */
     bool refuses_memory; /* as if there were none left */
     bool refuses_launches;
-    bool is_poisoned;                                    /* by a failed assertion */
+    bool is_poisoned;                                    /* an assertion has failed */
     int64_t launches, waits, bytes_touched, allocations; /* the last counts those that are live */
 } emulator;
 
@@ -54,7 +54,8 @@ _Noreturn void stop_emulator(const char *problem);
 /* Runs every block of `launched`. */
 void run_grid(void);
 
-/* `site` names the place in the source. The result has the value of each lane. */
+/* Waits until all threads of the block, or of the warp, have made the same call. `site` identifies
+ * that call in the source. meet_warp() returns the `value` of each lane. */
 void meet_block(int site);
 const uint64_t *meet_warp(int site, uint64_t value);
 
@@ -64,7 +65,7 @@ void *checked_address(const void *address, size_t bytes, size_t alignment);
 void *allocate_pages(size_t bytes);
 void free_pages(void *memory);
 
-/* Brackets the device's own use of its memory. */
+/* Makes hidden memory accessible while the device itself uses it. */
 void expose_memory(bool exposed);
 
 #endif

@@ -1,7 +1,8 @@
-/* A fiber for each thread of a block. One runs until it meets others, and then any that is ready.
+/* Runs each thread of a block as a fiber. A fiber runs until it reaches a barrier or a warp
+ * operation, and then one of those that are ready is chosen at random.
  *
- * Fibers start with makecontext(), but switch by the compiler's own jumps, which make no system
- * call. Sanitizers cannot follow those, so this one file is built without them. */
+ * Fibers start with makecontext(), but switch with __builtin_longjmp(), which makes no system call.
+ * Sanitizers cannot follow those jumps, so this one file is built without them. */
 #include "emulator.h"
 
 #include <stdlib.h>
@@ -40,7 +41,8 @@ __attribute__((noinline)) static void switch_between(void **from, void **to) {
         jump_to(to);
 }
 
-/* The thread that has just been made ready is often next, which lets one get far ahead. */
+/* Favours the thread that became ready last. One thread can then get far ahead of the others, which
+ * exposes a missing barrier. */
 static void run_another(void **from) {
     if (ready_count == 0) {
         switch_between(from, scheduler);

@@ -7,7 +7,8 @@
 
 enum { MOST_REGIONS = 1 << 15, DRIVER_ALIGNMENT = 256, JUNK = 0xa5 };
 
-/* Anything larger is a struct, of which a thread reads only a member. */
+/* A wider access is to a struct, of which a thread reads only a member, so it does not count in
+ * `bytes_touched`. */
 enum { WIDEST_ACCESS = 16 };
 
 static struct region {

@@ -1,4 +1,4 @@
-/* Memory that lasts to the end of a case. */
+/* An arena: allocations that are all freed together, at the end of a trial. */
 #ifndef TESTS_ARENA_H
 #define TESTS_ARENA_H
 

@@ -13,7 +13,8 @@
 __attribute__((format(printf, 3, 4))) _Noreturn void fail(const char *file, int line,
                                                           const char *format, ...);
 
-/* Notes are per thread. OPSIFT_TEST_VERBOSE prints them at once, to place a crash. */
+/* Adds a line to what a failed check on this thread will print. With OPSIFT_TEST_VERBOSE it is
+ * printed at once, which shows the case that a crash happened in. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 void clear_notes(void);
 

@@ -1,3 +1,3 @@
 #include "support/base/device.h"
 
-tested_device tested = {.largest_k = INT64_MAX};
+test_device device_under_test = {.largest_k = INT64_MAX};

@@ -6,20 +6,20 @@
 
 struct trial;
 
-/* The functions are set if it is not the CPU. */
-typedef struct tested_device {
+/* The functions are NULL for the CPU. */
+typedef struct test_device {
     opsift_device device;
-    int64_t largest_k; /* of topk, and so the longest line that is sorted */
-    void (*begin)(struct trial *t);
-    void (*adopt)(void *pages, size_t bytes); /* they become the device's memory */
-    void (*disown)(void *pages);
-    void (*hide_memory)(bool hidden); /* from the host */
-} tested_device;
+    int64_t largest_k;                        /* for topk; also the longest line that it can sort */
+    void (*begin)(struct trial *t);           /* called at the start of each trial */
+    void (*adopt)(void *pages, size_t bytes); /* makes these pages the device's memory */
+    void (*disown)(void *pages);              /* makes them the host's again */
+    void (*hide_memory)(bool hidden);         /* while hidden, the host faults on device memory */
+} test_device;
 
-extern tested_device tested;
+extern test_device device_under_test;
 
 static inline bool tests_the_cpu(void) {
-    return tested.device.type == OPSIFT_CPU;
+    return device_under_test.device.type == OPSIFT_CPU;
 }
 
 #endif

@@ -26,6 +26,6 @@ guarded_block guarded_allocate(size_t bytes, bool at_upper_guard, size_t margin)
 
 void guarded_release(guarded_block block) {
     if (!tests_the_cpu())
-        tested.disown(block.pages);
+        device_under_test.disown(block.pages);
     CHECK(munmap(block.pages - page_size(), block.page_bytes + 2 * page_size()) == 0);
 }

@@ -16,7 +16,8 @@ typedef struct guarded_block {
     uint8_t *data; /* the bytes asked for */
 } guarded_block;
 
-/* `bytes` that lie `margin` bytes from the upper guard page, or else from the lower one. */
+/* Allocates `bytes` that end `margin` bytes before the upper guard page, or else start that far
+ * after the lower one. */
 guarded_block guarded_allocate(size_t bytes, bool at_upper_guard, size_t margin);
 void guarded_release(guarded_block block);
 

@@ -9,7 +9,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-/* The stack is filled with junk up to this far below the caller, clear of memset()'s own frame. */
+/* Depth is measured by filling the stack with junk and seeing how much of it a call overwrites. The
+ * UNMEASURED_BYTES nearest the caller are not filled, since memset()'s own frame lies there. */
 enum { WHOLE_STACK_BYTES = 8 << 20, UNMEASURED_BYTES = 2 << 10 };
 
 static _Thread_local struct {

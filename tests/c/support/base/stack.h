@@ -1,8 +1,9 @@
-/* Holds each call of the library to the stack that opsift.h promises.
+/* Checks that no call of the library uses more stack than opsift.h promises.
  *
- * The caller's thread takes a share of every job, and all shares where a trial runs them backwards,
- * so the tasks are held to it too. In builds with larger frames than a release has, and outside
- * run_on_measured_stack(), nothing is measured. */
+ * Only the calling thread's stack is measured. That covers the parallel tasks too, since the caller
+ * runs one of them, and all of them when a trial gives it a serial `run` callback. Nothing is
+ * measured outside run_on_measured_stack(), or in debug and sanitized builds, whose frames are
+ * larger. */
 #ifndef TESTS_STACK_H
 #define TESTS_STACK_H
 
@@ -11,7 +12,8 @@ enum { PROMISED_STACK_BYTES = 44 << 10 };
 /* Runs `body` on this thread, and then prints how deep its deepest call went. */
 void run_on_measured_stack(void (*body)(const void *argument), const void *argument);
 
-/* Between these two, a touch of the stack too far below their caller fails the test or faults. */
+/* Between these two calls, using more than the promised stack below their caller fails the test or
+ * hits a guard page. */
 void confine_stack(void);
 void release_stack(void);
 

@@ -62,7 +62,7 @@ void scatter(const array *from, void *data, const int64_t *strides) {
     }
 }
 
-array *with_tidy_bools(arena *memory, const array *from) {
+array *with_canonical_bools(arena *memory, const array *from) {
     array *tidy = new_array(memory, from->dtype, from->shape);
     memcpy(tidy->bytes, from->bytes, (size_t)from->count * from->width);
     for (int64_t i = 0; from->dtype == OPSIFT_BOOL && i < from->count; i++)

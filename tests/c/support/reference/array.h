@@ -1,4 +1,5 @@
-/* Row-major arrays: what references compute with, so that they need not know about strides. */
+/* Dense row-major arrays. A reference, the naive version of an operator that gives the expected
+ * results, computes with these, so that it need not know about strides. */
 #ifndef TESTS_ARRAY_H
 #define TESTS_ARRAY_H
 
@@ -45,12 +46,12 @@ static inline opsift_tensor view_of(const array *elements) {
 array *cast_array(arena *memory, const array *source, opsift_dtype dtype);
 array *broadcast_array(arena *memory, const array *source, shape to);
 
-/* Between an array and the strided memory whose first element is at `data`. */
+/* Copy to an array from strided memory whose first element is at `data`, and back. */
 void gather(array *to, const void *data, const int64_t *strides);
 void scatter(const array *from, void *data, const int64_t *strides);
 
 /* A copy in which bools are 0 or 1. */
-array *with_tidy_bools(arena *memory, const array *from);
+array *with_canonical_bools(arena *memory, const array *from);
 
 void check_arrays_match(const char *name, const array *actual, const array *expected);
 

@@ -36,7 +36,7 @@ opsift_dtype choose_dtype(choices *source, int kinds) {
     for (opsift_dtype dtype = OPSIFT_BOOL; dtype < OPSIFT_DTYPE_COUNT; dtype++) {
         if (is_kind(dtype, kinds))
             candidates[count++] = dtype;
-        if (is_kind(dtype, kinds & KIND_FLOAT)) /* twice: floats have the most edges */
+        if (is_kind(dtype, kinds & KIND_FLOAT)) /* listed twice: floats have the most edge cases */
             candidates[count++] = dtype;
     }
     return candidates[choose_below(source, count)];

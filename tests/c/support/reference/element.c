@@ -23,7 +23,7 @@ static double decode_16_bit_float(uint64_t bits, int fraction_bits) {
     return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-/* From a float, since PyTorch rounds to that first. */
+/* It takes a float, since PyTorch rounds to float32 before it rounds to 16 bits. */
 static uint64_t encode_16_bit_float(float value, int fraction_bits) {
     int bias = exponent_bias(fraction_bits);
     uint64_t sign = signbit(value) ? 0x8000 : 0;

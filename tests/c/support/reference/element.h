@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_BYTES = 16 };
+enum { WIDEST_ELEMENT_BYTES = 16 };
 
 /* A long double holds every real dtype exactly, the 64-bit integers too. */
 typedef struct number {
@@ -15,14 +15,15 @@ typedef struct number {
     bool is_integer; /* integers wrap where floats saturate */
 } number;
 
-/* Neither takes the 8-bit floats. Storing casts, as opsift_copy() does. */
+/* Neither supports the 8-bit floats. Storing casts the number, as opsift_copy() does. */
 number load_number(opsift_dtype dtype, const void *element);
 void store_number(opsift_dtype dtype, void *element, number value);
 
 bool is_nonzero(opsift_dtype dtype, const void *element);
 bool has_nan(opsift_dtype dtype, const void *element);
 
-/* Equal but for what a cast leaves open: which NaN, and which byte for true. */
+/* Equal, except for what a cast leaves unspecified: the bits of a NaN, and which nonzero byte
+ * stands for true. */
 bool same_value(opsift_dtype dtype, const void *a, const void *b);
 
 /* The sorting order: NaN last. */
@@ -35,7 +36,7 @@ static inline void copy_element(void *to, const void *from, size_t width) {
     case 2: memcpy(to, from, 2); break;
     case 4: memcpy(to, from, 4); break;
     case 8: memcpy(to, from, 8); break;
-    default: memcpy(to, from, MOST_BYTES); break;
+    default: memcpy(to, from, WIDEST_ELEMENT_BYTES); break;
     }
 }
 

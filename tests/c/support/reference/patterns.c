@@ -35,7 +35,7 @@ static uint64_t special_bits(choices *source, opsift_dtype dtype) {
 }
 
 static uint64_t bits_of(opsift_dtype dtype, long double value) {
-    uint8_t element[MOST_BYTES] = {0};
+    uint8_t element[WIDEST_ELEMENT_BYTES] = {0};
     store_number(is_kind(dtype, KIND_FLOAT8) ? OPSIFT_INT8 : dtype, element,
                  (number){.real = value});
     return load_bits(element, 8);
@@ -61,7 +61,8 @@ static uint64_t mixed_bits(choices *source, opsift_dtype dtype) {
     }
 }
 
-/* Bits from zero to the highest rank in order, in floats as in integers. */
+/* The bits of value `step` of a rising sequence. Between zero and highest_bits(), larger bits mean
+ * a larger value, in floats as in integers. */
 static uint64_t ramp_bits(opsift_dtype dtype, int64_t step, int64_t steps) {
     return (uint64_t)((long double)highest_bits(dtype) * step / steps);
 }
@@ -104,7 +105,7 @@ void fill_with_pattern(choices *source, array *elements, pattern kind) {
                    .dtype = component ? component : elements->dtype,
                    .count = component ? 2 * elements->count : elements->count,
                    .period = choose_near_power_of_two(source, 1025)};
-    /* A fuzzer steers each element of a short array, but only the seed of a long one. */
+    /* A fuzzer's bytes choose each element of a short array, but only the seed of a long one. */
     choices bulk = choices_for_bulk(source);
     choices *chooser = plan.count <= 16 ? source : &bulk;
     for (int64_t i = 0; i < COUNT_OF(plan.palette); i++)

@@ -18,7 +18,7 @@ bool same_shape(shape a, shape b);
 shape with_dim_inserted(shape of, int dim, int64_t size);
 shape with_dim_removed(shape of, int dim);
 
-/* The shape that an operand of shape `part` stretches `whole` to. */
+/* The shape that `whole` and `part` broadcast to. */
 shape broadcast_shapes(shape whole, shape part);
 
 /* A row-major array seen as (outer, size, inner) around one dimension. 0-d is (1, 1, 1). */
@@ -28,7 +28,8 @@ typedef struct split {
 
 split split_at(shape of, int dim);
 
-/* The row-major position of element `i` in row `row` of the outer * inner that run along `size`. */
+/* There are outer * inner rows, each of `size` elements. Returns the row-major position of element
+ * `i` of row `row`. */
 static inline int64_t position_in_row(split rows, int64_t row, int64_t i) {
     return (row / rows.inner * rows.size + i) * rows.inner + row % rows.inner;
 }

@@ -25,7 +25,7 @@ static array *read_back(arena *memory, const operand *tensor) {
     return elements;
 }
 
-/* Paints one tensor, and looks for the paint in the other. */
+/* Zeroes one tensor, and looks for a zero byte in the other. Both must start as junk. */
 static bool are_disjoint(arena *memory, const operand *painted, const operand *other) {
     fill_in(painted, new_array(memory, painted->contents->dtype, painted->contents->shape));
     const array *seen = read_back(memory, other);

@@ -1,4 +1,5 @@
-/* Moves a tensor that a call writes, and another of its tensors, into the same memory. */
+/* Tests calls whose arguments overlap. A tensor that the call writes and one more of its tensors
+ * are moved into one block of memory, at a random distance from each other. */
 #ifndef TESTS_ALIASING_H
 #define TESTS_ALIASING_H
 
@@ -15,7 +16,7 @@ typedef struct aliasing {
 /* Does nothing if `operands` has no such pair. */
 void begin_aliasing(aliasing *shared, choices *source, arena *memory, operand *operands);
 
-/* After a successful call: no byte has changed but in an element of an output. */
+/* After a successful call, checks that only the elements of outputs have changed. */
 void accept_aliased_results(const aliasing *shared, arena *memory);
 
 /* Moves the two back, as they were before. */

@@ -63,7 +63,7 @@ int draw_dim(trial *t, shape of) {
     return longest;
 }
 
-int spell_dim(trial *t, int dim, int ndim) {
+int maybe_negative_dim(trial *t, int dim, int ndim) {
     int spelled = one_in(t->choices, 2) ? dim - (ndim > 0 ? ndim : 1) : dim;
     note("dim %d", spelled);
     return spelled;
@@ -90,10 +90,10 @@ operand *draw_input(trial *t, const char *name, opsift_dtype dtype, shape of) {
 }
 
 operand *draw_target(trial *t, const char *name, opsift_dtype dtype, shape of) {
-    return draw_placement(t, name, draw_array(t, dtype, of));
+    return input_in_any_layout(t, name, draw_array(t, dtype, of));
 }
 
-operand *draw_placement(trial *t, const char *name, array *contents) {
+operand *input_in_any_layout(trial *t, const char *name, array *contents) {
     return add_input(t, name, contents, choose_layout(t->choices, contents->shape));
 }
 
@@ -111,8 +111,9 @@ operand *draw_scalar(trial *t, const char *name, opsift_dtype dtype) {
     array *value = new_array(&t->memory, dtype, SHAPE_0D);
     fill_with_pattern(t->choices, value, PATTERN_MIXED);
     if (is_kind(dtype, KIND_FLOAT8) || one_in(t->choices, 3))
-        return draw_placement(t, name, value);
-    operand *scalar = draw_placement(t, name, cast_array(&t->memory, value, number_dtype(dtype)));
+        return input_in_any_layout(t, name, value);
+    operand *scalar =
+        input_in_any_layout(t, name, cast_array(&t->memory, value, number_dtype(dtype)));
     make_number(scalar);
     note("%s is a number", name);
     return scalar;

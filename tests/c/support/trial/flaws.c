@@ -1,5 +1,6 @@
 #include "support/trial/flaws.h"
 
+/* The test provides its memory, and the library does not allocate it. */
 static bool is_borrowed(const operand *tensor) {
     return tensor->block.pages != NULL;
 }
@@ -114,8 +115,8 @@ static bool output_expanded(trial *t, operand *tensor) {
     return true;
 }
 
-/* Starts the output one byte into another tensor, so that the two are never identical. A GPU
- * refuses that sooner, as misaligned. */
+/* Starts the output one byte into an input, so that the two overlap without being identical. A GPU
+ * would refuse that for another reason, as misaligned. */
 static bool output_overlapping(trial *t, operand *tensor) {
     if (!is_separate_output(tensor) || !has_elements(tensor) || !tests_the_cpu())
         return false;

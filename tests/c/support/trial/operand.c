@@ -8,14 +8,14 @@
 opsift_device device_for(const char *name) {
     const bool is_on_cpu =
         !strcmp(name, "lengths") || !strcmp(name, "batch_sizes") || !strcmp(name, "q");
-    return is_on_cpu ? (opsift_device){OPSIFT_CPU, 0} : tested.device;
+    return is_on_cpu ? (opsift_device){OPSIFT_CPU, 0} : device_under_test.device;
 }
 
 void make_number(operand *tensor) {
     tensor->view.is_number = true;
     tensor->view.device = (opsift_device){OPSIFT_CPU, 0};
     if (!tests_the_cpu())
-        tested.disown(tensor->block.pages);
+        device_under_test.disown(tensor->block.pages);
 }
 
 extent extent_of(const array *contents, const layout *placement) {
@@ -40,7 +40,7 @@ void place_operand(arena *memory, operand *tensor, array *contents, layout place
     tensor->layout = placement;
     tensor->block = guarded_allocate(bytes, placement.at_upper_guard, placement.margin);
     if (device.type != OPSIFT_CPU)
-        tested.adopt(tensor->block.pages, tensor->block.page_bytes);
+        device_under_test.adopt(tensor->block.pages, tensor->block.page_bytes);
     tensor->view = (opsift_tensor){
         .device = device,
         .data = tensor->block.data + span.before,

@@ -25,7 +25,7 @@ typedef struct operand {
     bool takes_any_dtype; /* the output chooses the dtype of the result */
 
     layout layout;
-    guarded_block block;  /* zeroed unless the test owns the memory */
+    guarded_block block;  /* zeroed if the library allocates the memory */
     uint8_t *saved_pages; /* the block before the call */
     opsift_tensor saved_view;
     struct operand *next;
@@ -38,13 +38,14 @@ typedef struct extent {
 
 extent extent_of(const array *contents, const layout *placement);
 
-/* Lays `contents` out in guarded memory. Where elements coincide, `contents` is made to agree. */
+/* Lays `contents` out in guarded memory. Where the layout gives several elements one address,
+ * `contents` is updated to the value that ends up there. */
 void place_operand(arena *memory, operand *tensor, array *contents, layout placement);
 
 /* The device under test, unless a parameter of that name is always on the CPU. */
 opsift_device device_for(const char *name);
 
-/* Makes a 0-d operand a number, which is on the CPU. */
+/* Marks a 0-d operand as a plain number, like the 2 in `x * 2`. Numbers are on the CPU. */
 void make_number(operand *tensor);
 
 void check_operand_untouched(arena *memory, const operand *tensor);

@@ -19,14 +19,14 @@ typedef struct allocation {
 static void *allocate(void *user, size_t bytes, opsift_device device) {
     ledger *books = user;
     CHECK(pthread_equal(books->owner, pthread_self()));
-    CHECK(device.type == OPSIFT_CPU || device.type == tested.device.type);
+    CHECK(device.type == OPSIFT_CPU || device.type == device_under_test.device.type);
     if (++books->requests == books->failing_request || bytes > (size_t)1 << 40)
         return NULL;
     allocation *entry = checked_calloc(sizeof(allocation));
     const bool is_on_cpu = device.type == OPSIFT_CPU;
     entry->block = guarded_allocate(bytes, true, (size_t)(is_on_cpu && books->requests % 3 == 0));
     if (!is_on_cpu)
-        tested.adopt(entry->block.pages, entry->block.page_bytes);
+        device_under_test.adopt(entry->block.pages, entry->block.page_bytes);
     entry->bytes = bytes;
     entry->next = books->live;
     books->live = entry;
@@ -40,7 +40,7 @@ static void *allocate(void *user, size_t bytes, opsift_device device) {
 static void release(void *user, void *memory, opsift_device device) {
     ledger *books = user;
     CHECK(pthread_equal(books->owner, pthread_self()));
-    CHECK(device.type == OPSIFT_CPU || device.type == tested.device.type);
+    CHECK(device.type == OPSIFT_CPU || device.type == device_under_test.device.type);
     allocation **link = &books->live;
     while (*link && (*link)->block.data != memory)
         link = &(*link)->next;
@@ -91,7 +91,8 @@ void watch_malloc(ledger *books) {
     malloc_watcher = books;
 }
 
-/* The linker's --wrap gives these their meaning. */
+/* With --wrap=malloc, the linker sends calls of malloc() to __wrap_malloc(), and calls of this to
+ * malloc(). */
 void *__real_malloc(size_t bytes);
 
 /* Visible, or the linker refuses any shared library that calls malloc(). */

@@ -7,7 +7,8 @@
 #include <opsift.h>
 #include <pthread.h>
 
-/* The books of an allocator whose memory is guarded, unaligned and full of junk. */
+/* The records of an allocator for tests. Its memory lies between guard pages, is full of junk, and
+ * is sometimes misaligned. It can make one request fail. */
 typedef struct ledger {
     pthread_t owner;
     struct allocation *live;
@@ -20,10 +21,12 @@ typedef struct ledger {
 opsift_allocator ledger_allocator(ledger *books);
 opsift_factory ledger_factory(ledger *books);
 
-/* Counts this thread's calls of malloc() from the library among the requests; NULL stops that. */
+/* Counts the library's calls of malloc() on this thread as requests in `books`, so that they can
+ * fail too. NULL stops that. */
 void watch_malloc(ledger *books);
 
-/* 1, 2 or 7 threads of the library's pool, or a caller's `run` that takes the tasks backwards. */
+/* 1, 2 or 7 threads. They are the library's pool, or else a `run` callback that runs the tasks on
+ * the calling thread, last first. */
 opsift_threads choose_threads(choices *source);
 
 #endif

@@ -9,7 +9,7 @@ enum { ALIASED_ATTEMPTS = 4 };
 
 static void choose_context(trial *t) {
     choices *const source = t->choices;
-    if (t->plan.ordeal == NO_ORDEAL && one_in(source, 8)) {
+    if (t->plan.injects == NO_FAULTS && one_in(source, 8)) {
         note("default context");
         return;
     }
@@ -26,7 +26,7 @@ void begin_trial(trial *t, const char *operator_name, choices *source, trial_pla
     *t = (trial){.operator_name = operator_name, .choices = source, .plan = plan};
     choose_context(t);
     if (!tests_the_cpu())
-        tested.begin(t);
+        device_under_test.begin(t);
 }
 
 void end_trial(trial *t) {
@@ -141,7 +141,7 @@ void check_rejected(trial *t, const char *call, opsift_status status, opsift_sta
 /* Moves on to the next flaw that applies; `flawed` ends up NULL when there is none. */
 static void introduce_next_flaw(trial *t) {
     for (; t->flawed; t->flawed = t->flawed->next, t->flaw = -1) {
-        t->sound_view = t->flawed->view;
+        t->unflawed_view = t->flawed->view;
         while (++t->flaw < FLAW_COUNT) {
             if (FLAWS[t->flaw].introduce(t, t->flawed)) {
                 t->flawed->saved_view = t->flawed->view;
@@ -154,18 +154,18 @@ static void introduce_next_flaw(trial *t) {
 void prepare_attempt(trial *t) {
     if (t->attempt++ == 0) {
         t->allocations_before = t->ledger.live_count;
-        t->flawed = t->plan.ordeal == FLAWED_ARGUMENTS ? t->operands : NULL;
+        t->flawed = t->plan.injects == FLAWED_ARGUMENTS ? t->operands : NULL;
         t->flaw = -1;
     }
-    if (t->plan.ordeal == FAILING_ALLOCATIONS) {
+    if (t->plan.injects == FAILING_ALLOCATIONS) {
         t->ledger.failing_request = t->ledger.requests + t->attempt;
         watch_malloc(tests_the_cpu() ? &t->ledger : NULL);
     }
-    if (t->plan.ordeal == ALIASED_ARGUMENTS && t->attempt <= ALIASED_ATTEMPTS)
+    if (t->plan.injects == ALIASED_ARGUMENTS && t->attempt <= ALIASED_ATTEMPTS)
         begin_aliasing(&t->aliased, t->choices, &t->memory, t->operands);
     introduce_next_flaw(t);
     if (!tests_the_cpu())
-        tested.hide_memory(true);
+        device_under_test.hide_memory(true);
     confine_stack();
 }
 
@@ -177,7 +177,8 @@ static void check_results(trial *t) {
             check_operand_untouched(&t->memory, tensor);
 }
 
-/* Shared bytes may be refused. A call that is served acts as if it had read its inputs first. */
+/* A call whose tensors share bytes may be refused. If it succeeds, it must act as if it had read
+ * all its inputs before writing. */
 static bool judge_aliased_attempt(trial *t, opsift_status status) {
     if (status == OPSIFT_OK) {
         accept_aliased_results(&t->aliased, &t->memory);
@@ -195,7 +196,7 @@ static bool judge_aliased_attempt(trial *t, opsift_status status) {
 bool judge_attempt(trial *t, opsift_status status) {
     release_stack();
     if (!tests_the_cpu())
-        tested.hide_memory(false);
+        device_under_test.hide_memory(false);
     watch_malloc(NULL);
     if (t->aliased.pair[0])
         return judge_aliased_attempt(t, status);
@@ -203,14 +204,15 @@ bool judge_attempt(trial *t, opsift_status status) {
         const flaw *kind = &FLAWS[t->flaw];
         check_rejected(t, kind->description, status, kind->category,
                        (const char *[]){t->flawed->name, NULL});
-        t->flawed->view = t->flawed->saved_view = t->sound_view;
+        t->flawed->view = t->flawed->saved_view = t->unflawed_view;
         return false;
     }
     const bool lacked_memory =
-        t->plan.ordeal == FAILING_ALLOCATIONS && t->ledger.requests >= t->ledger.failing_request;
+        t->plan.injects == FAILING_ALLOCATIONS && t->ledger.requests >= t->ledger.failing_request;
     if (lacked_memory)
         note("allocation %" PRId64 " failed", t->attempt);
-    /* A call can do without its workspace, and must then be right all the same. */
+    /* A call may succeed although an allocation failed, if that memory was optional. Its results
+     * must then be right all the same. */
     if (lacked_memory && status != OPSIFT_OK) {
         check_rejected(t, "a call with no memory", status, OPSIFT_ERROR_MEMORY,
                        (const char *[]){NULL});

@@ -1,7 +1,16 @@
-/* One call of an operator: its arguments, its context, and the verdict.
+/* A trial is one checked call of an operator. A case draws its inputs (draw.h), computes the
+ * results naively, declares them with expect_output(), and makes the call inside RUN():
  *
- * A case draws its inputs (draw.h), works out the results naively, declares them with
- * expect_output(), and makes the call inside RUN(). The trial does all the checking. */
+ *     static void count_nonzero_case(trial *t) {
+ *         operand *input = draw_input(t, "input", OPSIFT_INT32, draw_shape(t, 0));
+ *         array *count = new_array(&t->memory, OPSIFT_INT64, SHAPE_0D);
+ *         *int64s(count) = naive_count_nonzero(input->contents);
+ *         operand *out = expect_output(t, "out", count, ROW_MAJOR);
+ *         RUN(t, opsift_count_nonzero(t->context, &input->view, &out->view));
+ *     }
+ *
+ * The trial chooses the threads and the allocator, and does all the checking: the outputs are
+ * right, no other byte has changed, nothing has leaked, and the call stayed within its stack. */
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
@@ -11,19 +20,20 @@
 #include "support/trial/operand.h"
 #include "support/trial/resources.h"
 
-/* Calls that must fail cleanly, which RUN() makes before the one that must succeed. */
-typedef enum ordeal {
-    NO_ORDEAL,
-    FAILING_ALLOCATIONS, /* the first allocation, then the second, and so on */
-    FLAWED_ARGUMENTS,    /* each flaw of flaws.h in each tensor */
-    ALIASED_ARGUMENTS, /* a few that share memory; one that gets the right result ends the trial */
-    ORDEAL_COUNT
-} ordeal;
+/* Fault injection: the bad calls that RUN() makes before the good one. Each must fail cleanly. */
+typedef enum fault_kind {
+    NO_FAULTS,
+    FAILING_ALLOCATIONS, /* the first allocation fails, in the next call the second, and so on */
+    FLAWED_ARGUMENTS,    /* each flaw of flaws.h, in each tensor in turn */
+    ALIASED_ARGUMENTS,   /* an output shares memory; the call may also succeed, if it is right */
+    FAULT_KIND_COUNT
+} fault_kind;
 
+/* What a random case is asked to draw. Examples ignore the two sizes. */
 typedef struct trial_plan {
     int64_t length;       /* the size of one dimension */
-    int64_t max_elements; /* the other dimensions stay within this */
-    ordeal ordeal;
+    int64_t max_elements; /* the other dimensions keep the number of elements within this */
+    fault_kind injects;
 } trial_plan;
 
 typedef struct trial {
@@ -32,41 +42,46 @@ typedef struct trial {
     trial_plan plan;
     const opsift_context *context; /* NULL, or `own_context` */
     opsift_context own_context;
-    ledger ledger;
-    arena memory;
-    operand *operands;
+    ledger ledger;     /* what the library has allocated */
+    arena memory;      /* what the test has allocated */
+    operand *operands; /* a list of all inputs and outputs */
 
     /* The state of RUN(). */
-    int64_t attempt;
-    int64_t allocations_before;
-    operand *flawed;
-    opsift_tensor sound_view; /* of `flawed` */
-    int flaw;
+    int64_t attempt;             /* the number of calls begun */
+    int64_t allocations_before;  /* those that were live before the first call */
+    operand *flawed;             /* the one that has a flaw in this call, if any */
+    opsift_tensor unflawed_view; /* that of `flawed`, to be restored */
+    int flaw;                    /* an index into FLAWS */
     aliasing aliased;
 } trial;
 
 void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan);
 void end_trial(trial *t);
 
-/* Runs each variant from 0 on 1, 2 and 7 threads, in a trial of its own without an ordeal. */
+/* Calls `run` for each variant in [0, variants) on 1, 2 and 7 threads, each time in a new trial
+ * that injects no faults. */
 void run_on_each_thread_count(trial *t, void (*run)(trial *t, int64_t variant), int64_t variants);
 
-/* A list argument. Make it inside RUN(), since an ordeal edits the operands between calls. */
+/* The operands as an array, for an operator that takes a list. Call it inside RUN(), since fault
+ * injection edits the operands between calls. */
 const opsift_tensor *views_of(trial *t, const operand *const *operands, int64_t count);
 
 operand *add_input(trial *t, const char *name, array *contents, layout placement);
 
-/* An output in one of its forms: zeroed, the caller's memory, or left over from another call. */
+/* An output in any of the forms that the library accepts: a zeroed struct for it to allocate,
+ * memory that the caller provides, or an allocation left over from an earlier call. `order` is the
+ * layout that the library must choose if it allocates. */
 operand *expect_output(trial *t, const char *name, array *expected, memory_order order);
 
-/* An output that is zeroed, or that is always the caller's memory. */
+/* The same, but always a zeroed struct, or always memory that the caller provides. */
 operand *expect_allocated_output(trial *t, const char *name, array *expected, memory_order order);
 operand *expect_given_output(trial *t, const char *name, array *expected);
 
 /* An input that the call is to overwrite. Returns it. */
 operand *expect_in_place(operand *input, array *expected);
 
-/* Evaluates `call` once for each step of the ordeal and once more, checking every operand. */
+/* Evaluates `call` once for each injected fault and then once without, checking every operand each
+ * time. */
 #define RUN(t, call)                                                                               \
     do {                                                                                           \
         prepare_attempt(t);                                                                        \
@@ -75,7 +90,8 @@ operand *expect_in_place(operand *input, array *expected);
 void prepare_attempt(trial *t);
 bool judge_attempt(trial *t, opsift_status status);
 
-/* `call` fails with `category`, changes nothing, and its message has each of the strings. */
+/* Checks that `call` fails with `category` and changes nothing, and that its message contains the
+ * name of the operator and each of the strings. */
 #define REJECTS(t, call, category, ...)                                                            \
     check_rejected((t), #call, (call), (category), (const char *[]){__VA_ARGS__, NULL})
 
