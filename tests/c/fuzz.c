@@ -1,21 +1,17 @@
-/* A libFuzzer target. The bytes choose an operator and an ordeal, and then all that the operator's
- * random case draws. OPSIFT_ISA caps the instruction set. */
+/* A libFuzzer target. The fuzzer's bytes choose an operator's random case, the faults to inject,
+ * and then every argument that the case draws. OPSIFT_ISA caps the instruction set. */
 #include "support/suite.h"
 
 static const test *choose_random_case(choices *source) {
-    int64_t place = (int64_t)choose_bits(source, 1);
-    for (;;)
-        for (const suite *const *tests = SUITES; *tests; tests++)
-            for (const test *entry = (*tests)->random_cases; entry->run; entry++)
-                if (place-- == 0)
-                    return entry;
+    const test_list cases = all_random_cases();
+    return &cases.items[choose_bits(source, 1) % (uint64_t)cases.count];
 }
 
-/* Mostly small, since a large case takes as long as a thousand of those. */
+/* Most cases are small, since a large one takes as long as a thousand small ones. */
 static trial_plan choose_plan(choices *source) {
-    trial_plan plan = {.ordeal = (ordeal)choose_below(source, ORDEAL_COUNT)};
+    trial_plan plan = {.injects = (fault_kind)choose_below(source, FAULT_KIND_COUNT)};
     plan.max_elements = (int64_t)8 << choose_below(source, 8);
-    if (plan.ordeal != FLAWED_ARGUMENTS && one_in(source, 16))
+    if (plan.injects != FLAWED_ARGUMENTS && one_in(source, 16))
         plan.max_elements <<= 7;
     plan.length = choose_between(source, 0, plan.max_elements);
     return plan;
