@@ -1,11 +1,12 @@
-#include "cpu/order/select/bracket.h"
+/* The order kernels for one instruction set and key width. */
 #include "cpu/order/select/select.h"
-#include "cpu/order/topk/sort.h"
+#include "cpu/order/select/sieve.h"
+#include "cpu/order/sort_lines.h"
 #include "cpu/order/unique/unique.h"
 
 const struct order_kernels order_kernels PER_KEY(order_kernels) = {
     .select = select_lines,
-    .sieve = bracket_line,
+    .sieve = sieve_line,
     .sort = sort_lines,
     .find_unique = find_unique,
     .store_unique = store_unique,

@@ -1,9 +1,19 @@
-/* Keys: signed integers that order as the elements do. The files here are compiled once for each
- * KEY_BITS. Both zeros share a key and so do all NaNs, so exact values are fetched by position. */
+/* Keys: signed integers that order as the elements do, so that one algorithm serves every dtype of
+ * a width, in both directions. Everything in cpu/order/ is compiled once for each KEY_BITS.
+ *
+ * A float's key is its magnitude, negated if the float is negative. For float16:
+ *
+ *     element   -inf      -1.0      -0.0   +0.0   1.0      inf      any NaN
+ *     key       -0x7c00   -0x3c00   0      0      0x3c00   0x7c00   0x7fff
+ *
+ * Both zeros share a key and so do all NaNs, so an element with such a key is fetched from the
+ * input by its position. An unsigned integer has its top bit inverted. For a descending order all
+ * bits are inverted, so the algorithms only ever sort upwards. */
 #ifndef OPSIFT_CPU_ORDER_KEYS_KEYS_H
 #define OPSIFT_CPU_ORDER_KEYS_KEYS_H
 
 #include "cpu/copy/plane.h"
+#include "cpu/tuning/order.h"
 
 #if KEY_BITS == 8
 typedef int8_t key;
@@ -28,9 +38,6 @@ typedef uint64_t unsigned_key;
 
 enum { KEY_BYTES = KEY_BITS / 8, LANES = VEC_BYTES / KEY_BYTES };
 
-/* Passes over a line take this many keys at a time on the stack. */
-enum { KEY_BLOCK = KEY_BITS == 64 ? 512 : 1024 };
-
 #define KEY_MAX ((key)(UINT64_MAX >> (65 - KEY_BITS)))
 #define KEY_MIN ((key)(-KEY_MAX - 1))
 #define ALL_LANES low_bits(LANES)
@@ -48,6 +55,7 @@ INLINE uint64_t bits_equal(vec a, vec b) {
     return mask_bits(vec_equal(a, b, KEY_BYTES), KEY_BYTES);
 }
 
+/* Adds 1 to each lane of `counts` in which a < b. */
 INLINE vec count_less(vec counts, vec a, vec b) {
     return vec_count_up(counts, vec_less(a, b, KEY_BYTES), KEY_BYTES);
 }
@@ -76,15 +84,17 @@ INLINE int64_t padded_length(int64_t count) {
 }
 
 /* The keys within [low, high]. */
-struct bracket {
+struct key_range {
     key low, high;
 };
 
+/* A vector whose lanes can also be reached one by one. */
 union lanes {
     vec all;
     key each[LANES];
 };
 
+/* How the elements of one dtype turn into keys for one direction, and back. */
 struct codec {
     key infinity; /* its bits for a float, else 0 */
     key flip;     /* the bits to invert last of all */
@@ -135,7 +145,8 @@ INLINE vec elements_of(struct codec codec, vec keys) {
                       vec_subtract(zero, keys, KEY_BYTES) | splat(KEY_MIN), keys, KEY_BYTES);
 }
 
-/* Whether more than one element may have a key within [low, high]. */
+/* Whether [low, high] includes the key of the zeros or of the NaNs, from which the exact element
+ * cannot be recovered. */
 INLINE bool has_shared_key(struct codec codec, key low, key high) {
     return has_nans(codec) && ((low <= codec.flip && codec.flip <= high) || low == nan_key(codec) ||
                                high == nan_key(codec));

@@ -1,10 +1,21 @@
-/* A bitonic network over `count` vectors. The low bits of an entry's number choose the vector and
- * the high bits the lane, since the low bits are compared most often and need no shuffle. The
- * result is transposed at the end. Every loop here unrolls, and the vectors stay in registers. */
+/* Batcher's bitonic sort of up to 16 vectors of keys as one sequence, entirely in registers. It is
+ * the base case of quicksort. keys/sorting_network.h explains the network.
+ *
+ * The network compares near neighbours most often, and comparing two vectors needs no shuffle,
+ * while comparing two lanes does. So the sequence runs down the vectors first and across the lanes
+ * second, and is transposed at the end. With four vectors of four lanes, the places are:
+ *
+ *     v[0] = [0 4  8 12]
+ *     v[1] = [1 5  9 13]
+ *     v[2] = [2 6 10 14]
+ *     v[3] = [3 7 11 15]
+ *
+ * Every loop here unrolls. */
 #include "cpu/order/quicksort/bitonic.h"
 
-/* With fewer vectors than lanes, the lane bits are rotated so that those which the transposition
- * leaves alone are already in place. */
+/* Maps bits of a column's number in the picture above to bits of a lane's number. With fewer
+ * vectors than lanes, transpose() moves only the low bits of the lane's number. The bits are then
+ * rotated, so that those which it leaves alone are already in place. */
 INLINE int lane_bits(int bits, int count) {
     return count >= LANES ? bits : (bits * count) % LANES | (bits * count) / LANES;
 }
@@ -15,7 +26,7 @@ INLINE void merge_lanes(vec *v, int count, int lanes) {
     UNROLLED
     for (int i = 0; i < (count + 1) / 2; i++) {
         vec low = v[i], high = vec_swap(v[count - 1 - i], mirror, KEY_BYTES);
-        order_vectors(&low, &high);
+        compare_exchange(&low, &high);
         v[count - 1 - i] = vec_swap(vec_blend(high, low, upper, KEY_BYTES), mirror, KEY_BYTES);
         v[i] = vec_blend(low, high, upper, KEY_BYTES);
     }
@@ -25,7 +36,7 @@ INLINE void merge_lanes(vec *v, int count, int lanes) {
         UNROLLED
         for (int i = 0; i < count; i++) {
             vec low = v[i], high = vec_swap(v[i], bit, KEY_BYTES);
-            order_vectors(&low, &high);
+            compare_exchange(&low, &high);
             if (step <= lanes / 4)
                 v[i] = vec_blend(low, high, bit, KEY_BYTES);
         }
@@ -33,7 +44,8 @@ INLINE void merge_lanes(vec *v, int count, int lanes) {
     merge_across_vectors(v, count, count / 2);
 }
 
-/* Trades each low bit of the vector's number for that bit of the lane's. */
+/* Swaps bit b of each key's vector number with bit b of its lane number, for every b that both
+ * have. */
 INLINE void transpose(vec *v, int count) {
     UNROLLED
     for (int bit = 1; bit < (count < LANES ? count : LANES); bit *= 2) {
@@ -48,9 +60,10 @@ INLINE void transpose(vec *v, int count) {
     }
 }
 
-/* Vector `i` of the keys, with KEY_MAX past the end. The order of its lanes does not matter, so the
- * last one is read from a whole vector before the end. */
-INLINE vec load_filled(const key *keys, int64_t length, int64_t i, int count) {
+/* Vector `i` of the keys, with KEY_MAX in place of those past the end. The order of the lanes does
+ * not matter yet, so a partial vector is loaded as the last whole one, and the lanes that repeat
+ * earlier keys are replaced. */
+INLINE vec load_padded(const key *keys, int64_t length, int64_t i, int count) {
     if (i < count / 2)
         return vec_load(keys + i * LANES);
     const vec lane = vec_iota(KEY_BYTES), filler = splat(KEY_MAX);
@@ -64,11 +77,11 @@ INLINE vec load_filled(const key *keys, int64_t length, int64_t i, int count) {
 
 /* More than half of the `count` vectors hold keys. */
 INLINE void sort_vectors(key *keys, int64_t length, int count) {
-    vec v[MOST_VECTORS], rest[MOST_VECTORS / 2];
+    vec v[NETWORK_VECTORS], rest[NETWORK_VECTORS / 2];
     UNROLLED
     for (int i = 0; i < count; i++)
-        v[i] = load_filled(keys, length, i, count);
-    sort_each_lane(v, count);
+        v[i] = load_padded(keys, length, i, count);
+    sort_lanes_in_registers(v, count);
     UNROLLED
     for (int lanes = 2; lanes <= LANES; lanes *= 2)
         merge_lanes(v, count, lanes);
@@ -89,7 +102,7 @@ INLINE void sort_vectors(key *keys, int64_t length, int count) {
         copy_run((char *)(keys + stored), (const char *)rest, (length - stored) * KEY_BYTES);
 }
 
-void sort_few(key *keys, int64_t count) {
+void bitonic_sort(key *keys, int64_t count) {
     switch (bit_length((uint64_t)max64(count - 1, 0) / LANES)) {
     case 0: sort_vectors(keys, count, 1); break;
     case 1: sort_vectors(keys, count, 2); break;

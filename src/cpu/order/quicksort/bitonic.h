@@ -2,10 +2,11 @@
 #ifndef OPSIFT_CPU_ORDER_QUICKSORT_BITONIC_H
 #define OPSIFT_CPU_ORDER_QUICKSORT_BITONIC_H
 
-#include "cpu/order/keys/network.h"
+#include "cpu/order/keys/sorting_network.h"
 
-enum { FEW_KEYS = MOST_VECTORS * LANES };
+enum { BITONIC_MOST_KEYS = NETWORK_VECTORS * LANES };
 
-void sort_few(key *keys, int64_t count) PER_KEY(sort_few);
+/* For up to BITONIC_MOST_KEYS. */
+void bitonic_sort(key *keys, int64_t count) PER_KEY(bitonic_sort);
 
 #endif

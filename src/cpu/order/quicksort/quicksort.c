@@ -1,64 +1,76 @@
-/* Vector quicksort. When sampled pivots keep failing, the middle of the range of keys takes their
- * place, which bounds the depth by the number of bits. */
+/* Vectorised quicksort of integers, in place and not stable. The partition compares a vector of
+ * keys with the pivot, and stores its lanes packed at the two ends of the array. Short segments are
+ * finished by a bitonic network.
+ *
+ * A pivot is the median of a sample. As in introsort, the depth is limited: when the levels for
+ * sampled pivots are used up, the pivot is the middle of the range that the keys can have. That
+ * range then halves at each level, so no more levels follow than a key has bits. */
 #include "cpu/order/quicksort/bitonic.h"
 
 #include <stdatomic.h>
 
-enum { BATCH = 4, BATCH_KEYS = BATCH * LANES, WIDE_SAMPLE_FROM = 4096, MOST_SEGMENTS = 256 };
+enum { BATCH_KEYS = QUICKSORT_BATCH_VECTORS * LANES };
 
+/* Other files know it as sort_int32() and sort_int64(). */
 void sort_keys(const struct call *call, int workers, key *keys, int64_t count) PER_KEY(sort_keys);
 
-/* The free room is [left, unread_left) and [unread_right, right). */
-struct partition {
+/* A partition in progress. The gaps are what has been read and not yet overwritten:
+ *
+ *     | <= pivot | gap | unread | gap | > pivot |
+ *                ^ left               ^ right */
+struct partition_cursors {
     key *left, *right;
     vec pivot;
 };
 
-INLINE void place(struct partition *partition, vec v, uint64_t valid, int64_t count) {
-    const uint64_t is_right = bits_less(partition->pivot, v) & valid;
-    vec_store_split(partition->left, partition->right, v, is_right ^ ALL_LANES, KEY_BYTES);
-    partition->left += count - count_bits(is_right);
-    partition->right -= count_bits(is_right);
+/* Stores the first `count` lanes of `v`, whose bits are `valid`, each on its side of the pivot. */
+INLINE void partition_vector(struct partition_cursors *cursors, vec v, uint64_t valid,
+                             int64_t count) {
+    const uint64_t is_right = bits_less(cursors->pivot, v) & valid;
+    vec_store_split(cursors->left, cursors->right, v, is_right ^ ALL_LANES, KEY_BYTES);
+    cursors->left += count - count_bits(is_right);
+    cursors->right -= count_bits(is_right);
 }
 
-/* Reads from the side that has less room, so that both always have enough. */
-INLINE void place_next(struct partition *partition, key **unread_left, key **unread_right,
-                       int64_t vectors) {
+/* Reads from the side with the smaller gap, so that both gaps have room for all that was read. */
+INLINE void partition_next(struct partition_cursors *cursors, key **unread_left, key **unread_right,
+                           int64_t vectors) {
     const int64_t count = vectors * LANES;
-    const bool takes_left = *unread_left - partition->left <= partition->right - *unread_right;
+    const bool takes_left = *unread_left - cursors->left <= cursors->right - *unread_right;
     const key *const from = takes_left ? *unread_left : *unread_right - count;
     *unread_left += takes_left ? count : 0;
     *unread_right -= takes_left ? 0 : count;
-    vec v[BATCH];
+    vec v[QUICKSORT_BATCH_VECTORS];
 #pragma GCC unroll 8
     for (int64_t i = 0; i < vectors; i++)
         v[i] = vec_load(from + i * LANES);
 #pragma GCC unroll 8
     for (int64_t i = 0; i < vectors; i++)
-        place(partition, v[i], ALL_LANES, LANES);
+        partition_vector(cursors, v[i], ALL_LANES, LANES);
 }
 
 /* Moves the keys up to `pivot` to the front, and returns their number. */
 static int64_t partition_keys(key *keys, int64_t count, key pivot) {
-    struct partition partition = {keys, keys + count, splat(pivot)};
-    vec ends[2 * BATCH];
+    struct partition_cursors cursors = {keys, keys + count, splat(pivot)};
+    /* Setting a batch aside at each end opens the gaps. */
+    vec ends[2 * QUICKSORT_BATCH_VECTORS];
 #pragma GCC unroll 8
-    for (int64_t i = 0; i < BATCH; i++) {
+    for (int64_t i = 0; i < QUICKSORT_BATCH_VECTORS; i++) {
         ends[i] = vec_load(keys + i * LANES);
-        ends[BATCH + i] = vec_load(keys + count - BATCH_KEYS + i * LANES);
+        ends[QUICKSORT_BATCH_VECTORS + i] = vec_load(keys + count - BATCH_KEYS + i * LANES);
     }
     key *unread_left = keys + BATCH_KEYS, *unread_right = keys + count - BATCH_KEYS;
     const int64_t odd = count % LANES;
-    place(&partition, vec_load(unread_left), low_bits(odd), odd);
+    partition_vector(&cursors, vec_load(unread_left), low_bits(odd), odd);
     unread_left += odd;
     while ((unread_right - unread_left) % BATCH_KEYS != 0)
-        place_next(&partition, &unread_left, &unread_right, 1);
+        partition_next(&cursors, &unread_left, &unread_right, 1);
     while (unread_left < unread_right)
-        place_next(&partition, &unread_left, &unread_right, BATCH);
+        partition_next(&cursors, &unread_left, &unread_right, QUICKSORT_BATCH_VECTORS);
 #pragma GCC unroll 16
-    for (int i = 0; i < 2 * BATCH; i++)
-        place(&partition, ends[i], ALL_LANES, LANES);
-    return partition.left - keys;
+    for (int i = 0; i < 2 * QUICKSORT_BATCH_VECTORS; i++)
+        partition_vector(&cursors, ends[i], ALL_LANES, LANES);
+    return cursors.left - keys;
 }
 
 INLINE vec median_of_three(vec a, vec b, vec c) {
@@ -70,40 +82,46 @@ INLINE vec medians_from(const key *keys, int64_t step) {
     return median_of_three(vec_load(keys), vec_load(keys + step), vec_load(keys + 2 * step));
 }
 
+/* The median of one or four vectors of medians of three, which are drawn a third of the keys
+ * apart. */
 static key sample_pivot(const key *keys, int64_t count) {
     _Alignas(VEC_BYTES) key sample[4 * LANES];
-    if (count < WIDE_SAMPLE_FROM) {
+    if (count < QUICKSORT_WIDE_SAMPLE_FROM_KEYS) {
         vec_store(sample, medians_from(keys + count / 8, count / 3));
-        sort_few(sample, LANES);
+        bitonic_sort(sample, LANES);
         return sample[(LANES - 1) / 2];
     }
     for (int64_t i = 0; i < 4; i++)
         vec_store(sample + i * LANES, medians_from(keys + (2 * i + 1) * (count / 25), count / 3));
-    sort_few(sample, 4L * LANES);
+    bitonic_sort(sample, 4L * LANES);
     return sample[2 * LANES - 1];
 }
 
 struct segment {
     key *keys;
     int64_t count;
-    struct bracket range; /* all its keys are within this */
-    int patience;         /* the levels left for sampled pivots */
+    struct key_range range; /* all its keys are within this */
+    int sampled_levels;     /* the levels left for sampled pivots */
 };
 
 INLINE bool needs_splitting(const struct segment *segment) {
-    return segment->count > FEW_KEYS && segment->range.low < segment->range.high;
+    return segment->count > BITONIC_MOST_KEYS && segment->range.low < segment->range.high;
 }
 
-/* A pivot at the top of the range splits off just its equals, which are then done. */
-INLINE void split(struct segment *left, struct segment *right) {
-    const struct bracket range = left->range;
+/* Partitions `left`, which keeps the keys up to the pivot and gives the others to `right`. A pivot
+ * at the top of the range would move nothing, so it is lowered by one. That splits off the keys
+ * equal to the top, which need no more sorting. */
+INLINE void split_segment(struct segment *left, struct segment *right) {
+    const struct key_range range = left->range;
     const key pivot =
-        left->patience-- > 0
+        left->sampled_levels-- > 0
             ? (key)min64(sample_pivot(left->keys, left->count), range.high - 1)
             : (key)((uint64_t)range.low + ((uint64_t)range.high - (uint64_t)range.low) / 2);
     const int64_t count = partition_keys(left->keys, left->count, pivot);
-    *right = (struct segment){
-        left->keys + count, left->count - count, {(key)(pivot + 1), range.high}, left->patience};
+    *right = (struct segment){left->keys + count,
+                              left->count - count,
+                              {(key)(pivot + 1), range.high},
+                              left->sampled_levels};
     left->count = count;
     left->range.high = pivot;
 }
@@ -112,61 +130,65 @@ INLINE void split(struct segment *left, struct segment *right) {
 static void sort_segment(struct segment segment) {
     while (needs_splitting(&segment)) {
         struct segment other;
-        split(&segment, &other);
+        split_segment(&segment, &other);
         const bool is_smaller = segment.count < other.count;
         sort_segment(is_smaller ? segment : other);
         segment = is_smaller ? other : segment;
     }
     if (segment.count > 1 && segment.range.low < segment.range.high)
-        sort_few(segment.keys, segment.count);
+        bitonic_sort(segment.keys, segment.count);
 }
 
 /* Threads split segments in rounds until all are small, and then take one at a time. */
-struct team {
-    int64_t small;
-    int count;
-    atomic_int next, total;
-    struct segment segments[MOST_SEGMENTS];
+struct segment_queue {
+    int64_t small;          /* the length at which splitting stops */
+    int count;              /* of the segments in this round */
+    atomic_int next, total; /* the next one to take, and the count with those split off since */
+    struct segment segments[QUICKSORT_MOST_SEGMENTS];
 };
 
 static void split_segments(void *argument, int worker) {
-    struct team *const team = argument;
+    struct segment_queue *const queue = argument;
     (void)worker;
-    for (int i; (i = atomic_fetch_add(&team->next, 1)) < team->count;)
-        if (team->segments[i].count > team->small && needs_splitting(&team->segments[i]))
-            split(&team->segments[i], &team->segments[atomic_fetch_add(&team->total, 1)]);
+    for (int i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;)
+        if (queue->segments[i].count > queue->small && needs_splitting(&queue->segments[i]))
+            split_segment(&queue->segments[i],
+                          &queue->segments[atomic_fetch_add(&queue->total, 1)]);
 }
 
 static void sort_segments(void *argument, int worker) {
-    struct team *const team = argument;
+    struct segment_queue *const queue = argument;
     (void)worker;
-    for (int i; (i = atomic_fetch_add(&team->next, 1)) < team->count;)
-        sort_segment(team->segments[i]);
+    for (int i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;)
+        sort_segment(queue->segments[i]);
 }
 
-OWN_FRAME void sort_in_team(const struct call *call, int workers, struct segment whole) {
-    struct team team;
-    team.small = whole.count / (4L * workers);
-    team.segments[0] = whole;
-    team.count = 0;
-    atomic_init(&team.total, 1);
-    while (team.count < team.total && team.total <= MOST_SEGMENTS / 2) {
-        team.count = team.total;
-        team.next = 0;
-        run_workers(call, (int)min64(workers, team.count), split_segments, &team);
+OWN_FRAME void sort_in_parallel(const struct call *call, int workers, struct segment whole) {
+    struct segment_queue queue;
+    queue.small = whole.count / ((int64_t)QUICKSORT_SEGMENTS_PER_THREAD * workers);
+    queue.segments[0] = whole;
+    queue.count = 0;
+    atomic_init(&queue.total, 1);
+    while (queue.count < queue.total && queue.total <= QUICKSORT_MOST_SEGMENTS / 2) {
+        queue.count = queue.total;
+        queue.next = 0;
+        run_workers(call, (int)min64(workers, queue.count), split_segments, &queue);
     }
-    team.count = team.total;
-    team.next = 0;
-    run_workers(call, workers, sort_segments, &team);
+    queue.count = queue.total;
+    queue.next = 0;
+    run_workers(call, workers, sort_segments, &queue);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the keys are written through the segment
 void sort_keys(const struct call *call, int workers, key *keys, int64_t count) {
-    const struct segment whole = {keys, count, {KEY_MIN, KEY_MAX}, 2 * bit_length((uint64_t)count)};
-    if (count <= FEW_KEYS)
-        sort_few(keys, count);
+    const struct segment whole = {keys,
+                                  count,
+                                  {KEY_MIN, KEY_MAX},
+                                  QUICKSORT_SAMPLED_LEVELS_PER_BIT * bit_length((uint64_t)count)};
+    if (count <= BITONIC_MOST_KEYS)
+        bitonic_sort(keys, count);
     else if (workers == 1)
         sort_segment(whole);
     else
-        sort_in_team(call, workers, whole);
+        sort_in_parallel(call, workers, whole);
 }

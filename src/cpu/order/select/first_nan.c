@@ -1,8 +1,5 @@
+/* Vector scans for the first NaN of a line. */
 #include "cpu/order/select/first_nan.h"
-
-/* The start of a line is one part in START_SHARE of it, within these bounds in elements. So looking
- * there costs little beside a selection, even one that many threads share. */
-enum { START_SHARE = 16, SHORTEST_START = 32, LONGEST_START = 65536 };
 
 /* Of elements without their signs, only a NaN is above infinity. */
 INLINE vec magnitudes_at(const char *elements, int64_t position) {
@@ -10,7 +7,7 @@ INLINE vec magnitudes_at(const char *elements, int64_t position) {
 }
 
 int64_t first_nan(struct codec codec, const char *elements, int64_t count) {
-    enum { STRETCH = 4 * LANES };
+    enum { STRETCH = NAN_PROBE_VECTORS_PER_TEST * LANES };
     const vec infinity = splat(codec.infinity);
     int64_t i = 0;
     for (; i + STRETCH <= count; i += STRETCH) {
@@ -32,12 +29,14 @@ int64_t first_nan(struct codec codec, const char *elements, int64_t count) {
     return count;
 }
 
-int64_t first_nan_in_line(const struct group *group, int64_t line, struct range range) {
-    const struct group alone = line_of_group(group, line);
+int64_t first_nan_in_line(const struct line_group *group, int64_t line, struct range range) {
+    const struct line_group alone = line_of_group(group, line);
     const struct codec codec = codec_for(group->lines->starts.dtypes[LINES_INPUT], false);
-    key staging[KEY_BLOCK];
-    /* A strided line is copied before it is read, so the steps start small. */
-    for (int64_t step = LANES; range.begin < range.end; step = min64(4 * step, KEY_BLOCK)) {
+    key staging[ORDER_BLOCK_KEYS];
+    /* A strided line is copied before it is read. Steps start small, so that little is copied in
+     * vain if a NaN comes early. */
+    for (int64_t step = LANES; range.begin < range.end;
+         step = min64(NAN_PROBE_GROWTH_FACTOR * step, ORDER_BLOCK_KEYS)) {
         const int64_t count = min64(step, length_of(range));
         const int64_t position = first_nan(
             codec, contiguous_lines(&alone, range.begin, count, (char *)staging).data, count);
@@ -48,12 +47,14 @@ int64_t first_nan_in_line(const struct group *group, int64_t line, struct range 
     return range.begin;
 }
 
-bool answer_with_leading_nans(const struct group *group, const struct rank_rule *rule) {
+bool answer_with_leading_nans(const struct line_group *group, const struct rank_rule *rule) {
     const int64_t length = group->lines->length;
     const struct answers answers = answers_of(group, rule);
-    if (length < 2L * SHORTEST_START || !nan_wins(rule, codec_for(answers.input.dtype, false)))
+    if (length < 2L * NAN_PROBE_FEWEST_ELEMENTS ||
+        !nan_wins(rule, codec_for(answers.input.dtype, false)))
         return false;
-    const struct range start = {0, clamp64(length / START_SHARE, SHORTEST_START, LONGEST_START)};
+    const struct range start = {
+        0, clamp64(length / NAN_PROBE_DIVISOR, NAN_PROBE_FEWEST_ELEMENTS, NAN_PROBE_MOST_ELEMENTS)};
     for (int64_t line = 0; line < group->count; line++) {
         const int64_t position = first_nan_in_line(group, line, start);
         if (position == start.end)

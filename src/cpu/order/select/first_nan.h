@@ -1,14 +1,15 @@
-/* The first NaN of a line is its median and every quantile, so the rest need not be read. */
+/* Where the rule is NAN_WINS, as in median and quantile, the first NaN of a line is every answer.
+ * Finding it early saves reading the rest. */
 #ifndef OPSIFT_CPU_ORDER_SELECT_FIRST_NAN_H
 #define OPSIFT_CPU_ORDER_SELECT_FIRST_NAN_H
 
-#include "cpu/order/select/select.h"
+#include "cpu/order/select/answers.h"
 
 /* The position of the first NaN among contiguous elements, or `count` if there is none. */
 int64_t first_nan(struct codec codec, const char *elements, int64_t count) PER_KEY(first_nan);
 
 /* The same within `range` of one line of a group, or the end of the range. */
-int64_t first_nan_in_line(const struct group *group, int64_t line, struct range range)
+int64_t first_nan_in_line(const struct line_group *group, int64_t line, struct range range)
     PER_KEY(first_nan_in_line);
 
 INLINE void answer_with_nan(const struct answers *answers, const struct rank_rule *rule,
@@ -17,9 +18,9 @@ INLINE void answer_with_nan(const struct answers *answers, const struct rank_rul
         store_answer(answers, line, answer, position, position, 0);
 }
 
-/* Looks at the start of each line. If each has a NaN that wins, it stores the group's answers and
- * returns true. Otherwise it gives up at the first line that has none. */
-bool answer_with_leading_nans(const struct group *group, const struct rank_rule *rule)
+/* Probes the start of each line for a NaN that wins. If every line has one, it stores the group's
+ * answers and returns true. It gives up at the first line that has none. */
+bool answer_with_leading_nans(const struct line_group *group, const struct rank_rule *rule)
     PER_KEY(answer_with_leading_nans);
 
 #endif

@@ -1,18 +1,19 @@
-/* Each round brackets the rank with two pivots from a small sample, counts the keys on either side,
- * and keeps only the part that holds the rank. */
+/* Vectorised quickselect with two pivots. Each round takes pivots from a small sample, on either
+ * side of where the rank should be. It counts the keys below and above them, and keeps only the
+ * part that holds the rank. For rank 3 with the pivots 4 and 6:
+ *
+ *     keys   8 5 1 6 9 4 2      2 below, 2 above      next round: rank 1 in 5 6 4
+ *
+ * As in introselect, sampling is given up if it makes too little progress. The pivots then divide
+ * the range of possible keys in three, which bounds the rounds by the bits of a key. */
 #include "cpu/order/select/quickselect.h"
 
-enum {
-    FEW = LANES >= 8 ? 32 : 16, /* keys that are ranked by comparing all pairs */
-    FEW_VECTORS = (FEW + LANES - 1) / LANES,
-    LARGE_SAMPLE_FROM = 512,
-    PATIENCE = 5 /* times the input that sampled rounds may read before giving up on sampling */
-};
+enum { RANKED_VECTORS = (QUICKSELECT_RANKED_MOST_KEYS + LANES - 1) / LANES };
 
-/* For each of up to FEW keys, how many are less. Lanes past the last key hold some other value with
- * its true count, which does no harm. */
+/* A few keys, and for each how many of them are less. Lanes past the last key hold some other value
+ * with its true count, so key_of_rank() is right without masking them. */
 struct ranking {
-    vec keys[FEW_VECTORS], less[FEW_VECTORS];
+    vec keys[RANKED_VECTORS], less[RANKED_VECTORS];
     int vectors;
 };
 
@@ -33,6 +34,7 @@ INLINE void rank_few(struct ranking *ranking, const key *keys, int64_t count) {
     }
 }
 
+/* The largest key that has at most `rank` keys below it. */
 INLINE key key_of_rank(const struct ranking *ranking, int64_t rank) {
     vec best = splat(KEY_MIN);
     for (int v = 0; v < ranking->vectors; v++)
@@ -41,21 +43,22 @@ INLINE key key_of_rank(const struct ranking *ranking, int64_t rank) {
     return (key)vec_largest(best, KEY_BYTES);
 }
 
-/* With `margin` 0 the pivots are one key, and a round is sure to make progress. */
-INLINE struct bracket sample_pivots(const key *keys, int64_t count, int64_t rank, int64_t size,
-                                    int64_t margin) {
-    _Alignas(VEC_BYTES) key sample[FEW_VECTORS * LANES] = {0};
+/* Pivots `margin` ranks to each side of where `rank` falls in an evenly spaced sample of `size`
+ * keys. With a margin of 0 they are one key, and the round is sure to make progress. */
+INLINE struct key_range sample_pivots(const key *keys, int64_t count, int64_t rank, int64_t size,
+                                      int64_t margin) {
+    _Alignas(VEC_BYTES) key sample[RANKED_VECTORS * LANES] = {0};
     const int64_t step = count / size, first = (count - step * (size - 1)) / 2;
     for (int64_t i = 0; i < size; i++)
         sample[i] = keys[first + i * step];
     struct ranking ranking;
     rank_few(&ranking, sample, size);
     const int64_t centre = (int64_t)((double)rank * (double)size / (double)count);
-    return (struct bracket){key_of_rank(&ranking, max64(centre - margin, 0)),
-                            key_of_rank(&ranking, min64(centre + margin, size - 1))};
+    return (struct key_range){key_of_rank(&ranking, max64(centre - margin, 0)),
+                              key_of_rank(&ranking, min64(centre + margin, size - 1))};
 }
 
-INLINE void count_outside(const key *keys, int64_t count, struct bracket bracket, int64_t *below,
+INLINE void count_outside(const key *keys, int64_t count, struct key_range bracket, int64_t *below,
                           int64_t *above) {
     const vec low = splat(bracket.low), high = splat(bracket.high);
     int64_t i = 0, less = 0, greater = 0;
@@ -68,8 +71,9 @@ INLINE void count_outside(const key *keys, int64_t count, struct bracket bracket
     *above = greater + count_bits(bits_less(high, vec_load(keys + i)) & low_bits(count - i));
 }
 
-/* Shifting the range to start at KEY_MIN makes the test one comparison. */
-INLINE void keep_within(key *to, const key *keys, int64_t count, struct bracket range) {
+/* Compacts the keys within `range` into `to`. Shifting the range to start at KEY_MIN makes the test
+ * one comparison. */
+INLINE void keep_within(key *to, const key *keys, int64_t count, struct key_range range) {
     const vec shift = vec_subtract(splat(KEY_MIN), splat(range.low), KEY_BYTES);
     const vec top = vec_add(splat(range.high), shift, KEY_BYTES);
     int64_t i = 0;
@@ -92,21 +96,23 @@ static key smallest_key(const key *keys, int64_t count) {
     return (key)vec_smallest(least, KEY_BYTES);
 }
 
-struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spare) {
+struct occurrence quickselect(const key *keys, int64_t count, int64_t rank, key *spare) {
     if (rank == 0 && count >= LANES)
-        return (struct entry){smallest_key(keys, count), 0};
-    struct bracket range = {KEY_MIN, KEY_MAX};
-    int64_t patience = PATIENCE * count, below, above;
+        return (struct occurrence){smallest_key(keys, count), 0};
+    struct key_range range = {KEY_MIN, KEY_MAX};
+    int64_t sampling_budget = QUICKSELECT_SAMPLED_READS * count, below, above;
     bool is_stalled = false;
-    while (count > FEW) {
-        struct bracket pivots;
-        if (patience < 0)
+    while (count > QUICKSELECT_RANKED_MOST_KEYS) {
+        struct key_range pivots;
+        if (sampling_budget < 0)
             pivots = middle_third(range);
-        else if (count >= LARGE_SAMPLE_FROM)
-            pivots = sample_pivots(keys, count, rank, FEW, is_stalled ? 0 : 3);
+        else if (count >= QUICKSELECT_LARGE_SAMPLE_FROM_KEYS)
+            pivots = sample_pivots(keys, count, rank, QUICKSELECT_RANKED_MOST_KEYS,
+                                   is_stalled ? 0 : QUICKSELECT_LARGE_MARGIN_RANKS);
         else
-            pivots = sample_pivots(keys, count, rank, 16, is_stalled ? 0 : 2);
-        patience -= count;
+            pivots = sample_pivots(keys, count, rank, QUICKSELECT_SMALL_SAMPLE_KEYS,
+                                   is_stalled ? 0 : QUICKSELECT_SMALL_MARGIN_RANKS);
+        sampling_budget -= count;
         count_outside(keys, count, pivots, &below, &above);
         const bool is_below = rank < below, is_above = rank >= count - above;
         const int64_t kept = is_below ? below : is_above ? above : count - below - above;
@@ -118,9 +124,9 @@ struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spa
         else
             range = pivots;
         if (range.low == range.high)
-            return (struct entry){range.low, rank};
-        /* A bracket that keeps most keys has met ties. */
-        is_stalled = kept > count - count / 3 && !is_stalled;
+            return (struct occurrence){range.low, rank};
+        /* A round that keeps most keys has probably met ties, so the next takes a single pivot. */
+        is_stalled = kept > count - count / QUICKSELECT_STALL_DIVISOR && !is_stalled;
         if (kept < count) {
             keep_within(spare, keys, count, range);
             keys = spare;
@@ -130,20 +136,20 @@ struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spa
     struct ranking ranking;
     rank_few(&ranking, keys, count);
     const key value = key_of_rank(&ranking, rank);
-    count_outside(keys, count, (struct bracket){value, value}, &below, &above);
-    return (struct entry){value, rank - below};
+    count_outside(keys, count, (struct key_range){value, value}, &below, &above);
+    return (struct occurrence){value, rank - below};
 }
 
-int64_t find_entry(const key *keys, int64_t count, struct entry entry) {
-    const vec wanted = splat(entry.value);
+int64_t find_occurrence(const key *keys, int64_t count, struct occurrence occurrence) {
+    const vec wanted = splat(occurrence.value);
     for (int64_t i = 0; i < count; i += LANES) {
         uint64_t matches = bits_equal(vec_load(keys + i), wanted);
-        if (count_bits(matches) > entry.earlier) {
-            for (; entry.earlier > 0; entry.earlier--)
+        if (count_bits(matches) > occurrence.earlier) {
+            for (; occurrence.earlier > 0; occurrence.earlier--)
                 matches &= matches - 1;
             return min64(i + __builtin_ctzll(matches), count - 1);
         }
-        entry.earlier -= count_bits(matches);
+        occurrence.earlier -= count_bits(matches);
     }
     return count - 1;
 }

@@ -1,28 +1,33 @@
-/* Selection and search within a padded buffer of keys. */
+/* Selection within a padded buffer of keys, and the scans that turn its result into a position. */
 #ifndef OPSIFT_CPU_ORDER_SELECT_QUICKSELECT_H
 #define OPSIFT_CPU_ORDER_SELECT_QUICKSELECT_H
 
 #include "cpu/order/keys/keys.h"
 
-/* An entry of a stable sort: the occurrence of a key that has `earlier` others before it. */
-struct entry {
+/* Names an element without its position: the occurrence of a key that has `earlier` equal keys
+ * before it. In 4 9 4 4, the last element is {4, 2}. */
+struct occurrence {
     key value;
     int64_t earlier;
 };
 
-/* Linear in the worst case. It leaves `keys` as they are, unless `spare` is the same buffer. */
-struct entry select_entry(const key *keys, int64_t count, int64_t rank, key *spare)
-    PER_KEY(select_entry);
+/* The element that a stable sort would put at `rank`, in linear time even in the worst case.
+ * `spare` is a padded buffer as long as `keys`, which stay as they are unless it is the same
+ * one. */
+struct occurrence quickselect(const key *keys, int64_t count, int64_t rank, key *spare)
+    PER_KEY(quickselect);
 
-/* The position of an entry; the last position if it is not there. */
-int64_t find_entry(const key *keys, int64_t count, struct entry entry) PER_KEY(find_entry);
+/* The position of an occurrence; the last position if it is not there. */
+int64_t find_occurrence(const key *keys, int64_t count, struct occurrence occurrence)
+    PER_KEY(find_occurrence);
 
 int64_t count_key(const key *keys, int64_t count, key value) PER_KEY(count_key);
 
-/* Pivots that need no luck: whichever third holds the answer is the next range. */
-INLINE struct bracket middle_third(struct bracket range) {
+/* Pivots that do not depend on the data. Whichever part holds the answer, the range of possible
+ * keys shrinks to about a third. */
+INLINE struct key_range middle_third(struct key_range range) {
     const uint64_t third = ((uint64_t)range.high - (uint64_t)range.low) / 3;
-    return (struct bracket){
+    return (struct key_range){
         (key)((uint64_t)range.low + third),
         (key)((uint64_t)range.high - third - (third == 0 && range.low < range.high))};
 }

@@ -1,61 +1,26 @@
-/* Selection along lines: an algorithm for each range of lengths. */
+/* The device entry `select`: the entries of given ranks in the stable sort of each line, for
+ * kthvalue, median and quantile. There is an algorithm for each range of lengths. */
 #ifndef OPSIFT_CPU_ORDER_SELECT_SELECT_H
 #define OPSIFT_CPU_ORDER_SELECT_SELECT_H
 
-#include "cpu/order/keys/groups.h"
-
-enum { SHORTEST_LONG_LINE = 16384 };
+#include "cpu/order/select/answers.h"
 
 opsift_status select_lines(struct call *call, struct lines *lines, const struct rank_rule *rule)
     PER_KEY(select_lines);
 
-/* One line in each lane. */
+/* By a sorting network, with one line in each lane. The first tells whether that is possible and
+ * expected to be quickest. */
 bool lines_are_short(const struct lines *lines, const struct rank_rule *rule)
     PER_KEY(lines_are_short);
 opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
                                     const struct rank_rule *rule) PER_KEY(select_in_short_lines);
 
-/* One read of each line, which keeps only the keys near the answer. */
+/* By Floyd-Rivest selection: one read of each line, which keeps only the keys near the answer. */
 opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
                                    const struct rank_rule *rule) PER_KEY(select_in_long_lines);
 
-/* For many answers. */
+/* By sorting each line, for many answers. */
 opsift_status select_in_sorted_lines(struct call *call, const struct lines *lines,
                                      const struct rank_rule *rule) PER_KEY(select_in_sorted_lines);
-
-INLINE bool counts_nans(const struct rank_rule *rule, struct codec codec) {
-    return rule->nans != NAN_IS_LARGEST && has_nans(codec);
-}
-
-INLINE bool nan_wins(const struct rank_rule *rule, struct codec codec) {
-    return rule->nans == NAN_WINS && has_nans(codec);
-}
-
-/* Where the answers of a group go. */
-struct answers {
-    struct plane input, values, indices;
-    bool interpolates;
-};
-
-INLINE struct answers answers_of(const struct group *group, const struct rank_rule *rule) {
-    return (struct answers){group_plane(group, LINES_INPUT), group_plane(group, LINES_VALUES),
-                            wants_indices(group->lines) ? group_plane(group, LINES_INDICES)
-                                                        : (struct plane){0},
-                            KEY_BITS >= 32 && rule_interpolates(rule)};
-}
-
-/* Stores an answer that lies `weight` of the way between the elements at two positions. */
-INLINE void store_answer(const struct answers *answers, int64_t line, int64_t answer, int64_t low,
-                         int64_t high, double weight) {
-    char *const value = plane_at(answers->values, line, answer).data;
-    const char *const element = plane_at(answers->input, line, low).data;
-    if (answers->interpolates)
-        interpolate(value, element, plane_at(answers->input, line, high).data, weight,
-                    KEY_BITS == 32 ? OPSIFT_FLOAT32 : OPSIFT_FLOAT64);
-    else
-        copy_bytes(value, element, KEY_BYTES);
-    if (answers->indices.data)
-        store_integer(plane_at(answers->indices, line, answer).data, low, 8);
-}
 
 #endif

@@ -1,20 +1,27 @@
-/* Selection in short lines. A network sorts the keys as two runs, from which any
- * rank follows with no merge; counting then finds its position. */
-#include "cpu/order/keys/lanes.h"
-#include "cpu/order/keys/network.h"
+/* Selection in short lines, one in each lane (see line_tiles.h). A sorting network sorts the two
+ * halves of each line, and the key of any rank follows from those runs with no merge. A count over
+ * the unsorted keys then finds its position.
+ *
+ * The first r + 1 keys in order are a prefix of one run and a prefix of the other. Of all such
+ * pairs of prefixes, theirs has the least maximum. For rank 1 in the runs [2 7] and [4 5]:
+ *
+ *     prefixes   [2 7] []     [2] [4]     [] [4 5]
+ *     maximum    7            4           5            so the key is 4 */
+#include "cpu/order/select/select.h"
+
+#include "cpu/order/keys/line_tiles.h"
+#include "cpu/order/keys/sorting_network.h"
 #include "cpu/order/select/first_nan.h"
 
-enum { LONGEST_LINE = KEY_BITS == 8 ? INT8_MAX : 256 };
-
-/* A vector of lines. */
+/* As many lines as a vector has lanes, each running down one lane of these arrays. */
 struct columns {
     const vec *elements;
     int64_t pitch, length;
-    int64_t first_run;  /* a power of two; the rest is padded to one */
+    int64_t first_run;  /* its length, a power of two; the second is padded to one */
     vec *keys, *sorted; /* both runs */
 };
 
-struct job {
+struct short_selection {
     const struct lines *lines;
     const struct rank_rule *rule;
     struct workspace workspace; /* a tile, then the keys and the sorted keys */
@@ -32,26 +39,32 @@ static int64_t both_runs_of(int64_t length) {
     return first_run_of(length) + power_of_two_from(length - first_run_of(length));
 }
 
+/* The compare-exchanges of a bitonic network for `count` keys. */
 static int64_t network_steps(int64_t count) {
     const int64_t size = power_of_two_from(count), levels = bit_length((uint64_t)size - 1);
     return size * levels * (levels + 1) / 4;
 }
 
-/* In steps of a network, for one vector of lines. */
+/* The cost of one vector of lines, in compare-exchanges. */
 static int64_t steps_for(const struct lines *lines, const struct rank_rule *rule) {
     const int64_t length = lines->length, first = first_run_of(length);
-    return (network_steps(first) + network_steps(length - first) + (4 + 2 * rule->count) * length) *
-           (KEY_BITS == 64 && !HAS_PARTIAL_ACCESS ? 2 : 1);
+    const int64_t element_steps =
+        SELECT_SHORT_STEPS_PER_ELEMENT + SELECT_SHORT_STEPS_PER_ELEMENT_AND_ANSWER * rule->count;
+    return (network_steps(first) + network_steps(length - first) + element_steps * length) *
+           (KEY_BITS == 64 && !HAS_PARTIAL_ACCESS ? SELECT_SHORT_EMULATED_MINIMUM_FACTOR : 1);
 }
 
 bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
-    const int64_t selections = min64(rule->count * (1 + rule_interpolates(rule)), 4);
-    const int64_t quickselect_steps = selections * min64(200 + 6 * lines->length, 550);
-    return lines->length <= LONGEST_LINE &&
+    const int64_t selections =
+        min64(rule->count * (1 + rule_interpolates(rule)), SELECT_MOST_COSTED_QUICKSELECTS);
+    const int64_t quickselect_steps =
+        selections * min64(QUICKSELECT_FIXED_STEPS + QUICKSELECT_STEPS_PER_KEY * lines->length,
+                           QUICKSELECT_MOST_STEPS);
+    return lines->length <= SELECT_SHORT_MOST_ELEMENTS &&
            steps_for(lines, rule) <= lanes_in_use(lines) * quickselect_steps;
 }
 
-/* Returns the number of NaNs in each line. */
+/* Sorts both runs, and returns how many keys of each line are KEY_MAX: for floats, its NaNs. */
 static vec sort_columns(const struct columns *columns, struct codec codec) {
     const int64_t length = columns->length, first = columns->first_run;
     const int64_t second = power_of_two_from(length - first), pitch = columns->pitch;
@@ -69,7 +82,7 @@ static vec sort_columns(const struct columns *columns, struct codec codec) {
     return nans;
 }
 
-/* Each way to take rank + 1 keys from the starts of the runs has a largest. This is the least. */
+/* The least maximum over all ways to take rank + 1 keys from the starts of the two runs. */
 INLINE vec keys_of_rank(const struct columns *columns, int64_t rank) {
     const int64_t first = columns->first_run, second = columns->length - first;
     const vec *const a = columns->sorted, *const b = a + first;
@@ -81,7 +94,8 @@ INLINE vec keys_of_rank(const struct columns *columns, int64_t rank) {
     return least;
 }
 
-/* The lines mostly want one rank, unless they differ in their NaNs. */
+/* The same with a rank for each lane, at one round for each distinct rank. There is just one unless
+ * the lines differ in their numbers of NaNs. */
 INLINE vec keys_of_ranks(const struct columns *columns, const union lanes *ranks) {
     vec keys = {0};
     for (uint64_t pending = ALL_LANES; pending;) {
@@ -97,7 +111,9 @@ struct entries {
     union lanes elements, positions;
 };
 
-/* An entry is the occurrence of its key that brings the count of keys so far past its rank. */
+/* Finds each line's element of the given rank, and its position if that is needed. A count starts
+ * at the number of smaller keys, and rises at each occurrence of the wanted key. The occurrence
+ * that takes it past the rank is the one that a stable sort would put there. */
 static void find_entries(struct entries *entries, const struct columns *columns, struct codec codec,
                          const union lanes *ranks, bool needs_positions) {
     const vec wanted = keys_of_ranks(columns, ranks);
@@ -184,25 +200,25 @@ static void select_in_columns(const struct rank_rule *rule, const struct columns
 }
 
 static void select_share(void *argument, int worker) {
-    const struct job *const job = argument;
-    const int64_t length = job->lines->length, pitch = tile_pitch(job->lines);
-    struct group_walk groups;
-    vec *const tile = lane_groups_start(&groups, job->lines, &job->workspace, worker);
+    const struct short_selection *const selection = argument;
+    const int64_t length = selection->lines->length, pitch = tile_pitch(selection->lines);
+    struct line_group_walk groups;
+    vec *const tile = start_tile_groups(&groups, selection->lines, &selection->workspace, worker);
     vec *const keys = tile + length * pitch;
     struct columns columns = {.pitch = pitch,
                               .length = length,
                               .first_run = first_run_of(length),
                               .keys = keys,
                               .sorted = keys + both_runs_of(length)};
-    while (groups_next(&groups)) {
-        if (answer_with_leading_nans(&groups.group, job->rule))
+    while (next_line_group(&groups)) {
+        if (answer_with_leading_nans(&groups.group, selection->rule))
             continue;
         const int64_t count = groups.group.count;
-        const struct answers answers = answers_of(&groups.group, job->rule);
+        const struct answers answers = answers_of(&groups.group, selection->rule);
         fill_tile(tile, pitch, &groups.group, 0, length);
         for (int64_t first = 0; first < count; first += LANES) {
             columns.elements = tile + first / LANES;
-            select_in_columns(job->rule, &columns, &answers,
+            select_in_columns(selection->rule, &columns, &answers,
                               (struct range){first, min64(first + LANES, count)});
         }
     }
@@ -211,11 +227,12 @@ static void select_share(void *argument, int worker) {
 opsift_status select_in_short_lines(struct call *call, const struct lines *lines,
                                     const struct rank_rule *rule) {
     const int64_t vectors = ceil_div(lines->starts.count, lanes_in_use(lines));
-    const int workers = workers_for(call, vectors * (steps_for(lines, rule) + 64) * 32);
-    struct job job = {.lines = lines, .rule = rule};
-    TRY(make_lane_workspace(call, workers,
+    const int64_t steps = vectors * (steps_for(lines, rule) + SELECT_SHORT_FIXED_STEPS);
+    const int workers = workers_for(call, steps * SELECT_SHORT_STEP_COST_BYTES);
+    struct short_selection selection = {.lines = lines, .rule = rule};
+    TRY(make_tile_workspace(call, workers,
                             lines->length * tile_pitch(lines) + 2 * both_runs_of(lines->length),
-                            &job.workspace));
-    run_workers(call, job.workspace.workers, select_share, &job);
+                            &selection.workspace));
+    run_workers(call, selection.workspace.workers, select_share, &selection);
     return OPSIFT_OK;
 }

@@ -1,150 +1,74 @@
+/* opsift_sieve(): counts the elements of a line below, at, between and above two bounds, and
+ * returns those strictly between, in input order. It is one partition (see partition.h) whose
+ * bracket the caller gives, so that a caller can run Floyd-Rivest selection over data that is in
+ * several places. */
 #include "cpu/order/select/sieve.h"
 
-#include "cpu/order/keys/fine_keys.h"
-#include "cpu/order/keys/marks.h"
+#include "cpu/order/select/partition.h"
 
-/* Above this share of a block within the bracket, marking it first does not pay. */
-enum { CROWDED = SIEVE_BLOCK / 5 };
-
-struct counters {
-    vec below, above_low, above, nans;
-};
-
-INLINE key *sift_vector(struct counters *counters, key *kept, vec keys, vec low, vec high) {
-    const vmask above_low = vec_less(low, keys, KEY_BYTES);
-    counters->below = count_less(counters->below, keys, low);
-    counters->above_low = vec_count_up(counters->above_low, above_low, KEY_BYTES);
-    counters->above = count_less(counters->above, high, keys);
-    counters->nans = count_equal(counters->nans, keys, splat(KEY_MAX));
-    const uint64_t inside = mask_bits(above_low, KEY_BYTES) & bits_less(keys, high);
-    return kept + vec_store_bits(kept, keys, inside, KEY_BYTES);
+/* Guesses how many keys will be kept, and runs the pass again with more room if they overflow. */
+static opsift_status run_until_all_are_kept(struct call *call, struct partition_pass *pass) {
+    const int64_t length = pass->group->lines->length;
+    struct partition *const partition = pass->partitions;
+    int64_t wanted = max64(length / SIEVE_ELEMENTS_PER_KEPT_KEY, PARTITION_BLOCK_ELEMENTS);
+    do {
+        pass->capacity = min64(wanted, length);
+        partition->kept = call_scratch(call, padded_length(pass->capacity), KEY_BYTES);
+        if (!partition->kept)
+            return OPSIFT_ERROR_MEMORY;
+        run_partition_pass(call, pass);
+        /* Doubling ends the loop even if another thread is changing the line. */
+        wanted = max64(partition->counts[INSIDE], 2 * pass->capacity);
+    } while (partition->counts[INSIDE] > pass->capacity);
+    return OPSIFT_OK;
 }
 
-/* Sorts elements into the zones, and returns how many have the key of a NaN. They may lie just past
- * the part's pending keys, since those that are kept never overtake them. */
-static int64_t sift(struct sieve_part *part, struct tally *tally, struct bracket bracket,
-                    struct codec codec, const char *elements, int64_t count) {
-    const vec low = splat(bracket.low), high = splat(bracket.high);
-    struct counters counters = {0};
-    key *const first = part->pending + part->pending_count;
-    key *kept = first;
-    int64_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        __builtin_prefetch(elements + i * KEY_BYTES + PREFETCH_BYTES);
-        kept = sift_vector(&counters, kept, load_keys_at(codec, elements, i), low, high);
-    }
-    /* Lanes past the end take the low key, which is counted only as what is left over. */
-    const int64_t spare_lanes = i < count ? i + LANES - count : 0;
-    if (i < count)
-        kept = sift_vector(&counters, kept,
-                           load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low), low,
-                           high);
-    const int64_t below = sum_of_lanes(counters.below),
-                  above_low = sum_of_lanes(counters.above_low);
-    tally->counts[AT_LOW] = (uint16_t)(count - below - above_low);
-    tally->counts[INSIDE] = (uint16_t)(kept - first);
-    tally->counts[AT_HIGH] = (uint16_t)(above_low - (kept - first) - sum_of_lanes(counters.above));
-    for (int zone = 0; zone < ZONES; zone++)
-        part->counts[zone] += tally->counts[zone];
-    part->pending_count += kept - first;
-    part->below += below;
-    return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? spare_lanes : 0);
-}
-
-OWN_FRAME void sieve_block(const struct sieving *sieving, struct sieve_part *part,
-                           struct tally *tally, struct bracket bracket, const char *elements,
-                           int64_t count) {
-    const struct codec codec = sieving->codec;
-    if (part->is_crowded) {
-        const int64_t nans = sift(part, tally, bracket, codec, elements, count);
-        part->nans += sieving->counts_nans ? nans : 0;
-    } else {
-        struct marks marks;
-        char *const near = (char *)(part->pending + part->pending_count);
-        mark_block(&marks, sieving->counts_nans ? COUNTING_NANS_TOO : COUNTING_BELOW, codec,
-                   fine_bracket(codec, bracket), elements, count);
-        copy_marked(near, marks.positions.count, &marks, elements, count);
-        sift(part, tally, bracket, codec, near, marks.positions.count);
-        part->below += marks.below;
-        part->nans += marks.nans;
-    }
-    part->is_crowded =
-        tally->counts[AT_LOW] + tally->counts[INSIDE] + tally->counts[AT_HIGH] > CROWDED;
-}
-
-static void hand_over(struct sieve *sieve, struct sieve_part *part, int64_t end_block,
-                      int64_t capacity) {
-    int64_t at = atomic_fetch_add(&sieve->counts[INSIDE], part->pending_count);
-    if (at + part->pending_count <= capacity)
-        copy_bytes(sieve->kept + at, part->pending, part->pending_count * KEY_BYTES);
-    for (; part->first_pending_block < end_block; part->first_pending_block++) {
-        sieve->tallies[part->first_pending_block].kept_at = at;
-        at += sieve->tallies[part->first_pending_block].counts[INSIDE];
-    }
-    part->pending_count = 0;
-}
-
-static void note_nan(struct sieve *sieve, int64_t block) {
-    int64_t first = sieve->first_nan_block;
-    while (block < first && !atomic_compare_exchange_weak(&sieve->first_nan_block, &first, block))
-        continue;
-}
-
-static bool all_have_nan_before(const struct sieving *sieving, int64_t block) {
-    for (int64_t i = 0; i < sieving->sieve_count; i++)
-        if (sieving->sieves[i].first_nan_block >= block)
-            return false;
-    return true;
-}
-
-static void sieve_share(void *argument, int worker) {
-    const struct sieving *const sieving = argument;
-    const int64_t length = sieving->group->lines->length;
-    const struct range blocks = share_of(ceil_div(length, SIEVE_BLOCK), worker, sieving->workers);
-    struct sieve_part *const parts = sieving->parts + worker * sieving->sieve_count;
-    char *const staging =
-        sieving->staging + worker * sieving->group->count * staging_pitch(SIEVE_BLOCK);
-    for (int64_t i = 0; i < sieving->sieve_count; i++) {
-        memset(&parts[i], 0, offsetof(struct sieve_part, pending));
-        parts[i].first_pending_block = blocks.begin;
-    }
-    for (int64_t block = blocks.begin; block < blocks.end; block++) {
-        if (sieving->stops_at_nan && all_have_nan_before(sieving, block))
-            break;
-        const int64_t begin = block * SIEVE_BLOCK, count = min64(SIEVE_BLOCK, length - begin);
-        const struct plane rows = contiguous_lines(sieving->group, begin, count, staging);
-        for (int64_t i = 0; i < sieving->sieve_count; i++) {
-            struct sieve *const sieve = &sieving->sieves[i];
-            sieve_block(sieving, &parts[i], &sieve->tallies[block], sieve->bracket,
-                        plane_at(rows, sieve->line, 0).data, count);
-            if (sieving->stops_at_nan && parts[i].nans > 0)
-                note_nan(sieve, block);
-            if (parts[i].pending_count >= SIEVE_BATCH || block + 1 == blocks.end)
-                hand_over(sieve, &parts[i], block + 1, sieving->capacity);
-        }
-    }
-    for (int64_t i = 0; i < sieving->sieve_count; i++) {
-        struct sieve *const sieve = &sieving->sieves[i];
-        sieve->counts[AT_LOW] += parts[i].counts[AT_LOW];
-        sieve->counts[AT_HIGH] += parts[i].counts[AT_HIGH];
-        sieve->below += parts[i].below;
-        sieve->nans += parts[i].nans;
+/* Threads append their kept keys in any order. Following the blocks restores that of the line. */
+static void store_kept(char *elements, struct codec codec, const struct partition *partition,
+                       int64_t blocks) {
+    for (const struct block_tally *tally = partition->tallies; tally < partition->tallies + blocks;
+         tally++) {
+        store_elements(codec, elements, partition->kept + tally->kept_at, tally->counts[INSIDE]);
+        elements += (int64_t)tally->counts[INSIDE] * KEY_BYTES;
     }
 }
 
-void run_sieves(const struct call *call, struct sieving *sieving) {
-    for (int64_t i = 0; i < sieving->sieve_count; i++) {
-        struct sieve *const sieve = &sieving->sieves[i];
-        for (int zone = 0; zone < ZONES; zone++)
-            atomic_init(&sieve->counts[zone], 0);
-        atomic_init(&sieve->below, 0);
-        atomic_init(&sieve->nans, 0);
-        atomic_init(&sieve->first_nan_block, INT64_MAX);
-    }
-    run_workers(call, sieving->workers, sieve_share, sieving);
-    /* Whole vectors are read from the kept keys, so what follows them must be defined. */
-    for (int64_t i = 0; i < sieving->sieve_count; i++)
-        vec_store(sieving->sieves[i].kept +
-                      min64(sieving->sieves[i].counts[INSIDE], sieving->capacity),
-                  (vec){0});
+opsift_status sieve_line(struct call *call, const struct lines *line, struct sieve_query *query) {
+    const struct codec codec = codec_for(line->starts.dtypes[LINES_INPUT], false);
+    const int64_t blocks = ceil_div(line->length, PARTITION_BLOCK_ELEMENTS);
+    const int workers = workers_for(call, line->length * KEY_BYTES);
+    struct line_group_walk groups;
+    start_line_groups(&groups, line, (struct range){0, 1}, 1);
+    next_line_group(&groups);
+
+    struct partition partition = {
+        .bracket = {key_of(codec, query->low), key_of(codec, query->high)},
+        .tallies = call_scratch(call, blocks, sizeof(struct block_tally))};
+    struct partition_pass pass = {
+        .group = &groups.group,
+        .codec = codec,
+        .counts_nans = has_nans(codec),
+        .partitions = &partition,
+        .partition_count = 1,
+        .workers = workers,
+        .parts = call_scratch(call, workers, sizeof(struct worker_partition)),
+        .staging = call_scratch(call, lines_are_contiguous(line) ? 0 : workers,
+                                staging_pitch(PARTITION_BLOCK_ELEMENTS))};
+    if (!partition.tallies || !pass.parts || !pass.staging)
+        return OPSIFT_ERROR_MEMORY;
+    TRY(run_until_all_are_kept(call, &pass));
+
+    query->between = call_scratch(call, partition.counts[INSIDE], KEY_BYTES);
+    if (!query->between)
+        return OPSIFT_ERROR_MEMORY;
+    store_kept(query->between, codec, &partition, blocks);
+    int64_t *const counts = query->counts;
+    counts[OPSIFT_BELOW] = partition.below;
+    counts[OPSIFT_AT_LOW] = partition.counts[AT_LOW];
+    counts[OPSIFT_BETWEEN] = partition.counts[INSIDE];
+    counts[OPSIFT_AT_HIGH] = partition.counts[AT_HIGH];
+    counts[OPSIFT_ABOVE] = line->length - counts[OPSIFT_BELOW] - counts[OPSIFT_AT_LOW] -
+                           counts[OPSIFT_BETWEEN] - counts[OPSIFT_AT_HIGH];
+    counts[OPSIFT_NANS] = partition.nans;
+    return OPSIFT_OK;
 }

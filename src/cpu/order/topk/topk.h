@@ -1,34 +1,30 @@
-/* Finds the first k entries of a contiguous line without sorting the rest.
- *
- * For a small k, one read folds the line into the minima of small groups. The k-th of those bounds
- * the k-th entry, and only the few blocks whose minima reach it are read again. That takes no luck
- * and no branch, so sorted input is as quick as any. For a large k the bound is found exactly. */
+/* The first k entries of the stable sort of a contiguous line, without sorting the rest. */
 #ifndef OPSIFT_CPU_ORDER_TOPK_TOPK_H
 #define OPSIFT_CPU_ORDER_TOPK_TOPK_H
 
-#include "cpu/order/select/search.h"
-#include "cpu/order/sort/sorter.h"
-#include "cpu/order/topk/cut.h"
+#include "cpu/order/select/floyd_rivest.h"
+#include "cpu/order/sort/sort.h"
+#include "cpu/order/topk/threshold.h"
 
-/* The scratch of one team. */
-struct picker {
-    struct sorter sorter;
-    const struct lines *line; /* the shape of one contiguous line, for the search */
+/* The method that suits the length and k, and the scratch of one team of threads. */
+struct topk_plan {
+    struct sort_setup setup;
+    const struct lines *line; /* the shape of one contiguous line, for `floyd_rivest` */
     int64_t length, k;
     bool in_input_order, sorts_all;
-    int64_t block;         /* the elements that fold into one vector of minima */
-    key *keys, *spare;     /* those minima */
-    struct search *search; /* in their place, for a long line that is not folded */
-    struct picks picks;
-    int64_t *order;
+    int64_t block;     /* the elements for each vector of minima; LANES if none are taken */
+    key *keys, *spare; /* for quickselect among the minima, or among all keys */
+    struct floyd_rivest *floyd_rivest; /* instead, for a long line with no minima */
+    struct candidates candidates;
+    int64_t *order; /* of the candidates, once sorted */
 };
 
-/* Makes a picker for each team, or returns NULL. */
-struct picker *make_pickers(struct call *call, const struct lines *lines,
-                            const struct sorting *sorting, struct teams teams)
-    PER_KEY(make_pickers);
+/* Makes a plan for each team, or returns NULL if memory is short. */
+struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
+                                  const struct sorting *sorting, struct teams teams)
+    PER_KEY(make_topk_plans);
 
-void pick_first(struct picker *picker, const char *elements, char *values, int64_t *indices)
-    PER_KEY(pick_first);
+void topk_of_line(struct topk_plan *plan, const char *elements, char *values, int64_t *indices)
+    PER_KEY(topk_of_line);
 
 #endif

@@ -1,6 +1,16 @@
+/* unique by sorting and run-length encoding. Equal rows are neighbours once sorted, and a bitmap
+ * records where each run of them starts:
+ *
+ *     input   7 4 7 5      sorted   4 5 7 7      starts   1 1 1 0
+ *
+ * The rows at the starts are the values, and the distances between starts are the counts. The
+ * number of starts up to a row gives its inverse. unique_consecutive skips the sort, and elements
+ * with a small range of keys go to count_table.c instead. */
 #include "cpu/order/unique/unique.h"
 
-#include "cpu/order/sort/sorter.h"
+#include "cpu/mask/bitmap.h"
+#include "cpu/order/sort/sort.h"
+#include "cpu/order/unique/count_table.h"
 
 struct runs {
     const struct uniqueness *uniqueness;
@@ -12,19 +22,20 @@ struct runs {
     struct unique_outputs outputs;
 };
 
-struct state {
-    bool has_histogram;
-    struct histogram histogram;
+/* What find_unique() leaves for store_unique(). */
+struct unique_state {
+    bool has_table;
+    struct count_table table;
     struct runs runs;
 };
 
-/* The lanes whose elements are not equal, which NaNs never are. */
+/* The lanes whose elements differ. A NaN differs from everything, even another NaN. */
 INLINE uint64_t unequal_lanes(struct codec codec, vec a, vec b) {
     const uint64_t nans = has_nans(codec) ? bits_equal(a, splat(KEY_MAX)) : 0;
     return (bits_equal(a, b) ^ ALL_LANES) | nans;
 }
 
-/* A bit for each of up to a word's worth of pairs. */
+/* Sets bit i if a[i] and b[i] differ, for up to 64 pairs. Bits from `count` on are clear. */
 INLINE uint64_t unequal_pairs(struct codec codec, const char *a, const char *b, int64_t count) {
     uint64_t word = 0;
     int64_t i = 0;
@@ -53,6 +64,7 @@ static bool starts_run(const struct runs *runs, int64_t place) {
     return false;
 }
 
+/* A bit for each of up to 64 rows from `first` on, set if the row differs from the one before. */
 static uint64_t starts_among(const struct runs *runs, int64_t first, int64_t count) {
     if (runs->uniqueness->cols == 1) {
         const char *const elements = runs->rows + first * KEY_BYTES;
@@ -66,7 +78,7 @@ static uint64_t starts_among(const struct runs *runs, int64_t first, int64_t cou
     return word;
 }
 
-static void mark_share(void *argument, int worker) {
+static void find_starts_share(void *argument, int worker) {
     const struct runs *const runs = argument;
     struct bitmap *const starts = runs->starts;
     const struct range blocks = share_of(starts->blocks, worker, runs->workers);
@@ -102,24 +114,26 @@ static opsift_status sort_single_elements(struct call *call, struct runs *runs) 
     const struct uniqueness *const uniqueness = runs->uniqueness;
     const int64_t count = uniqueness->rows;
     const bool needs_order = uniqueness->wants_inverse || KEY_BITS < 32;
+    const int64_t key_cost =
+        needs_order ? UNIQUE_STABLE_SORT_COST_BYTES : UNIQUE_PLAIN_SORT_COST_BYTES;
     key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
     int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
-    const struct sorter sorter = {
-        call, runs->codec, workers_for(call, count * SORT_COST_BYTES / (needs_order ? 2 : 4)),
-        call_scratch(call, 1, needs_order ? sorter_scratch_bytes(count) : 0)};
-    if (!sorted || !order || !sorter.scratch)
+    const struct sort_setup setup = {
+        call, runs->codec, workers_for(call, count * key_cost),
+        call_scratch(call, 1, needs_order ? sort_scratch_bytes(count) : 0)};
+    if (!sorted || !order || !setup.scratch)
         return OPSIFT_ERROR_MEMORY;
     if (needs_order)
-        sort_line(&sorter, uniqueness->data, count, (char *)sorted, order);
+        stable_sort(&setup, uniqueness->data, count, (char *)sorted, order);
     else
-        sort_elements(&sorter, uniqueness->data, count, sorted);
+        sort_elements(&setup, uniqueness->data, count, sorted);
     runs->rows = (const char *)sorted;
     runs->order = needs_order ? order : NULL;
     return OPSIFT_OK;
 }
 
 opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) {
-    struct state *const state = uniqueness->state = call_scratch(call, 1, sizeof *state);
+    struct unique_state *const state = uniqueness->state = call_scratch(call, 1, sizeof *state);
     if (!state)
         return OPSIFT_ERROR_MEMORY;
     const int64_t count = uniqueness->rows;
@@ -127,23 +141,24 @@ opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) {
     *runs = (struct runs){.uniqueness = uniqueness,
                           .codec = codec_for(uniqueness->dtype, false),
                           .rows = uniqueness->data,
-                          .workers = workers_for(call, count * (uniqueness->cols * KEY_BYTES + 4))};
-    state->has_histogram = false;
+                          .workers = workers_for(call, count * (uniqueness->cols * KEY_BYTES +
+                                                                UNIQUE_ROW_COST_BYTES))};
+    state->has_table = false;
     if (!uniqueness->is_consecutive && uniqueness->cols > 1) {
         TRY(sort_slices(call, runs));
     } else if (!uniqueness->is_consecutive &&
-               !has_trend(NEVER_FALLS, runs->codec, runs->rows, count)) {
-        const struct survey survey =
-            survey_line(call, runs->workers, runs->codec, runs->rows, count);
-        state->has_histogram = suits_histogram(uniqueness, survey);
-        if (state->has_histogram)
-            return fill_histogram(call, uniqueness, survey, &state->histogram);
+               !is_monotonic(NON_DECREASING, runs->codec, runs->rows, count)) {
+        const struct key_stats stats =
+            measure_keys(call, runs->workers, runs->codec, runs->rows, count);
+        state->has_table = suits_count_table(uniqueness, stats);
+        if (state->has_table)
+            return fill_count_table(call, uniqueness, stats, &state->table);
         TRY(sort_single_elements(call, runs));
     }
     runs->starts = make_bitmap(call, count);
     if (!runs->starts)
         return OPSIFT_ERROR_MEMORY;
-    run_workers(call, runs->workers, mark_share, runs);
+    run_workers(call, runs->workers, find_starts_share, runs);
     uniqueness->count = finish_bitmap(runs->starts);
     return OPSIFT_OK;
 }
@@ -160,6 +175,7 @@ static int64_t next_start(const struct bitmap *starts, int64_t block) {
     return word * WORD_BITS + __builtin_ctzll(starts->words[word]);
 }
 
+/* Stores the value and the count of each run that starts in `block`. */
 static void store_runs(const struct runs *runs, int64_t block, const struct positions *found) {
     const int64_t first = block * BITMAP_BLOCK, before = runs->starts->before[block];
     const int64_t count = found->count, row_bytes = runs->uniqueness->cols * KEY_BYTES;
@@ -184,7 +200,6 @@ static void store_runs(const struct runs *runs, int64_t block, const struct posi
 }
 
 static void store_inverse(const struct runs *runs, int64_t block) {
-    enum { AHEAD = 32 };
     const int64_t length = runs->starts->length, end = min64((block + 1) * BITMAP_BLOCK, length);
     const int64_t *const order = runs->order;
     char *restrict const inverse = runs->outputs.inverse;
@@ -194,7 +209,8 @@ static void store_inverse(const struct runs *runs, int64_t block) {
         for (int64_t i = first; i < min64(first + WORD_BITS, end); i++, word >>= 1) {
             run += (int64_t)(word & 1);
             if (order)
-                __builtin_prefetch(inverse + order[min64(i + AHEAD, length - 1)] * 8, 1);
+                __builtin_prefetch(
+                    inverse + order[min64(i + UNIQUE_INVERSE_PREFETCH_ROWS, length - 1)] * 8, 1);
             store_integer(inverse + (order ? order[i] : i) * 8, run, 8);
         }
     }
@@ -215,9 +231,9 @@ static void store_share(void *argument, int worker) {
 
 opsift_status store_unique(struct call *call, const struct uniqueness *uniqueness,
                            const struct unique_outputs *outputs) {
-    struct state *const state = uniqueness->state;
-    if (state->has_histogram) {
-        store_histogram(call, &state->histogram, outputs);
+    struct unique_state *const state = uniqueness->state;
+    if (state->has_table) {
+        store_from_count_table(call, &state->table, outputs);
     } else {
         state->runs.outputs = *outputs;
         run_workers(call, state->runs.workers, store_share, &state->runs);

@@ -1,0 +1,60 @@
+/* Partitions long lines around two pivots, called a bracket, in one read and without moving them.
+ * Only the keys strictly inside the bracket are kept, and the others are counted. Keys equal to a
+ * bracket's ends are only counted too, so ties cannot flood the buffer. With the bracket [3, 7]:
+ *
+ *     keys   5 1 7 9 3 4 3      below 1, at low 2, inside 2, at high 1      kept   5 4
+ *
+ * Floyd-Rivest selection and the sieve are both built on it. */
+#ifndef OPSIFT_CPU_ORDER_SELECT_PARTITION_H
+#define OPSIFT_CPU_ORDER_SELECT_PARTITION_H
+
+#include "cpu/order/keys/line_groups.h"
+
+#include <stdatomic.h>
+
+/* Where a key lies within a bracket. If the two ends are equal, their key is AT_LOW. */
+enum zone { AT_LOW, INSIDE, AT_HIGH, ZONES };
+
+/* What one block of a line held. From these, a key's position is found by reading one block. */
+struct block_tally {
+    uint16_t counts[ZONES];
+    int64_t kept_at; /* where its keys from inside the bracket start in `kept` */
+};
+
+/* One line against one bracket. */
+struct partition {
+    int64_t line; /* within the group */
+    struct key_range bracket;
+    struct block_tally *tallies; /* one for each block of the line */
+    key *kept;                   /* complete only if counts[INSIDE] is within the capacity */
+    _Atomic int64_t counts[ZONES], below, nans;
+    _Atomic int64_t first_nan_block; /* if the pass stops at a NaN; INT64_MAX for none */
+};
+
+/* One worker's share of a partition. Its kept keys wait in `pending` and are flushed in batches, to
+ * touch shared memory rarely. */
+struct worker_partition {
+    int64_t counts[ZONES], below, nans;
+    int64_t first_pending_block, pending_count;
+    bool is_dense; /* much of the last block was within the bracket */
+    _Alignas(CACHE_LINE) key pending[PARTITION_FLUSH_KEYS + PARTITION_BLOCK_ELEMENTS + LANES];
+};
+
+/* One read of a group of lines, which serves any number of partitions of them. */
+struct partition_pass {
+    const struct line_group *group;
+    struct codec codec;
+    bool counts_nans;
+    bool stops_at_nan; /* once every line has one; only `nans` and its block are then valid */
+    struct partition *partitions;
+    int64_t partition_count;
+    int64_t capacity; /* of each `kept` */
+    int workers;
+    struct worker_partition *parts; /* for each worker and partition */
+    char *staging;                  /* a block of the group for each worker */
+};
+
+void run_partition_pass(const struct call *call, struct partition_pass *pass)
+    PER_KEY(run_partition_pass);
+
+#endif

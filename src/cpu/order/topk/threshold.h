@@ -1,0 +1,40 @@
+/* Collects the candidates for top-k: the elements of a line that pass a threshold. */
+#ifndef OPSIFT_CPU_ORDER_TOPK_THRESHOLD_H
+#define OPSIFT_CPU_ORDER_TOPK_THRESHOLD_H
+
+#include "cpu/order/keys/keys.h"
+
+/* Keys below `limit` pass, and so do those equal to it before position `ties_end`. So what passes
+ * is always a prefix of the stable sort, however many keys tie. */
+struct threshold {
+    struct codec codec;
+    const char *elements;
+    key limit;
+    int64_t ties_end;
+};
+
+/* Elements in input order, with their positions. */
+struct candidates {
+    char *elements;
+    int64_t *positions;
+    int64_t count, capacity;
+};
+
+/* Appends zeros until there are `count` candidates. Too few pass only if another thread is changing
+ * the line, and the outputs must be defined even then. */
+INLINE void pad_candidates(struct candidates *candidates, int64_t count) {
+    for (; candidates->count < count; candidates->count++) {
+        candidates->positions[candidates->count] = 0;
+        store_integer(candidates->elements + candidates->count * KEY_BYTES, 0, KEY_BYTES);
+    }
+}
+
+/* Appends what passes within `range`, as far as there is room. */
+void collect_in_range(const struct threshold *threshold, struct range range,
+                      struct candidates *candidates) PER_KEY(collect_in_range);
+
+/* The same for a whole line, which `workers` threads share. */
+void collect_in_line(const struct call *call, int workers, const struct threshold *threshold,
+                     int64_t length, struct candidates *candidates) PER_KEY(collect_in_line);
+
+#endif
