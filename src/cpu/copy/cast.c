@@ -1,11 +1,16 @@
-/* Casts. A block is widened into one of three carriers, which loses nothing that the target could
- * hold, and then narrowed: a few dozen loops serve every pair of dtypes. */
-#include "core/convert.h"
-#include "cpu/copy/plane.h"
+/* Casts contiguous elements. They are first widened to a carrier, which is float32, float64 or
+ * int64, and then narrowed to the target. The carrier is chosen to lose nothing that the target
+ * could hold, so a few dozen loops serve every pair of dtypes. For example:
+ *
+ *     int8 -> float32 -> float16
+ *     float16 -> float64 -> int16
+ *     uint8 -> int64 -> int32 */
+#include "cpu/copy/cast.h"
 
-/* Carriers and transpositions take turns in one buffer. */
-enum { BLOCK = LEAST_STAGING_BYTES / sizeof(int64_t) };
-enum { TILE_BYTES = 4 << 10, TRANSPOSED_TILE_ROWS = 16, SHORTEST_UNTILED_ROW = 256 };
+#include "core/convert.h"
+#include "cpu/copy/rows.h"
+
+enum { BUFFER_ELEMENTS = CAST_BUFFER_BYTES / sizeof(int64_t) };
 
 INLINE void convert_all(char *restrict to, opsift_dtype to_dtype, const char *restrict from,
                         opsift_dtype from_dtype, int64_t count) {
@@ -43,6 +48,7 @@ static void widen(char *to, opsift_dtype carrier, const char *from, opsift_dtype
         widen_to(to, OPSIFT_INT64, from, dtype, count);
 }
 
+/* Keeps the low `width` bytes of each int64. */
 static void wrap_integers(char *to, int width, const char *from, int64_t count) {
     switch (width) {
     case 1: convert_all(to, OPSIFT_INT8, from, OPSIFT_INT64, count); break;
@@ -52,6 +58,7 @@ static void wrap_integers(char *to, int width, const char *from, int64_t count) 
     }
 }
 
+/* Casts to bool. That needs no carrier, and dtypes with the same zeros share a loop. */
 static void test_nonzero(char *to, const char *from, opsift_dtype dtype, int64_t count) {
     switch (dtype) {
     case OPSIFT_FLOAT16:
@@ -74,9 +81,9 @@ static opsift_dtype carrier_for(opsift_dtype to, opsift_dtype from) {
     return dtype_kind(from) == KIND_FLOAT ? OPSIFT_FLOAT64 : OPSIFT_INT64;
 }
 
-/* Up to BLOCK contiguous real numbers, whose target is not a carrier. */
-static void cast_through(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
-                         opsift_dtype from_dtype, int64_t count) {
+/* Casts up to BUFFER_ELEMENTS real numbers to a dtype that is not a carrier. */
+static void cast_through_carrier(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
+                                 opsift_dtype from_dtype, int64_t count) {
     const opsift_dtype carrier = carrier_for(to_dtype, from_dtype);
     if (from_dtype != carrier) {
         widen((char *)buffer, carrier, from, from_dtype, count);
@@ -102,13 +109,14 @@ static void cast_reals(int64_t *buffer, char *to, opsift_dtype to_dtype, const c
         widen(to, to_dtype, from, from_dtype, count);
         return;
     }
-    for (int64_t done = 0; done < count; done += BLOCK)
-        cast_through(buffer, to + done * dtype_width(to_dtype), to_dtype,
-                     from + done * dtype_width(from_dtype), from_dtype, min64(BLOCK, count - done));
+    for (int64_t done = 0; done < count; done += BUFFER_ELEMENTS)
+        cast_through_carrier(buffer, to + done * dtype_width(to_dtype), to_dtype,
+                             from + done * dtype_width(from_dtype), from_dtype,
+                             min64(BUFFER_ELEMENTS, count - done));
 }
 
-static void cast_run(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
-                     opsift_dtype from_dtype, int64_t count) {
+void cast_run(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
+              opsift_dtype from_dtype, int64_t count) {
     const bool to_complex = dtype_kind(to_dtype) == KIND_COMPLEX;
     if (to_complex != (dtype_kind(from_dtype) == KIND_COMPLEX))
         convert_all(to, to_dtype, from, from_dtype, count);
@@ -117,46 +125,4 @@ static void cast_run(int64_t *buffer, char *to, opsift_dtype to_dtype, const cha
     else
         cast_reals(buffer, to, dtype_real(to_dtype), from, dtype_real(from_dtype),
                    count << to_complex);
-}
-
-static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
-    const int width = dtype_width(plane.dtype);
-    return plane.col_stride == width && (rows == 1 || plane.row_stride == cols * width);
-}
-
-/* A tile is staged on each side where it is not dense. */
-static void cast_tile(int64_t *buffer, struct plane to, struct plane from, int64_t rows,
-                      int64_t cols) {
-    _Alignas(CACHE_LINE) char tile[TILE_BYTES];
-    char *const after = tile + TILE_BYTES - rows * cols * dtype_width(to.dtype);
-    const struct plane in = is_dense(from, rows, cols) ? from : dense_plane(tile, cols, from.dtype);
-    const struct plane out = is_dense(to, rows, cols) ? to : dense_plane(after, cols, to.dtype);
-    const struct room staging = {(char *)buffer, LEAST_STAGING_BYTES};
-    if (in.data != from.data)
-        copy_plane_through(&in, &from, rows, cols, staging);
-    cast_run(buffer, out.data, out.dtype, in.data, in.dtype, rows * cols);
-    if (out.data != to.data)
-        copy_plane_through(&to, &out, rows, cols, staging);
-}
-
-void cast_plane(const struct plane *to, const struct plane *from, int64_t rows, int64_t cols) {
-    _Alignas(CACHE_LINE) int64_t buffer[BLOCK];
-    if (is_dense(*to, 1, cols) && is_dense(*from, 1, cols) &&
-        (rows == 1 || cols >= SHORTEST_UNTILED_ROW)) {
-        for (int64_t row = 0; row < rows; row++)
-            cast_run(buffer, plane_at(*to, row, 0).data, to->dtype, plane_at(*from, row, 0).data,
-                     from->dtype, cols);
-        return;
-    }
-    /* The largest power of two for which both sides fit. */
-    const int64_t tile_size =
-        TILE_BYTES >> bit_length((uint64_t)(dtype_width(to->dtype) + dtype_width(from->dtype) - 1));
-    const bool is_transposed = rows > 1 && from->row_stride == dtype_width(from->dtype);
-    const int64_t tile_cols =
-        min64(cols, is_transposed ? tile_size / min64(rows, TRANSPOSED_TILE_ROWS) : tile_size);
-    const int64_t tile_rows = tile_size / tile_cols;
-    for (int64_t row = 0; row < rows; row += tile_rows)
-        for (int64_t col = 0; col < cols; col += tile_cols)
-            cast_tile(buffer, plane_at(*to, row, col), plane_at(*from, row, col),
-                      min64(tile_rows, rows - row), min64(tile_cols, cols - col));
 }

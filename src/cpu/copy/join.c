@@ -1,17 +1,27 @@
-/* Copies the many pieces of a join as one job, divided evenly among threads. */
+/* Joins, as for cat, stack and the padding of sequences. All pieces are copied in one parallel
+ * step, which is divided evenly among threads whatever their sizes. The way depends on how the
+ * pieces A, B and C lie in the output:
+ *
+ *     A A A A    By elements, for any pieces: each worker takes a range of all their elements.
+ *     B B B B
+ *
+ *     A A B C    By bands, for pieces side by side: each worker takes some rows of the output,
+ *     A A B C    across all pieces.
+ *
+ *     A B C      By columns, for pieces of one column each: they are transposed together.
+ *     A B C */
 #include "cpu/copy/kernels.h"
 #include "cpu/copy/plane.h"
+#include "cpu/tuning/copy.h"
 
-enum { BAND_BYTES = 128 << 10, FEWEST_NARROW_ROWS = 16, FEWEST_WIDE_ROWS = 64 };
-enum { PANEL_PIECES = 256, RAGGED_PIECES = 64, RAGGED_BYTES = 512, PIECE_COST_BYTES = 256 };
-
-struct job {
+struct join_plan {
     const struct join *join;
     struct workspace workspace;
     int64_t column_width; /* if each piece is one narrow, contiguous column of the output; else 0 */
 };
 
-/* `row` counts from the piece's first row. */
+/* Copies a rectangle of a piece to the output. `row` and `col` count from the piece's first
+ * element. */
 INLINE void copy_within_piece(const struct join *join, const struct piece *piece, int64_t row,
                               int64_t rows, int64_t col, int64_t cols, struct room room) {
     struct plane to = plane_at(join->to, piece->first_row + row, col);
@@ -40,15 +50,15 @@ static void copy_elements_of_piece(const struct join *join, const struct piece *
 }
 
 static void copy_share_of_elements(void *argument, int worker) {
-    const struct job *const job = argument;
-    const struct room room = room_of(&job->workspace, worker);
-    struct range range = share_of(job->join->count, worker, job->workspace.workers);
-    for (const struct piece *piece = job->join->pieces; range.end > 0; piece++) {
+    const struct join_plan *const plan = argument;
+    const struct room room = room_of(&plan->workspace, worker);
+    struct range range = share_of(plan->join->count, worker, plan->workspace.workers);
+    for (const struct piece *piece = plan->join->pieces; range.end > 0; piece++) {
         const int64_t count = piece->rows * piece->cols;
         if (range.begin <= 0 && range.end >= count)
-            copy_within_piece(job->join, piece, 0, piece->rows, 0, piece->cols, room);
+            copy_within_piece(plan->join, piece, 0, piece->rows, 0, piece->cols, room);
         else
-            copy_elements_of_piece(job->join, piece,
+            copy_elements_of_piece(plan->join, piece,
                                    (struct range){max64(range.begin, 0), min64(range.end, count)},
                                    room);
         range.begin -= count;
@@ -58,14 +68,14 @@ static void copy_share_of_elements(void *argument, int worker) {
 
 /* Pieces that lie side by side fill a band of rows together, while it is in the cache. */
 static void copy_share_of_bands(void *argument, int worker) {
-    const struct job *const job = argument;
-    const struct join *const join = job->join;
-    const struct range share = share_of(join->shared_rows, worker, job->workspace.workers);
-    const struct room room = room_of(&job->workspace, worker);
-    /* Narrow pieces come back to each other's cache lines. Wide ones gain more from long reads. */
-    const bool is_wide = join->pieces[0].cols * dtype_width(join->to.dtype) >= 2L * CACHE_LINE;
-    const int64_t height = max64(BAND_BYTES / max64(abs64(join->to.row_stride), 1),
-                                 is_wide ? FEWEST_WIDE_ROWS : FEWEST_NARROW_ROWS);
+    const struct join_plan *const plan = argument;
+    const struct join *const join = plan->join;
+    const struct range share = share_of(join->shared_rows, worker, plan->workspace.workers);
+    const struct room room = room_of(&plan->workspace, worker);
+    const bool is_wide =
+        join->pieces[0].cols * dtype_width(join->to.dtype) >= JOIN_WIDE_PIECE_LEAST_BYTES;
+    const int64_t height = max64(JOIN_BAND_BYTES / max64(abs64(join->to.row_stride), 1),
+                                 is_wide ? JOIN_WIDE_BAND_LEAST_ROWS : JOIN_NARROW_BAND_LEAST_ROWS);
     for (int64_t top = share.begin; top < share.end; top += height) {
         const int64_t bottom = min64(top + height, share.end);
         for (const struct piece *piece = join->pieces; piece < join->pieces + join->piece_count;
@@ -79,26 +89,28 @@ static void copy_share_of_bands(void *argument, int worker) {
 }
 
 static void copy_share_of_columns(void *argument, int worker) {
-    const struct job *const job = argument;
-    const struct join *const join = job->join;
+    const struct join_plan *const plan = argument;
+    const struct join *const join = plan->join;
     const bool cuts_rows = join->shared_rows >= join->piece_count;
     struct range rows = {0, join->shared_rows}, pieces = {0, join->piece_count};
     if (cuts_rows)
-        rows = share_of(rows.end, worker, job->workspace.workers);
+        rows = share_of(rows.end, worker, plan->workspace.workers);
     else
-        pieces = share_of(pieces.end, worker, job->workspace.workers);
-    const char *columns[PANEL_PIECES];
-    for (int64_t first = pieces.begin; first < pieces.end; first += PANEL_PIECES) {
-        const int64_t count = min64(PANEL_PIECES, pieces.end - first);
+        pieces = share_of(pieces.end, worker, plan->workspace.workers);
+    const char *columns[JOIN_PANEL_PIECES];
+    for (int64_t first = pieces.begin; first < pieces.end; first += JOIN_PANEL_PIECES) {
+        const int64_t count = min64(JOIN_PANEL_PIECES, pieces.end - first);
         for (int64_t i = 0; i < count; i++)
-            columns[i] = join->pieces[first + i].from.data + rows.begin * job->column_width;
+            columns[i] = join->pieces[first + i].from.data + rows.begin * plan->column_width;
         struct plane to = plane_at(join->to, rows.begin, 0);
-        to.data += first * job->column_width;
-        gather_columns(&to, columns, rows.end - rows.begin, count, (int)job->column_width);
+        to.data += first * plan->column_width;
+        gather_columns(&to, columns, rows.end - rows.begin, count, (int)plan->column_width);
     }
 }
 
-/* A band of a column that its piece does not fill is put together in `staged`. */
+/* The elements of a one-column piece in the rows of `band`. That is the piece itself if it
+ * covers the band, and `padding` if it lies outside. Otherwise the two are put together in
+ * `staged`. */
 INLINE const char *padded_column(const struct piece *piece, struct range band, int64_t width,
                                  const char *padding, char *staged) {
     const int64_t begin = max64(band.begin, piece->first_row);
@@ -113,27 +125,29 @@ INLINE const char *padded_column(const struct piece *piece, struct range band, i
     return staged;
 }
 
-/* The columns that are staged at once, and one of padding. */
+/* How many columns a worker has buffers for: those of a panel, and one of padding. */
 INLINE int64_t ragged_columns(const struct join *join) {
-    return min64(join->piece_count, RAGGED_PIECES) + 1;
+    return min64(join->piece_count, JOIN_RAGGED_PANEL_PIECES) + 1;
 }
 
-_Static_assert((RAGGED_PIECES + 1) * MAX_WIDTH <= LEAST_WORKSPACE_BYTES, "a row always fits");
+_Static_assert((JOIN_RAGGED_PANEL_PIECES + 1) * MAX_WIDTH <= LEAST_WORKSPACE_BYTES,
+               "a row always fits");
 
+/* For columns that begin or end in different rows, as when sequences are padded to one length. */
 static void copy_share_of_ragged_columns(void *argument, int worker) {
-    const struct job *const job = argument;
-    const struct join *const join = job->join;
-    struct room room = room_of(&job->workspace, worker);
+    const struct join_plan *const plan = argument;
+    const struct join *const join = plan->join;
+    struct room room = room_of(&plan->workspace, worker);
     const int64_t column_bytes = room.bytes / ragged_columns(join) / MAX_WIDTH * MAX_WIDTH;
-    const int64_t width = job->column_width, height = column_bytes / width;
-    const struct range rows = share_of(join->shared_rows, worker, job->workspace.workers);
+    const int64_t width = plan->column_width, height = column_bytes / width;
+    const struct range rows = share_of(join->shared_rows, worker, plan->workspace.workers);
     char *const padding = take_room(&room, column_bytes);
     fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), column_bytes);
     for (int64_t top = rows.begin; top < rows.end; top += height) {
         const struct range band = {top, min64(top + height, rows.end)};
-        for (int64_t first = 0; first < join->piece_count; first += RAGGED_PIECES) {
-            const int64_t count = min64(RAGGED_PIECES, join->piece_count - first);
-            const char *columns[RAGGED_PIECES];
+        for (int64_t first = 0; first < join->piece_count; first += JOIN_RAGGED_PANEL_PIECES) {
+            const int64_t count = min64(JOIN_RAGGED_PANEL_PIECES, join->piece_count - first);
+            const char *columns[JOIN_RAGGED_PANEL_PIECES];
             for (int64_t i = 0; i < count; i++)
                 columns[i] = padded_column(&join->pieces[first + i], band, width, padding,
                                            room.memory + i * column_bytes);
@@ -144,7 +158,9 @@ static void copy_share_of_ragged_columns(void *argument, int worker) {
     }
 }
 
-/* Stacking along the last dimension, or nearly so, is a transposition. */
+/* The bytes in a row of each piece, if the pieces are equal, contiguous columns no wider than an
+ * element can be; otherwise 0. Such a join, as in stacking along the last dimension, is a
+ * transposition. */
 static int64_t column_width(const struct join *join) {
     const int width = dtype_width(join->to.dtype);
     const int64_t cols = join->pieces[0].cols, bytes = cols * width;
@@ -165,25 +181,25 @@ static int64_t room_for_join(const struct join *join, int64_t column_width) {
     if (!column_width)
         return staging_bytes_for(join->count * dtype_width(join->to.dtype));
     const int64_t column_bytes = round_up(join->shared_rows * column_width, CACHE_LINE);
-    return join->padding ? ragged_columns(join) * min64(column_bytes, RAGGED_BYTES) : 0;
+    return join->padding ? ragged_columns(join) * min64(column_bytes, JOIN_RAGGED_COLUMN_BYTES) : 0;
 }
 
 opsift_status cpu_join(struct call *call, const struct join *join) {
-    const int64_t bytes =
-        join->count * dtype_width(join->to.dtype) * (join->shared_rows > 1 ? 2 : 1);
+    const int64_t bytes = join->count * dtype_width(join->to.dtype) *
+                          (join->shared_rows > 1 ? JOIN_SIDE_BY_SIDE_COST_FACTOR : 1);
     const int64_t width = column_width(join);
-    struct job job = {
+    struct join_plan plan = {
         join,
-        call_workspace(call, workers_for(call, bytes + join->piece_count * PIECE_COST_BYTES),
+        call_workspace(call, workers_for(call, bytes + join->piece_count * JOIN_PIECE_COST_BYTES),
                        room_for_join(join, width)),
         width};
-    const int workers = job.workspace.workers;
-    if (job.column_width)
+    const int workers = plan.workspace.workers;
+    if (plan.column_width)
         run_workers(call, workers,
-                    join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &job);
+                    join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &plan);
     else if (join->shared_rows > 1 && divides_well(join->shared_rows, workers))
-        run_workers(call, workers, copy_share_of_bands, &job);
+        run_workers(call, workers, copy_share_of_bands, &plan);
     else
-        run_workers(call, workers, copy_share_of_elements, &job);
+        run_workers(call, workers, copy_share_of_elements, &plan);
     return OPSIFT_OK;
 }

@@ -1,13 +1,14 @@
-/* Copies that permute dimensions too small to transpose in vectors. The offsets of a block of the
- * target are listed once, and serve every block. */
+/* Copies that permute dimensions too small to transpose in vectors. */
 #ifndef OPSIFT_CPU_COPY_PERMUTE_H
 #define OPSIFT_CPU_COPY_PERMUTE_H
 
-#include "cpu/copy/plane.h"
+#include "cpu/runtime/parallel.h"
+#include "cpu/simd/vector.h"
 
-/* `loop` is in the memory order of its target. */
-bool suits_offsets(const struct loop *loop) PER_ISA(suits_offsets);
+/* Whether this is the best way to copy `loop`, which is in the memory order of its target. */
+bool should_permute_by_offsets(const struct loop *loop) PER_ISA(should_permute_by_offsets);
 
-loop_task copy_by_offsets PER_ISA(copy_by_offsets);
+/* Copies a part of such a loop. It uses neither its argument nor its room. */
+loop_task permute_by_offsets PER_ISA(permute_by_offsets);
 
 #endif

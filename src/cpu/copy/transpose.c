@@ -1,20 +1,27 @@
-/* Transposition. A tile takes 16 bytes from each of a vector's worth of columns, and zips them
- * into whole vectors of the rows: shuffles never cross 16 bytes, and few registers are needed. */
-#include "cpu/copy/plane.h"
+/* Blocked transposition, with perfect shuffles in registers.
+ *
+ * A tile loads 16 bytes from each of as many columns as a vector has lanes. Then it zips vector
+ * i with vector i + n / 2, for log2(n) rounds, where n elements make 16 bytes. For columns a to
+ * d of 4-byte elements, in vectors of 16 bytes:
+ *
+ *     a0 a1 a2 a3      a0 c0 a1 c1      a0 b0 c0 d0
+ *     b0 b1 b2 b3  ->  a2 c2 a3 c3  ->  a1 b1 c1 d1
+ *     c0 c1 c2 c3      b0 d0 b1 d1      a2 b2 c2 d2
+ *     d0 d1 d2 d3      b2 d2 b3 d3      a3 b3 c3 d3
+ *
+ * A wider vector does the same for further columns in each further 16 bytes. So no shuffle
+ * crosses 16 bytes, and few registers are needed. */
+#include "cpu/copy/transpose.h"
 
-enum {
-    PANEL_ROW_BYTES = 512, /* read from each column before moving on to the next ones */
-    PANEL_COLS = 256,
-    STAGED_ROWS = 64,
-    STAGED_ROW_BYTES = MOST_STAGING_BYTES / STAGED_ROWS
-};
+#include "cpu/copy/rows.h"
 
-/* Lines at such a stride fall into a few sets of the cache, and evict each other. */
-INLINE bool crowds_cache(int64_t stride) {
-    return stride != 0 && stride % KIB == 0;
+/* Whether cache lines at this stride fall into a few sets of the cache, and evict each other. */
+INLINE bool causes_conflict_misses(int64_t stride) {
+    return stride != 0 && stride % TRANSPOSE_CONFLICT_STRIDE_BYTES == 0;
 }
 
-/* `columns` has a whole vector's worth of entries; only `bytes` of `rows` rows are stored. */
+/* Transposes the 16 bytes at `offset` in each column. `columns` has an entry for every lane of a
+ * vector, but only the first `rows` rows are stored, and only `bytes` of each. */
 INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
                            int64_t rows, int64_t bytes, int width) {
     const int size = QUAD_BYTES / width;
@@ -60,7 +67,8 @@ INLINE void transpose_tiles(struct plane to, const char *const *columns, int64_t
             padded[col] = columns[min64(col, cols - 1)];
         columns = padded;
     }
-    const int64_t height = crowds_cache(to.row_stride) ? size : PANEL_ROW_BYTES / width;
+    const int64_t height =
+        causes_conflict_misses(to.row_stride) ? size : TRANSPOSE_PANEL_COLUMN_BYTES / width;
     for (int64_t top = 0; top < rows; top += height) {
         const int64_t bottom = min64(top + height, rows);
         for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
@@ -96,9 +104,9 @@ INLINE void deinterleave(char *to, int64_t row_stride, const char *restrict from
                           load_signed(from + (col * channels + channel) * width, width), width);
 }
 
-/* With a margin, a whole block may be read from a column that is shorter. */
+/* `may_overread` says that 16 bytes can be read from each column, even if it is shorter. */
 INLINE void gather_columns_of(struct plane to, const char *const *columns, int64_t rows,
-                              int64_t cols, bool has_margin, int width) {
+                              int64_t cols, bool may_overread, int width) {
     const bool is_dense = to.row_stride == cols * width && width < MAX_WIDTH;
     if (is_dense && cols == 2) {
         interleave(to.data, columns, rows, 2, width);
@@ -106,7 +114,7 @@ INLINE void gather_columns_of(struct plane to, const char *const *columns, int64
         interleave(to.data, columns, rows, 3, width);
     } else if (is_dense && cols == 4) {
         interleave(to.data, columns, rows, 4, width);
-    } else if (rows * width >= QUAD_BYTES || has_margin) {
+    } else if (rows * width >= QUAD_BYTES || may_overread) {
         transpose_tiles(to, columns, rows, cols, width);
     } else {
         for (int64_t row = 0; row < rows; row++)
@@ -118,13 +126,13 @@ INLINE void gather_columns_of(struct plane to, const char *const *columns, int64
 }
 
 static void gather_any_columns(const struct plane *to, const char *const *columns, int64_t rows,
-                               int64_t cols, bool has_margin, int width) {
+                               int64_t cols, bool may_overread, int width) {
     switch (width) {
-    case 1: gather_columns_of(*to, columns, rows, cols, has_margin, 1); break;
-    case 2: gather_columns_of(*to, columns, rows, cols, has_margin, 2); break;
-    case 4: gather_columns_of(*to, columns, rows, cols, has_margin, 4); break;
-    case 8: gather_columns_of(*to, columns, rows, cols, has_margin, 8); break;
-    default: gather_columns_of(*to, columns, rows, cols, has_margin, 16); break;
+    case 1: gather_columns_of(*to, columns, rows, cols, may_overread, 1); break;
+    case 2: gather_columns_of(*to, columns, rows, cols, may_overread, 2); break;
+    case 4: gather_columns_of(*to, columns, rows, cols, may_overread, 4); break;
+    case 8: gather_columns_of(*to, columns, rows, cols, may_overread, 8); break;
+    default: gather_columns_of(*to, columns, rows, cols, may_overread, 16); break;
     }
 }
 
@@ -143,36 +151,44 @@ INLINE void split_channels(const struct plane *to, const char *from, int64_t cha
         deinterleave(to->data, to->row_stride, from, cols, 4, width);
 }
 
+/* A panel is a group of neighbouring columns, whose addresses are listed together. */
 static void transpose_panels(const struct plane *to, const struct plane *from, int64_t rows,
                              int64_t cols, int width) {
     /* The processor does not foresee short columns that lie far apart. */
-    const bool prefetches = cols > 2L * PANEL_COLS && rows * width <= 2L * CACHE_LINE &&
-                            abs64(from->col_stride) > 4L * CACHE_LINE;
-    const char *columns[PANEL_COLS];
-    /* Short columns that follow each other are each other's margin, all but the last few. */
+    const bool prefetches = cols > TRANSPOSE_UNPREFETCHED_MOST_COLS &&
+                            rows * width <= TRANSPOSE_PREFETCHED_COLUMN_MOST_BYTES &&
+                            abs64(from->col_stride) > TRANSPOSE_FAR_STRIDE_BYTES;
+    const char *columns[TRANSPOSE_PANEL_COLS];
+    /* Where short columns follow each other with no gap, reading 16 bytes from one only runs
+     * into the next ones. That is safe for all but the last 8, since a column has at least 2
+     * bytes. */
     const bool are_packed =
         rows > 1 && rows * width < QUAD_BYTES && from->col_stride == rows * width;
-    const int64_t with_margin = are_packed && cols >= 32 ? cols - QUAD_BYTES / 2 : 0;
+    const int64_t overread_cols =
+        are_packed && cols >= TRANSPOSE_SHORT_COLUMNS_LEAST_COLS ? cols - QUAD_BYTES / 2 : 0;
     for (int64_t first = 0, count; first < cols; first += count) {
-        count = min64(PANEL_COLS, (first < with_margin ? with_margin : cols) - first);
+        count = min64(TRANSPOSE_PANEL_COLS, (first < overread_cols ? overread_cols : cols) - first);
         for (int64_t col = 0; col < count; col++)
             columns[col] = from->data + (first + col) * from->col_stride;
         for (int64_t col = 0; prefetches && col < count; col++) {
-            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride, 0, 2);
-            __builtin_prefetch(columns[col] + PANEL_COLS * from->col_stride + rows * width - 1, 0,
-                               2);
+            __builtin_prefetch(columns[col] + TRANSPOSE_PANEL_COLS * from->col_stride, 0, 2);
+            __builtin_prefetch(
+                columns[col] + TRANSPOSE_PANEL_COLS * from->col_stride + rows * width - 1, 0, 2);
         }
         const struct plane panel = plane_at(*to, 0, first);
-        gather_any_columns(&panel, columns, rows, count, first < with_margin, width);
+        gather_any_columns(&panel, columns, rows, count, first < overread_cols, width);
     }
 }
 
-/* Copies whole cache lines of the columns to a buffer first, so that each is fetched just once. */
+/* For columns whose cache lines would evict each other before all of their elements are used.
+ * Whole lines are copied to a buffer first, so that each is fetched just once. */
 static void transpose_staged(const struct plane *to, const struct plane *from, int64_t rows,
                              int64_t cols, struct room staging) {
     const int width = dtype_width(to->dtype);
-    const int64_t most_rows = min64(STAGED_ROWS, round_up(rows, CACHE_LINE / width));
-    const int64_t row_lines = min64(STAGED_ROW_BYTES, staging.bytes / most_rows) / CACHE_LINE;
+    const int64_t most_rows = min64(TRANSPOSE_STAGED_ROWS, round_up(rows, CACHE_LINE / width));
+    const int64_t row_lines =
+        min64(TRANSPOSE_STAGING_MOST_BYTES / TRANSPOSE_STAGED_ROWS, staging.bytes / most_rows) /
+        CACHE_LINE;
     const int64_t most_cols = row_lines * CACHE_LINE / width;
     const struct plane staged = dense_plane(staging.memory, most_rows, from->dtype);
     const struct plane staged_columns = plane_transposed(staged);
@@ -190,7 +206,7 @@ static void transpose_staged(const struct plane *to, const struct plane *from, i
 
 OWN_FRAME void transpose_on_stack(const struct plane *to, const struct plane *from, int64_t rows,
                                   int64_t cols) {
-    _Alignas(CACHE_LINE) char buffer[2 * LEAST_STAGING_BYTES];
+    _Alignas(CACHE_LINE) char buffer[TRANSPOSE_STAGING_STACK_BYTES];
     transpose_staged(to, from, rows, cols, (struct room){buffer, sizeof buffer});
 }
 
@@ -206,9 +222,10 @@ void transpose_plane(const struct plane *to, const struct plane *from, int64_t r
         }
         return;
     }
-    if (!crowds_cache(from->col_stride) || rows * width < CACHE_LINE || cols <= 8)
+    if (!causes_conflict_misses(from->col_stride) || rows * width < CACHE_LINE ||
+        cols <= TRANSPOSE_UNSTAGED_MOST_COLS)
         transpose_panels(to, from, rows, cols, width);
-    else if (staging.bytes >= LEAST_STAGING_BYTES)
+    else if (staging.bytes >= TRANSPOSE_STAGING_LEAST_BYTES)
         transpose_staged(to, from, rows, cols, staging);
     else
         transpose_on_stack(to, from, rows, cols);

@@ -1,11 +1,5 @@
+/* Turns indices into byte offsets, in loops with no branches, which the compiler can vectorise. */
 #include "cpu/index/offsets.h"
-#include "cpu/index/kernels.h"
-
-#include <stdatomic.h>
-
-INLINE bool is_outside(int64_t index, struct axis axis) {
-    return (uint64_t)index - (uint64_t)axis.lowest >= (uint64_t)(axis.size - axis.lowest);
-}
 
 INLINE bool resolve_with(int64_t *offsets, const int64_t *start, const char *restrict indices,
                          int64_t stride, int width, int64_t count, struct axis axis) {
@@ -29,54 +23,36 @@ bool resolve_indices(int64_t *offsets, const int64_t *start, const struct plane 
                       : resolve_with(offsets, start, index->data, 4, 4, count, *axis);
 }
 
-INLINE bool any_outside(const char *indices, int64_t stride, int width, int64_t count,
-                        struct axis axis) {
-    int64_t outside = 0;
+/* Adding this to a whole number within 2^51 leaves that number in the low bits of the sum. It
+ * converts between int64 and double in vectors, for which AVX2 has no instruction. */
+#define INTEGER_BIAS 0x1.8p52
+
+INLINE int64_t bits_of(double value) {
+    return load_signed(&value, sizeof value);
+}
+
+/* Vectors have no integer division, so this multiplies doubles by a reciprocal. Adding 0.5 to
+ * the dividend keeps the true quotient away from whole numbers, so rounding cannot change its
+ * floor. */
+void unflatten(int64_t *restrict offsets, int64_t count, const struct loop *positions) {
+    _Alignas(CACHE_LINE) double remaining[INDEX_UNFLATTEN_BATCH_ITEMS],
+        sums[INDEX_UNFLATTEN_BATCH_ITEMS];
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t biased = offsets[i] + bits_of(INTEGER_BIAS);
+        memcpy(&remaining[i], &biased, sizeof biased);
+        remaining[i] -= INTEGER_BIAS;
+        sums[i] = INTEGER_BIAS;
+    }
+    for (int dim = 0; dim + 1 < positions->ndim; dim++) {
+        const double size = (double)positions->dims[dim].size, reciprocal = 1 / size;
+        const double stride = (double)positions->dims[dim].strides[0];
+        for (int64_t i = 0; i < count; i++) {
+            const double quotient = __builtin_floor((remaining[i] + 0.5) * reciprocal);
+            sums[i] += (remaining[i] - quotient * size) * stride;
+            remaining[i] = quotient;
+        }
+    }
+    const double stride = (double)positions->dims[positions->ndim - 1].strides[0];
     for (int64_t i = 0; i < count; i++)
-        outside |= is_outside(load_signed(indices + i * stride, width), axis);
-    return outside;
-}
-
-struct check {
-    struct axis axis;
-    atomic_bool failed;
-};
-
-static void check_part(struct loop *loop, void *argument, struct room room) {
-    (void)room;
-    struct check *const check = argument;
-    const int width = dtype_width(loop->dtypes[0]);
-    const int64_t stride = loop->dims[0].strides[0];
-    struct walk walk;
-    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
-        for (int64_t row = 0; row < walk.rows; row++) {
-            const char *const indices = plane_at(walk_plane(&walk, 0), row, 0).data;
-            if (stride != width ? any_outside(indices, stride, width, walk.cols, check->axis)
-                : width == 8    ? any_outside(indices, 8, 8, walk.cols, check->axis)
-                                : any_outside(indices, 4, 4, walk.cols, check->axis))
-                atomic_store_explicit(&check->failed, true, memory_order_relaxed);
-        }
-    }
-}
-
-static bool find_first_outside(const struct loop *loop, struct axis axis, int64_t *bad) {
-    struct walk walk;
-    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
-        for (int64_t i = 0; i < walk.rows * walk.cols; i++) {
-            *bad = load_signed(plane_at(walk_plane(&walk, 0), i / walk.cols, i % walk.cols).data,
-                               dtype_width(loop->dtypes[0]));
-            if (is_outside(*bad, axis))
-                return true;
-        }
-    }
-    return false;
-}
-
-opsift_status cpu_find_bad_index(struct call *call, struct loop *index, const struct axis *axis,
-                                 bool *found, int64_t *bad) {
-    struct check check = {*axis, false};
-    run_on_loop(call, index, dtype_width(index->dtypes[0]),
-                &(struct loop_work){check_part, &check, 0});
-    *found = check.failed && find_first_outside(index, *axis, bad);
-    return OPSIFT_OK;
+        offsets[i] = bits_of(sums[i] + remaining[i] * stride) - bits_of(INTEGER_BIAS);
 }

@@ -1,4 +1,7 @@
+/* Makes bitmaps, and lists the positions of their set bits: the word 0x29 gives 0, 3 and 5. */
 #include "cpu/mask/bitmap.h"
+
+#include "cpu/tuning/mask.h"
 
 struct bitmap *make_bitmap(struct call *call, int64_t length) {
     const int64_t blocks = ceil_div(length, BITMAP_BLOCK);
@@ -18,15 +21,17 @@ int64_t finish_bitmap(struct bitmap *bitmap) {
     return bitmap->before[bitmap->blocks];
 }
 
-/* Three positions are written whether they exist or not, so a sparse word takes no branch. */
+/* Takes the lowest set bit again and again. A few positions are written whether they exist or
+ * not, so that a sparse word takes no unpredictable branch; the next word overwrites the extra
+ * ones. `top_bit` keeps the count of zeros defined for an empty word. */
 static void list_sparse(const uint64_t *words, int64_t word_count, uint16_t *at) {
     const uint64_t top_bit = (uint64_t)1 << (WORD_BITS - 1);
     for (int64_t i = 0; i < word_count; i++) {
         uint64_t word = words[i];
         uint16_t *const end = at + __builtin_popcountll(word);
         do {
-#pragma GCC unroll 3
-            for (int step = 0; step < 3; step++) {
+#pragma GCC unroll MASK_SPARSE_STEP_POSITIONS
+            for (int step = 0; step < MASK_SPARSE_STEP_POSITIONS; step++) {
                 *at++ = (uint16_t)(i * WORD_BITS + __builtin_ctzll(word | top_bit));
                 word &= word - 1;
             }
@@ -35,6 +40,7 @@ static void list_sparse(const uint64_t *words, int64_t word_count, uint16_t *at)
     }
 }
 
+/* Compresses a vector of consecutive positions by the bits of the mask. */
 static void list_dense(const uint64_t *words, int64_t word_count, uint16_t *at) {
     enum { LANES = VEC_BYTES / 2 };
     vec positions = vec_iota(2);
@@ -50,7 +56,7 @@ static void list_dense(const uint64_t *words, int64_t word_count, uint16_t *at) 
 void list_bits(const uint64_t *words, int64_t word_count, struct positions *positions) {
     if (positions->count == 0)
         return;
-    if (positions->count * VEC_BYTES < word_count * 64)
+    if (positions->count * VEC_BYTES < word_count * WORD_BITS)
         list_sparse(words, word_count, positions->at);
     else
         list_dense(words, word_count, positions->at);
@@ -63,19 +69,21 @@ void list_positions(const struct bitmap *bitmap, int64_t block, struct positions
               positions);
 }
 
-/* Positions within a block are small, so no integer division is needed. */
+/* Positions within a block are small, so no integer division is needed. In a dimension longer
+ * than a block the quotient is 0 or 1, and in a shorter one a float can find it. */
 void split_positions(char *restrict coordinates, uint16_t *restrict offsets, int64_t count,
                      int64_t start, int64_t size) {
     if (size > BITMAP_BLOCK) {
-        const uint16_t room = (uint16_t)min64(size - start, BITMAP_BLOCK);
+        const uint16_t until_carry = (uint16_t)min64(size - start, BITMAP_BLOCK);
         for (int64_t i = 0; i < count; i++) {
-            const bool carries = offsets[i] >= room;
+            const bool carries = offsets[i] >= until_carry;
             store_integer(coordinates + i * 8, start + offsets[i] - (carries ? size : 0), 8);
             offsets[i] = carries;
         }
         return;
     }
-    /* Exact, since the dividend is below 2^13 and the half keeps it off a whole quotient. */
+    /* This is exact: the dividend is below 2^13, and adding 0.5 keeps the true quotient further
+     * from a whole number than rounding can move it. */
     const float reciprocal = 1.0F / (float)size;
     for (int64_t i = 0; i < count; i++) {
         const int32_t position = (int32_t)start + offsets[i];
@@ -85,11 +93,12 @@ void split_positions(char *restrict coordinates, uint16_t *restrict offsets, int
     }
 }
 
-/* Listing a block costs about as much as this many of its set elements. */
+/* The work in all blocks before `block`, counted in set elements. */
 static int64_t work_before(const struct bitmap *bitmap, int64_t block) {
-    return bitmap->before[block] + block * (BITMAP_BLOCK / 8);
+    return bitmap->before[block] + block * MASK_BLOCK_COST_ELEMENTS;
 }
 
+/* A binary search for the first block that has at least `work` before it. */
 static int64_t first_block_from(const struct bitmap *bitmap, int64_t work) {
     struct range blocks = {0, bitmap->blocks};
     while (blocks.begin < blocks.end) {

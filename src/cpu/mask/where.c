@@ -1,35 +1,40 @@
-/* where. The blend takes rows that are contiguous or a single value; operands of any other layout
- * or dtype are staged a tile at a time. */
+/* where: out[i] = condition[i] ? a[i] : b[i], by a vector blend with no branches.
+ *
+ * The blend takes rows that are contiguous or a single value. An operand of any other layout or
+ * dtype is staged, which means copied and cast into a contiguous buffer, a tile at a time. */
 #include "cpu/copy/plane.h"
 #include "cpu/mask/kernels.h"
+#include "cpu/tuning/mask.h"
 
-enum { OPERANDS = 4, TILE_BYTES = 16 << 10, TRANSPOSED_TILE_COLS = 64, MANY_ROWS = 256 };
-enum { SHORT_ROW_BYTES = 8 * VEC_BYTES, TILE_UNIT = 32 /* positions */ };
+enum { OPERANDS = 4, SHORT_ROW_BYTES = WHERE_SHORT_ROW_VECTORS * VEC_BYTES };
 
-_Static_assert(OPERANDS *MAX_WIDTH *TILE_UNIT <= LEAST_WORKSPACE_BYTES, "a tile always fits");
+_Static_assert(LEAST_WORKSPACE_BYTES >= WHERE_TILE_UNIT_ELEMENTS * OPERANDS * MAX_WIDTH,
+               "a tile always fits");
 
-/* A single value is read from a vector of copies that the reader does not advance through. */
-struct reader {
+/* Reads a row that is contiguous or one repeated value, with no branch between the two. Each
+ * offset is ANDed with `offset_mask`, so a single value is always read from the start of a
+ * vector of its copies. */
+struct row_reader {
     const char *data;
-    int64_t moving; /* all ones, or 0 for a single value */
+    int64_t offset_mask; /* all ones, or 0 for a single value */
 };
 
-INLINE struct reader read_row(struct plane plane, int64_t row, vec *copies, int width) {
+INLINE struct row_reader read_row(struct plane plane, int64_t row, vec *copies, int width) {
     const char *const data = plane.data + row * plane.row_stride;
     if (plane.col_stride != 0)
-        return (struct reader){data, -1};
+        return (struct row_reader){data, -1};
     *copies = vec_repeat(data, width);
-    return (struct reader){(const char *)copies, 0};
+    return (struct row_reader){(const char *)copies, 0};
 }
 
-INLINE vec blend_at(const char *condition, struct reader a, struct reader b, int64_t col,
+INLINE vec blend_at(const char *condition, struct row_reader a, struct row_reader b, int64_t col,
                     int width) {
     return vec_select(mask_from_bytes(condition + col, width),
-                      vec_load(a.data + (col * width & a.moving)),
-                      vec_load(b.data + (col * width & b.moving)), width);
+                      vec_load(a.data + (col * width & a.offset_mask)),
+                      vec_load(b.data + (col * width & b.offset_mask)), width);
 }
 
-INLINE void blend_row(char *out, const char *condition, struct reader a, struct reader b,
+INLINE void blend_row(char *out, const char *condition, struct row_reader a, struct row_reader b,
                       int64_t cols, int width) {
     const int64_t last = cols - VEC_BYTES / width, bytes = cols * width;
     if (last < 0) {
@@ -55,18 +60,18 @@ INLINE void blend_rows(const struct plane *planes, int64_t rows, int64_t cols, i
         char *const out = to.data + row * to.row_stride;
         const char *const condition = conditions.data + row * conditions.row_stride;
         vec copies[2];
-        const struct reader a = read_row(if_true, row, &copies[0], width);
-        const struct reader b = read_row(if_false, row, &copies[1], width);
+        const struct row_reader a = read_row(if_true, row, &copies[0], width);
+        const struct row_reader b = read_row(if_false, row, &copies[1], width);
         if (conditions.col_stride == 0) {
-            const struct reader chosen = *condition ? a : b;
-            if (!chosen.moving)
+            const struct row_reader chosen = *condition ? a : b;
+            if (!chosen.offset_mask)
                 fill_run(out, vec_load(chosen.data), cols * width);
             else if (chosen.data != out)
                 copy_run(out, chosen.data, cols * width);
         } else if (width == MAX_WIDTH) {
             for (int64_t at = 0; at < cols * width; at += width) {
-                const struct reader chosen = condition[at / width] ? a : b;
-                memmove(out + at, chosen.data + (at & chosen.moving), MAX_WIDTH);
+                const struct row_reader chosen = condition[at / width] ? a : b;
+                memmove(out + at, chosen.data + (at & chosen.offset_mask), MAX_WIDTH);
             }
         } else {
             blend_row(out, condition, a, b, cols, width);
@@ -84,13 +89,13 @@ static void blend(const struct plane *planes, int64_t rows, int64_t cols) {
     }
 }
 
-/* How each rectangle of the loop is taken. */
-struct tiling {
+/* How each plane of the loop is cut into tiles, and which operands are staged. */
+struct where_tiling {
     bool is_staged[OPERANDS];
     bool is_flat; /* rows are too short to blend singly, so a tile is one long row */
     opsift_dtype dtypes[OPERANDS];
     int64_t rows, cols;
-    /* A broadcast operand comes round again, and need not be staged twice. */
+    /* What each buffer holds. A broadcast operand is the same in many tiles, and is staged once. */
     struct staged {
         const char *source;
         int64_t rows, cols;
@@ -109,13 +114,17 @@ INLINE bool needs_staging(const struct loop *loop, int operand) {
            (across != dtype_width(loop->dtypes[operand]) && (across != 0 || operand == WHERE_OUT));
 }
 
-/* Rows of a few vectors are worth joining only if what that stages is staged once. */
+/* Whether to join the rows of a tile into one. That stages every operand whose rows do not
+ * already follow each other. It always pays for rows below one vector. For rows of a few
+ * vectors, it pays only if those operands are the same in every row, and so are staged just
+ * once. */
 static bool has_short_rows(const struct loop *loop, int64_t width) {
     const struct loop_dim *const across = &loop->dims[0], *const down = across + 1;
-    bool join_freely = across->size * width < SHORT_ROW_BYTES && down->size >= MANY_ROWS;
-    for (int i = 0; join_freely && i < OPERANDS; i++)
-        join_freely = !down->strides[i] || loop_rows_continue(loop, i);
-    return join_freely || (down->size > 1 && across->size * width < VEC_BYTES);
+    bool are_cheap_to_join =
+        across->size * width < SHORT_ROW_BYTES && down->size >= WHERE_JOINED_LEAST_ROWS;
+    for (int i = 0; are_cheap_to_join && i < OPERANDS; i++)
+        are_cheap_to_join = !down->strides[i] || loop_rows_continue(loop, i);
+    return are_cheap_to_join || (down->size > 1 && across->size * width < VEC_BYTES);
 }
 
 /* Enough for whole tiles, however the loop is cut and whichever dimension becomes its second. */
@@ -126,12 +135,13 @@ static int64_t room_for_tiles(const struct loop *loop) {
     for (int i = 0; i < OPERANDS; i++)
         if (may_be_flat || needs_staging(loop, i))
             position_bytes += dtype_width(blended_dtype(loop, i));
-    const int64_t positions = min64(round_up(loop->count, TILE_UNIT), TILE_BYTES / width);
+    const int64_t positions =
+        min64(round_up(loop->count, WHERE_TILE_UNIT_ELEMENTS), WHERE_TILE_BYTES / width);
     return max64(positions * position_bytes + staging_bytes_for(loop->count * position_bytes),
                  LEAST_WORKSPACE_BYTES);
 }
 
-static void plan_tiles(struct tiling *tiling, const struct loop *loop, struct room room) {
+static void plan_tiles(struct where_tiling *tiling, const struct loop *loop, struct room room) {
     const int64_t cols = loop->dims[0].size, width = dtype_width(loop->dtypes[WHERE_OUT]);
     int64_t position_bytes = 0;
     bool any_transposed = false;
@@ -149,8 +159,10 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop, struct ro
     tiling->cols = cols;
     if (position_bytes > 0) {
         const int64_t positions =
-            min64(room.bytes / position_bytes / TILE_UNIT * TILE_UNIT, TILE_BYTES / width);
-        tiling->cols = min64(min64(cols, positions), any_transposed ? TRANSPOSED_TILE_COLS : cols);
+            min64(room.bytes / position_bytes / WHERE_TILE_UNIT_ELEMENTS * WHERE_TILE_UNIT_ELEMENTS,
+                  WHERE_TILE_BYTES / width);
+        tiling->cols =
+            min64(min64(cols, positions), any_transposed ? WHERE_TRANSPOSED_TILE_COLS : cols);
         tiling->rows = positions / tiling->cols;
         for (int i = 0; i < OPERANDS; i++)
             if (tiling->is_staged[i])
@@ -160,7 +172,7 @@ static void plan_tiles(struct tiling *tiling, const struct loop *loop, struct ro
     tiling->spare = room;
 }
 
-static struct plane stage(struct tiling *tiling, int operand, const struct plane *from,
+static struct plane stage(struct where_tiling *tiling, int operand, const struct plane *from,
                           int64_t rows, int64_t cols) {
     struct staged *const staged = &tiling->staged[operand];
     const struct plane to = dense_plane(staged->buffer, cols, tiling->dtypes[operand]);
@@ -173,7 +185,7 @@ static struct plane stage(struct tiling *tiling, int operand, const struct plane
     return to;
 }
 
-static void blend_tile(struct tiling *tiling, const struct plane *planes, int64_t rows,
+static void blend_tile(struct where_tiling *tiling, const struct plane *planes, int64_t rows,
                        int64_t cols) {
     struct plane direct[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
@@ -191,7 +203,7 @@ static void blend_tile(struct tiling *tiling, const struct plane *planes, int64_
 
 static void where_part(struct loop *loop, void *unused, struct room room) {
     (void)unused;
-    struct tiling tiling;
+    struct where_tiling tiling;
     plan_tiles(&tiling, loop, room);
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
@@ -207,7 +219,8 @@ static void where_part(struct loop *loop, void *unused, struct room room) {
     }
 }
 
-/* Small calls are mostly one row that needs no staging, and no more planning than this. */
+/* Most small calls are one row that needs no staging, and so no plan. Returns false for any
+ * other. */
 static bool blend_as_one_row(const struct loop *loop) {
     struct plane planes[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
@@ -220,12 +233,13 @@ static bool blend_as_one_row(const struct loop *loop) {
 }
 
 opsift_status cpu_where(struct call *call, struct loop *loop) {
-    if (loop->count == loop->dims[0].size && loop->count <= TILE_BYTES / 4 &&
+    if (loop->count == loop->dims[0].size && loop->count <= WHERE_UNPLANNED_MOST_ELEMENTS &&
         blend_as_one_row(loop))
         return OPSIFT_OK;
     for (int i = WHERE_CONDITION; loop->ndim > 2 && i < OPERANDS; i++)
         expose_transposition(loop, i);
-    run_on_loop(call, loop, 3L * dtype_width(loop->dtypes[WHERE_OUT]),
+    run_on_loop(call, loop,
+                (int64_t)WHERE_ELEMENT_COST_FACTOR * dtype_width(loop->dtypes[WHERE_OUT]),
                 &(struct loop_work){where_part, NULL, room_for_tiles(loop)});
     return OPSIFT_OK;
 }

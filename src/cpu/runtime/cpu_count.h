@@ -6,7 +6,8 @@
 
 enum { MAX_WORKERS = 256 };
 
-/* Those that the calling thread may run on, but no more than its container's quota pays for. */
+/* The number of CPUs that the calling thread may run on, but no more than the CPU quota of its
+ * container allows. */
 int usable_cpus(void) PRIVATE(usable_cpus);
 
 /* The tightest CPU quota of the control groups that the file `membership` names and of their

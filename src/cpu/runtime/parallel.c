@@ -1,58 +1,55 @@
 #include "cpu/runtime/parallel.h"
 
-/* Handing out work and waiting for it takes about as long as copying this much within the cache. */
-#define BYTES_PER_WORKER (192 * KIB)
-
 int workers_for(const struct call *call, int64_t bytes) {
-    if (bytes < 2 * BYTES_PER_WORKER)
+    if (bytes < 2 * THREAD_LEAST_WORK_BYTES)
         return 1;
     pool_expect(bytes);
-    return (int)min64(min64(call_threads(call), MAX_WORKERS), bytes / BYTES_PER_WORKER);
+    return (int)min64(min64(threads_of(call), MAX_WORKERS), bytes / THREAD_LEAST_WORK_BYTES);
 }
 
-void run_workers(const struct call *call, int workers, opsift_task *task, void *job) {
+void run_workers(const struct call *call, int workers, opsift_task *task, void *argument) {
     const opsift_threads *const threads = &call->context->threads;
     if (workers == 1)
-        task(job, 0);
+        task(argument, 0);
     else if (threads->run)
-        threads->run(threads->user, workers, task, job);
+        threads->run(threads->user, workers, task, argument);
     else
-        opsift_run_in_pool(workers, task, job);
+        opsift_run_in_pool(workers, task, argument);
 }
 
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
-    /* A team meets several times, with serial steps between, so it must promise a clear gain. */
-    const int within = workers_for(call, item_bytes / 2);
+    const int within = workers_for(call, item_bytes / THREAD_TEAM_WORK_FACTOR);
     const int across = (int)min64(workers_for(call, items * item_bytes), items);
-    if (5 * items < 4 * ceil_div(items, across) * within)
+    /* In units of one item on one worker, a team takes items / within. */
+    if (100 * items < THREAD_TEAM_TIME_PERCENT * ceil_div(items, across) * within)
         return (struct teams){1, within};
     return (struct teams){across, 1};
 }
 
-void run_in_stretches(struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
-                      void *job, struct room room) {
+void run_in_strips(struct loop *loop, int dim, int place, int64_t strip, loop_task *task,
+                   void *argument, struct room room) {
     const int64_t size = loop->dims[dim].size;
     int64_t reached = 0;
     loop_move_dim(loop, dim, place);
-    for (int64_t begin = 0; begin < size; begin += stretch) {
-        loop_reframe(loop, place, begin - reached, min64(stretch, size - begin));
+    for (int64_t begin = 0; begin < size; begin += strip) {
+        loop_reframe(loop, place, begin - reached, min64(strip, size - begin));
         reached = begin;
-        task(loop, job, room);
+        task(loop, argument, room);
     }
     loop_reframe(loop, place, -reached, size);
     loop_move_dim(loop, place, dim);
 }
 
-void run_in_large_planes(struct loop *loop, loop_task *task, void *job, struct room room) {
-    enum { SMALL_PLANE = 128, STRETCH = 256 };
+void run_in_large_planes(struct loop *loop, loop_task *task, void *argument, struct room room) {
     int longest = 1;
     for (int dim = 2; dim < loop->ndim; dim++)
-        if (loop->dims[dim].size > 2 * loop->dims[longest].size)
+        if (loop->dims[dim].size > LOOP_LONGER_DIM_FACTOR * loop->dims[longest].size)
             longest = dim;
-    if (longest == 1 || loop->is_serial || loop->dims[0].size * loop->dims[1].size >= SMALL_PLANE)
-        task(loop, job, room);
+    if (longest == 1 || loop->is_serial ||
+        loop->dims[0].size * loop->dims[1].size >= LOOP_SMALL_PLANE_ELEMENTS)
+        task(loop, argument, room);
     else
-        run_in_stretches(loop, longest, 1, STRETCH, task, job, room);
+        run_in_strips(loop, longest, 1, LOOP_STRIP_STEPS, task, argument, room);
 }
 
 struct slicing {
@@ -66,13 +63,14 @@ static void run_slice(void *argument, int worker) {
     const struct slicing *const slicing = argument;
     const int64_t size = slicing->loop->dims[slicing->dim].size;
     const int workers = slicing->workspace.workers;
-    /* Whole vectors and cache lines, where the dimension is long enough to afford them. */
-    const int64_t unit = size >= 16L * CACHE_LINE * workers ? CACHE_LINE : 1;
+    const bool is_long =
+        size >= (int64_t)THREAD_SLICE_LEAST_UNITS * THREAD_SLICE_UNIT_STEPS * workers;
+    const int64_t unit = is_long ? THREAD_SLICE_UNIT_STEPS : 1;
     const struct range share = share_in_units(size, unit, worker, workers);
     struct room room = room_of(&slicing->workspace, worker);
     struct loop *const part = own_loop(&slicing->workspace, &room, slicing->loop);
     loop_reframe(part, slicing->dim, share.begin, length_of(share));
-    slicing->work->task(part, slicing->work->job, room);
+    slicing->work->task(part, slicing->work->argument, room);
 }
 
 void run_on_slices(struct call *call, struct loop *loop, int dim, int workers,
@@ -81,18 +79,20 @@ void run_on_slices(struct call *call, struct loop *loop, int dim, int workers,
         loop, dim, work,
         workspace_with_loops(call, (int)min64(workers, loop->dims[dim].size), work->room_bytes)};
     if (slicing.workspace.workers == 1)
-        work->task(loop, work->job, room_of(&slicing.workspace, 0));
+        work->task(loop, work->argument, room_of(&slicing.workspace, 0));
     else
         run_workers(call, slicing.workspace.workers, run_slice, &slicing);
 }
 
-/* Cutting an outer dimension keeps each worker's memory together. A short one of the inner two is
- * left whole, since a transposition needs both. */
+/* Cutting an outer dimension keeps each worker's memory together. The second dimension is cut
+ * only if it is long, since a transposition needs both inner ones. Failing those, the largest is
+ * cut. */
 static int best_dim_to_cut(const struct loop *loop, int workers) {
     int largest = 0;
     for (int dim = loop->ndim - 1; dim > 0; dim--) {
         const int64_t size = loop->dims[dim].size;
-        if (dim > 1 ? divides_well(size, workers) : size >= 32L * workers)
+        if (dim > 1 ? divides_well(size, workers)
+                    : size >= (int64_t)THREAD_SLICE_LEAST_ROWS * workers)
             return dim;
         if (size > loop->dims[largest].size)
             largest = dim;
@@ -106,9 +106,9 @@ void run_on_parts(struct call *call, struct loop *loop, int64_t position_bytes,
     run_on_slices(call, loop, workers > 1 ? best_dim_to_cut(loop, workers) : 0, workers, work);
 }
 
-static void run_unordered(struct loop *part, void *argument, struct room room) {
+static void run_part_in_large_planes(struct loop *part, void *argument, struct room room) {
     const struct loop_work *const work = argument;
-    run_in_large_planes(part, work->task, work->job, room);
+    run_in_large_planes(part, work->task, work->argument, room);
 }
 
 void run_on_loop(struct call *call, struct loop *loop, int64_t position_bytes,
@@ -117,5 +117,5 @@ void run_on_loop(struct call *call, struct loop *loop, int64_t position_bytes,
         run_on_parts(call, loop, position_bytes, work);
     else
         run_on_parts(call, loop, position_bytes,
-                     &(struct loop_work){run_unordered, (void *)work, work->room_bytes});
+                     &(struct loop_work){run_part_in_large_planes, (void *)work, work->room_bytes});
 }

@@ -1,15 +1,26 @@
-/* How kernels divide work among a context's threads. */
+/* How kernels divide work among a context's threads.
+ *
+ * A worker is one of the numbered tasks that work is divided into. Workers may run at the same
+ * time or one after another, so none may wait for another. */
 #ifndef OPSIFT_CPU_RUNTIME_PARALLEL_H
 #define OPSIFT_CPU_RUNTIME_PARALLEL_H
 
 #include "core/call.h"
 #include "core/loop.h"
 #include "cpu/runtime/pool.h"
+#include "cpu/tuning/threads.h"
+
+/* How many threads the call may use. */
+INLINE int threads_of(const struct call *call) {
+    return call->context->threads.count > 0 ? call->context->threads.count
+                                            : opsift_default_threads();
+}
 
 /* How many workers pay for themselves on a job that takes as long as copying `bytes`. */
 int workers_for(const struct call *call, int64_t bytes) PRIVATE(workers_for);
 
-void run_workers(const struct call *call, int workers, opsift_task *task, void *job)
+/* Calls task(argument, worker) for each worker from 0, and returns when all have finished. */
+void run_workers(const struct call *call, int workers, opsift_task *task, void *argument)
     PRIVATE(run_workers);
 
 /* A worker's even share of [0, count). */
@@ -29,18 +40,21 @@ INLINE struct range share_in_units(int64_t count, int64_t unit, int worker, int 
 
 /* Whether `count` equal items keep all workers about equally busy. */
 INLINE bool divides_well(int64_t count, int workers) {
-    return count >= 8L * workers || count % workers == 0;
+    return count >= (int64_t)THREAD_BALANCED_SHARE_ITEMS * workers || count % workers == 0;
 }
 
-/* For items that can themselves be split: either many teams of one, or one team of many. */
+/* A division of items that can themselves be split, such as lines to sort. Either `count`
+ * workers each take whole items and `workers` is 1, or `count` is 1 and `workers` workers split
+ * each item in turn. */
 struct teams {
     int count, workers;
 };
 
+/* Chooses the quicker division for `items` that each take as long as copying `item_bytes`. */
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes)
     PRIVATE(form_teams);
 
-/* One worker's part of a workspace. */
+/* One worker's part of a workspace: memory for its temporary buffers. */
 struct room {
     char *memory;
     int64_t bytes;
@@ -50,20 +64,21 @@ INLINE struct room room_of(const struct workspace *workspace, int worker) {
     return (struct room){workspace->memory + worker * workspace->bytes, workspace->bytes};
 }
 
-/* Takes `bytes` off the front of `room`, which has as many. */
+/* Takes `bytes` off the front of `room`, which must have at least that many. */
 INLINE void *take_room(struct room *room, int64_t bytes) {
     char *const taken = room->memory;
     *room = (struct room){taken + bytes, room->bytes - bytes};
     return taken;
 }
 
-/* A workspace from which each worker can also take a loop of its own. */
+/* A workspace with `bytes` for each worker, and space for own_loop() besides. */
 INLINE struct workspace workspace_with_loops(struct call *call, int workers, int64_t bytes) {
     const int64_t loop_bytes = workers > 1 ? round_up(sizeof(struct loop), CACHE_LINE) : 0;
     return call_workspace(call, workers, loop_bytes + bytes);
 }
 
-/* A copy of `loop` in a room of such a workspace, or for its only worker `loop` itself. */
+/* A loop that the worker may change: a copy of `loop`, taken from its room in a
+ * workspace_with_loops(). A lone worker needs no copy, and gets `loop` itself. */
 INLINE struct loop *own_loop(const struct workspace *workspace, struct room *room,
                              struct loop *loop) {
     if (workspace->workers == 1)
@@ -73,37 +88,38 @@ INLINE struct loop *own_loop(const struct workspace *workspace, struct room *roo
     return copy;
 }
 
-/* A task may rearrange its part while it runs, and so may the functions below. All of them leave it
- * as they found it. */
-typedef void loop_task(struct loop *part, void *job, struct room room);
+/* Work on a part of a loop. It may reorder or narrow `part` while it runs, and so may the
+ * functions below, but all of them leave it as they found it. */
+typedef void loop_task(struct loop *part, void *argument, struct room room);
 
 /* A task, and the workspace that it wants for each worker. call_workspace() says what it gets. */
 struct loop_work {
     loop_task *task;
-    void *job;
+    void *argument;
     int64_t room_bytes;
 };
 
-/* Cuts `loop` along `dim` into a part for each worker. */
+/* Cuts `loop` along `dim` into a slice for each worker, and runs the work on each. */
 void run_on_slices(struct call *call, struct loop *loop, int dim, int workers,
                    const struct loop_work *work) PRIVATE(run_on_slices);
 
-/* Runs `task` on one stretch of `dim` after another, with that dimension moved in to `place`. What
- * a stretch touches stays in the cache while the other dimensions go round. */
-void run_in_stretches(struct loop *loop, int dim, int place, int64_t stretch, loop_task *task,
-                      void *job, struct room room) PRIVATE(run_in_stretches);
+/* Strip mining and loop interchange: cuts `dim` into strips of `strip` steps, and runs `task` on
+ * one after another, with that dimension moved inward to position `place`. What a strip touches
+ * stays in the cache while the other dimensions come back to it. */
+void run_in_strips(struct loop *loop, int dim, int place, int64_t strip, loop_task *task,
+                   void *argument, struct room room) PRIVATE(run_in_strips);
 
-/* Kernels take two dimensions at a time. Where those hold few elements, a long outer dimension
- * becomes the second. */
-void run_in_large_planes(struct loop *loop, loop_task *task, void *job, struct room room)
+/* Runs `task` on `loop`. Kernels take the two inner dimensions at a time, so where those hold
+ * few elements, a long outer dimension first becomes the second. */
+void run_in_large_planes(struct loop *loop, loop_task *task, void *argument, struct room room)
     PRIVATE(run_in_large_planes);
 
-/* Gives each worker that pays a part of `loop`. A position costs as much as copying
- * `position_bytes`. */
+/* Chooses the number of workers and the dimension to cut, and then does as run_on_slices(). One
+ * position of the loop costs as much as copying `position_bytes`. */
 void run_on_parts(struct call *call, struct loop *loop, int64_t position_bytes,
                   const struct loop_work *work) PRIVATE(run_on_parts);
 
-/* The same, and each part in large planes. */
+/* The same, with each slice run through run_in_large_planes(). */
 void run_on_loop(struct call *call, struct loop *loop, int64_t position_bytes,
                  const struct loop_work *work) PRIVATE(run_on_loop);
 

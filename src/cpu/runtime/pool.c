@@ -8,26 +8,11 @@
 #include "cpu/runtime/pool.h"
 
 #include "cpu/runtime/thread.h"
+#include "cpu/tuning/threads.h"
 
-/* Waking a thread takes longer than a short job, so an idle one polls this long before it parks. */
-#define POLL_TIME (100 * MICROSECOND)
-
-/* The caller spends some 10 us to wake a worker, which may take 50 to arrive. That pays for a job
- * that takes as long as copying this much, or for shorter ones that add up to it without a break.
- */
-#define WORTH_WAKING_BYTES (4 * MIB)
-
-/* A job of this size outlasts a time slice, so even a worker that shares its CPU shortens it. */
-#define LONG_JOB_BYTES (128 * MIB)
-
-/* A worker may be descheduled for one part in PENALTY of the time, and for TOLERATED_LOSS at a
- * stretch. Shorter losses than LEAST_LOSS come from interrupts, and do not count. */
-#define LEAST_LOSS (200 * MICROSECOND)
-#define TOLERATED_LOSS (8 * MILLISECOND)
-enum { PENALTY = 32 };
-
-/* Each thread that is woken wakes this many more, so that 64 are up after 6 steps. */
-enum { FAN_OUT = 2 };
+#define POLL_TIME (POOL_POLL_MICROSECONDS * MICROSECOND)
+#define LEAST_LOSS (POOL_LEAST_LOSS_MICROSECONDS * MICROSECOND)
+#define TOLERATED_DEBT (POOL_TOLERATED_LOSS_MILLISECONDS * MILLISECOND * POOL_LOSS_PENALTY_FACTOR)
 
 enum worker_state {
     NOT_STARTED,
@@ -51,9 +36,9 @@ static struct pool {
     pthread_t threads[MAX_WORKERS];
 } pool;
 
-/* Callers may overwrite each other's, which at worst wakes a worker for nothing or leaves it
- * parked. A thread-local variable would make each worker call malloc(), which reserves 64 MiB for
- * it. */
+/* The last value given to pool_expect(). Callers on different threads may overwrite each other's
+ * value, which at worst wakes a worker for nothing or leaves it parked. A thread-local variable
+ * would make each worker call malloc(), which reserves 64 MiB for each thread. */
 static _Atomic int64_t expected_bytes;
 
 void pool_expect(int64_t bytes) {
@@ -76,11 +61,10 @@ static void run_unclaimed_tasks(void) {
 
 /* Polls until `is_ready`, and returns false if that takes too long. */
 static bool poll_until(bool (*is_ready)(void)) {
-    enum { POLLS_PER_LOOK_AT_CLOCK = 16 };
     if (is_ready())
         return true;
     for (const int64_t deadline = wall_time() + POLL_TIME; wall_time() < deadline;) {
-        for (int poll = 0; poll < POLLS_PER_LOOK_AT_CLOCK; poll++) {
+        for (int poll = 0; poll < POOL_POLLS_PER_CLOCK_READING; poll++) {
             if (is_ready())
                 return true;
             relax();
@@ -89,12 +73,13 @@ static bool poll_until(bool (*is_ready)(void)) {
     return false;
 }
 
-static void *work(void *state);
+static void *run_worker_thread(void *state);
 
 /* Wakes or starts a few of the workers that the job wants, from number `first` on. */
 static void recruit_workers(int first) {
     const int wanted = atomic_load(&pool.wanted_workers);
-    for (int worker = first, recruited = 0; worker < wanted && recruited < FAN_OUT; worker++) {
+    for (int worker = first, recruited = 0; worker < wanted && recruited < POOL_FAN_OUT_THREADS;
+         worker++) {
         atomic_int *const state = &pool.states[worker];
         int seen = atomic_load(state);
         if (seen == AWAKE || (seen == WITHDRAWN && !atomic_load(&pool.is_long_job)))
@@ -106,7 +91,7 @@ static void recruit_workers(int first) {
         recruited++;
         if (seen != NOT_STARTED)
             unpark(state);
-        else if (!start_thread(&pool.threads[worker], work, state))
+        else if (!start_thread(&pool.threads[worker], run_worker_thread, state))
             atomic_store(state, NOT_STARTED);
     }
 }
@@ -115,7 +100,11 @@ static void recruit_workers(int first) {
 
 /* On a crowded machine a worker does harm: the caller waits whenever it is descheduled within a
  * task, and its polling takes a CPU from somebody else. It notices crowding as wall time that
- * passes without CPU time. Each such loss is a debt, which takes PENALTY times as long to pay. */
+ * passes without CPU time.
+ *
+ * It counts such losses in a leaky bucket. Each adds POOL_LOSS_PENALTY_FACTOR times its length
+ * to a debt, which drains as time passes. While the debt is above TOLERATED_DEBT, the worker
+ * withdraws. */
 struct crowding {
     int64_t off_cpu;      /* wall time less CPU time, at the last look */
     int64_t debt_paid_at; /* a wall time */
@@ -130,12 +119,13 @@ static int64_t time_to_withdraw(struct crowding *crowding) {
     const int64_t off_cpu = time_off_cpu(), loss = off_cpu - crowding->off_cpu, now = wall_time();
     crowding->off_cpu = off_cpu;
     if (loss >= LEAST_LOSS)
-        crowding->debt_paid_at = min64(max64(crowding->debt_paid_at, now) + PENALTY * loss,
-                                       now + 2 * TOLERATED_LOSS * PENALTY);
-    return crowding->debt_paid_at - now - TOLERATED_LOSS * PENALTY;
+        crowding->debt_paid_at =
+            min64(max64(crowding->debt_paid_at, now) + POOL_LOSS_PENALTY_FACTOR * loss,
+                  now + POOL_REMEMBERED_LOSS_FACTOR * TOLERATED_DEBT);
+    return crowding->debt_paid_at - now - TOLERATED_DEBT;
 }
 
-static bool is_called_for(void) {
+static bool has_work_or_is_closing(void) {
     return atomic_load(&pool.unclaimed) > 0 || atomic_load(&pool.is_closing);
 }
 
@@ -150,11 +140,11 @@ static int64_t work_while_useful(struct crowding *crowding) {
         const int64_t withdrawal = time_to_withdraw(crowding);
         if (withdrawal > 0)
             return withdrawal;
-    } while (poll_until(is_called_for) && !atomic_load(&pool.is_closing));
+    } while (poll_until(has_work_or_is_closing) && !atomic_load(&pool.is_closing));
     return 0;
 }
 
-static void *work(void *state) {
+static void *run_worker_thread(void *state) {
     atomic_int *const own_state = state;
     struct crowding crowding = {0};
     set_up_thread();
@@ -163,9 +153,9 @@ static void *work(void *state) {
         const int64_t withdrawal = work_while_useful(&crowding);
         const int reason = withdrawal > 0 ? WITHDRAWN : PARKED;
         atomic_store(own_state, reason);
-        /* A job that came just before that store took this worker for awake, and did not wake it.
-         */
-        if (reason == PARKED ? !is_called_for() : !atomic_load(&pool.is_closing))
+        /* A job that came just before that store saw this worker as awake, and did not wake it.
+         * So look for work once more before parking. */
+        if (reason == PARKED ? !has_work_or_is_closing() : !atomic_load(&pool.is_closing))
             park(own_state, reason, withdrawal);
         atomic_store(own_state, AWAKE);
     }
@@ -174,8 +164,9 @@ static void *work(void *state) {
 
 /* ---- fork ------------------------------------------------------------------------------------ */
 
-/* A program that has started no thread itself must have none when it forks, or Python warns of it.
- * If the pool is busy, the program has two threads of its own, and the workers may as well stay. */
+/* Runs before a fork. A program that has started no thread itself must have none when it forks,
+ * or Python warns of it. If the pool is busy, another of the program's threads is using it.
+ * Python warns then in any case, so the workers may as well stay. */
 static void end_workers(void) {
     if (atomic_exchange(&pool.is_busy, true))
         return;
@@ -192,6 +183,7 @@ static void end_workers(void) {
     atomic_store(&pool.is_busy, false);
 }
 
+/* Runs in the child of a fork, which inherits no thread but the one that forked. */
 static void forget_workers(void) {
     memset(&pool, 0, sizeof pool);
 }
@@ -205,8 +197,9 @@ static void watch_for_forks(void) {
 static bool is_worth_waking_workers(void) {
     if (wall_time() - pool.last_job_ended > POLL_TIME)
         pool.bytes_without_break = 0;
-    pool.bytes_without_break = min64(pool.bytes_without_break + expected_bytes, WORTH_WAKING_BYTES);
-    return pool.bytes_without_break == WORTH_WAKING_BYTES;
+    pool.bytes_without_break =
+        min64(pool.bytes_without_break + expected_bytes, POOL_WORTH_WAKING_BYTES);
+    return pool.bytes_without_break == POOL_WORTH_WAKING_BYTES;
 }
 
 static bool all_tasks_are_finished(void) {
@@ -235,7 +228,7 @@ void opsift_run_in_pool(int tasks, opsift_task *task, void *argument) {
     pool.task = task;
     pool.argument = argument;
     atomic_store_explicit(&pool.wanted_workers, wanted, memory_order_relaxed);
-    atomic_store_explicit(&pool.is_long_job, expected_bytes >= LONG_JOB_BYTES,
+    atomic_store_explicit(&pool.is_long_job, expected_bytes >= POOL_LONG_JOB_BYTES,
                           memory_order_relaxed);
     atomic_store_explicit(&pool.callers_cpu, current_cpu(), memory_order_relaxed);
     atomic_store_explicit(&pool.unfinished, tasks - 1, memory_order_relaxed);

@@ -6,12 +6,12 @@
 #endif
 
 /* The sizes stay as here where the system does not tell them, as on most Arm machines. */
-struct processor processor = {.l1_bytes = 32 * KIB, .l2_bytes = MIB, .l3_bytes = 32 * MIB};
+struct processor processor = {.l1_bytes = 32 * KIB, .l2_bytes = MIB};
 
 static void ask_for_cache_sizes(void) {
 #ifdef _SC_LEVEL1_DCACHE_SIZE
-    const int names[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE};
-    int64_t *const sizes[] = {&processor.l1_bytes, &processor.l2_bytes, &processor.l3_bytes};
+    const int names[] = {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE};
+    int64_t *const sizes[] = {&processor.l1_bytes, &processor.l2_bytes};
     for (size_t level = 0; level < sizeof names / sizeof *names; level++) {
         const long bytes = sysconf(names[level]);
         if (bytes > 0)

@@ -6,7 +6,6 @@
 
 struct processor {
     int64_t l1_bytes, l2_bytes; /* the data caches of one core */
-    int64_t l3_bytes;           /* the last level, which cores share */
     bool has_fast_string_copy;  /* x86's "enhanced REP MOVSB" */
 };
 

@@ -1,17 +1,16 @@
 #include "cpu/runtime/thread.h"
 
+#include "cpu/tuning/threads.h"
+
 #include <fenv.h>
 #include <sched.h>
 #include <signal.h>
-
-/* Far more than a task needs, since the program's thread-local variables are taken from it. */
-#define STACK_BYTES (512 * KIB)
 
 bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, POOL_STACK_BYTES);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

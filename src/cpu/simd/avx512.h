@@ -92,8 +92,9 @@ INLINE void vec_store_part(void *to, vec v, int64_t bytes) {
     _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)bytes), v);
 }
 
-/* Zen 4 runs a compress to memory in microcode, and Zen 4 and 5 make a zeroing one wait for its
- * destination. Merging into the source has neither fault. */
+/* This compresses within a register, with the source as the destination, and then stores. The
+ * two simpler forms are slow: Zen 4 runs a compress to memory in microcode, and on Zen 4 and 5 a
+ * zeroing compress waits for the old value of its destination. */
 INLINE int vec_store_bits(void *to, vec v, uint64_t bits, int width) {
     switch (width) {
     case 1: vec_store(to, _mm512_mask_compress_epi8(v, bits, v)); break;
@@ -118,6 +119,7 @@ INLINE void vec_store_split(void *left, void *right, vec v, uint64_t bits, int w
 }
 
 INLINE vec vec_blend(vec a, vec b, int bit, int width) {
+    /* The mask alternates `bit` zeros and `bit` ones: 0xaa... for 1, and 0xcc... for 2. */
     return vec_select(UINT64_MAX / low_bits(2L * bit) * low_bits(bit) << bit, b, a, width);
 }
 

@@ -27,6 +27,7 @@ INLINE void vec_store(void *to, vec v) {
     memcpy(to, &v, sizeof v);
 }
 
+/* `value` in every lane. */
 INLINE vec vec_splat(int64_t value, int width) {
     switch (width) {
     case 1: return (vec)((u8_lanes){0} + (uint8_t)value);
@@ -36,7 +37,7 @@ INLINE vec vec_splat(int64_t value, int width) {
     }
 }
 
-/* 0, 1, 2, ... */
+/* Each lane holds its own number: 0, 1, 2 and so on. */
 INLINE vec vec_iota(int width) {
     union {
         vec all;

@@ -1,6 +1,9 @@
-/* Sixteen bytes put together from elements that lie anywhere. Gather instructions are no faster on
- * most processors, and far slower on some; one store for several elements leaves room for more
- * cache misses at a time. */
+/* A software gather: a quad is a vector of 16 bytes, put together from elements that lie
+ * anywhere and then stored at once.
+ *
+ * Gather instructions are no faster on most processors, and far slower on some. Storing several
+ * elements at once takes fewer of the processor's slots for instructions in flight, so more
+ * loads can wait for memory at the same time. */
 #ifndef OPSIFT_CPU_SIMD_QUAD_H
 #define OPSIFT_CPU_SIMD_QUAD_H
 
@@ -10,6 +13,7 @@ enum { QUAD_BYTES = 16 };
 
 typedef int64_t quad __attribute__((vector_size(QUAD_BYTES)));
 
+/* `q` with the element, of 1 to 8 bytes, loaded into `lane`. */
 INLINE quad quad_with(quad q, int lane, const char *element, int width) {
     typedef int8_t bytes __attribute__((vector_size(QUAD_BYTES)));
     typedef int16_t halves __attribute__((vector_size(QUAD_BYTES)));

@@ -41,7 +41,7 @@ INLINE vec vec_count_up(vec counts, vmask mask, int width) {
     return vec_subtract(counts, mask, width);
 }
 
-/* Up to VEC_BYTES, without the call that memcpy() would be. */
+/* Copies up to VEC_BYTES bytes. memcpy() of a variable size would be a function call. */
 INLINE void copy_few_bytes(void *to, const void *from, int64_t bytes) {
     if (bytes >= 16)
         copy_both_ends(to, from, VEC_BYTES == 16 ? 16 : bytes, 16);

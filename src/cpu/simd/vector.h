@@ -12,16 +12,18 @@
  *   mask_bits(mask)                one bit per lane
  *   mask_from_bytes(bytes)         true where the lane's byte in memory is not 0
  *   vec_load_part, vec_store_part  touch only the first 0 to VEC_BYTES bytes; the rest loads as 0
- *   vec_store_bits(to, v, bits)    packs the lanes whose bit is set at `to` and returns their
- *                                  number; it may write rubbish as far as VEC_BYTES
+ *   vec_store_bits(to, v, bits)    compress: packs the lanes whose bit is set at `to`, and
+ *                                  returns their number; it may overwrite VEC_BYTES in all
  *   vec_store_split(left, right, v, bits)
- *                                  the same at `left`, and the other lanes ending at `right`
- *   vec_load_blocks(blocks)        from a separate address for each 16 bytes
+ *                                  partition: packs those lanes at `left`, and the others so
+ *                                  that they end at `right`; it may overwrite VEC_BYTES at each
+ *   vec_load_blocks(blocks)        loads each 16 bytes from an address of its own
  *   vec_zip_low, vec_zip_high      interleave halves of each 16 bytes of two vectors
- *   vec_blend(a, b, bit)           b in the lanes whose number has that bit set
+ *   vec_blend(a, b, bit)           b in the lanes i where i & bit is not 0, and a elsewhere
  *   vec_swap(v, distance)          lane i gets lane i ^ distance
  *
- * vec_store_split, vec_blend and vec_swap take only widths 4 and 8.
+ * vec_store_split, vec_blend and vec_swap take only widths 4 and 8. generic.h adds loads, stores
+ * and arithmetic for all targets.
  */
 #ifndef OPSIFT_CPU_SIMD_VECTOR_H
 #define OPSIFT_CPU_SIMD_VECTOR_H
@@ -56,6 +58,7 @@ INLINE vec vec_repeat(const char *element, int width) {
     return width == 16 ? vec_load_blocks(blocks) : vec_splat(load_signed(element, width), width);
 }
 
+/* The value of the largest lane. */
 INLINE int64_t vec_largest(vec v, int width) {
 #pragma GCC unroll 4
     for (int distance = VEC_BYTES / 16; distance > 0; distance /= 2)

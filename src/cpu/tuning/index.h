@@ -1,0 +1,97 @@
+/* Tuning constants of cpu/index/. None affects a result. Those that it shares with the moves by
+ * offsets are in copy.h.
+ *
+ * A cost is in "bytes": the size of a plain copy that would take as long. */
+#ifndef OPSIFT_CPU_TUNING_INDEX_H
+#define OPSIFT_CPU_TUNING_INDEX_H
+
+#include "core/base.h"
+#include "cpu/runtime/processor.h"
+
+/* ---- One index for each element: by_index.c -------------------------------------------------- */
+
+/* How far ahead to prefetch. Too near arrives late. Too far may be evicted before its use, and
+ * leaves the start of each row without help. */
+enum { INDEX_PREFETCH_AHEAD_ELEMENTS = 128 };
+
+/* ---- Tiles of offsets: tiles.c and offsets.c ------------------------------------------------- */
+
+enum {
+    /* How many indices become offsets at a time. A full tile spreads its fixed costs better, but
+     * must be allocated. A small one fits the call's arena. */
+    INDEX_FULL_TILE_ITEMS = 2048,
+    INDEX_SMALL_TILE_ITEMS = 256,
+
+    /* Allocating full tiles pays in a loop of at least this many elements, or in one of more than
+     * the second number if each element takes a place in a tile. */
+    INDEX_FULL_TILES_LEAST_ELEMENTS = 8 * INDEX_FULL_TILE_ITEMS,
+    INDEX_SMALL_TILES_MOST_ITEMS = 4 * INDEX_SMALL_TILE_ITEMS,
+
+    /* Where all rows have the same indices, making their offsets once pays from this many elements
+     * and this many rows on. */
+    INDEX_REUSED_OFFSETS_LEAST_ELEMENTS = 8 * INDEX_FULL_TILE_ITEMS,
+    INDEX_REUSED_OFFSETS_LEAST_ROWS = 8,
+
+    /* How many flat positions become offsets at a time. Each takes 16 bytes of stack. */
+    INDEX_UNFLATTEN_BATCH_ITEMS = 256
+};
+
+/* ---- The order of the loop: loop_order.c ----------------------------------------------------- */
+
+/* What a strip of a dimension may touch: half of the nearest cache, so that it stays there while
+ * the other dimensions come back to it. */
+#define INDEX_STRIP_BYTES (processor.l1_bytes / 2)
+
+/* A scatter follows the memory of its index only if one row of that reaches no more cache lines of
+ * the base than this. They then stay in the core's cache for the next rows. */
+#define INDEX_REVISITED_MOST_LINES (processor.l2_bytes / 4 / CACHE_LINE)
+
+enum {
+    /* A dimension of this size makes a good loop, so the search for a longer one ends there. */
+    INDEX_LONG_DIM_STEPS = 16,
+
+    /* A dimension takes the place of an inner one only if it is this many times as long. */
+    INDEX_LONGER_DIM_FACTOR = 2,
+
+    /* Two inner dimensions with fewer elements do not repay the setting up of a kernel. */
+    INDEX_SMALL_PLANE_ELEMENTS = 128,
+
+    /* Where rows are contiguous runs, the same holds for fewer rows than this, unless each has at
+     * least this many bytes. */
+    INDEX_FEW_RUNS_ROWS = 8,
+    INDEX_LONG_RUN_BYTES = 2048,
+
+    /* A smaller plane is not worth transposing. */
+    INDEX_TRANSPOSED_PLANE_LEAST_ELEMENTS = 32,
+
+    /* Where neighbouring rows share cache lines, they are taken this many columns at a time. Fewer
+     * keep those lines in the cache, and more make longer loops. */
+    INDEX_STRIP_COLS = 1024
+};
+
+/* ---- Planning and threads: gather_scatter.c -------------------------------------------------- */
+
+/* The least of the target that a scattering worker gets. A processor prefetches so far that, with
+ * less, it would take cache lines away from the neighbouring worker. */
+#define SCATTER_SLICE_LEAST_BYTES (3 * KIB)
+
+enum {
+    /* Up to this many elements, choosing an order for the loop costs more than it saves. */
+    INDEX_UNPLANNED_MOST_ELEMENTS = 96,
+
+    /* A row of indices seldom meets a cache line twice if it has less than one index for this many
+     * bytes of its axis. */
+    INDEX_SPARSE_SPACING_BYTES = CACHE_LINE / 2,
+
+    /* What it costs to read and check an index. */
+    INDEX_LOOKUP_COST_BYTES = 16,
+
+    /* An element of a strided row costs as much as its stride, but no more than this. */
+    INDEX_STRIDED_COST_MOST_BYTES = CACHE_LINE / 2,
+
+    /* Asking which worker owns a row costs about as much as storing a short one within the cache.
+     * So workers divide the target among them only for rows of at least this size. */
+    SCATTER_OWNED_ROW_LEAST_BYTES = 4 * CACHE_LINE
+};
+
+#endif
