@@ -1,10 +1,22 @@
-/* What operators ask of a device: a table of kernels, each a whole algorithm.
+/* The interface between operators and devices: a table of kernels, each a whole algorithm.
  *
- * Arguments have been checked, and a job has at least one element. A kernel takes all its scratch
- * before its first store, so that running out of memory leaves the outputs as they were. Those
- * that copy, blend, join, gather and scatter take only workspace, and so never run out.
+ * An operator (src/ops/) checks its arguments, allocates its outputs, describes the work in one of
+ * the structs below, and calls an entry of `kernels_for(call)`. It does not know which device that
+ * is. The CPU fills in the table in cpu/table.c, and CUDA in cuda/table.c.
  *
- * A loop is too large to copy on a small stack, so a kernel may overwrite one that is not const. */
+ * A kernel may rely on this:
+ * - The arguments are valid, except that indices may be out of range.
+ * - There is at least one element to work on.
+ * - It may overwrite any loop that is not const. A loop is too large to copy on a small stack.
+ *
+ * A kernel must promise this:
+ * - It takes all its scratch before it first stores to an output, so that running out of memory
+ *   leaves the outputs as they were.
+ * - If it copies, joins, gathers, scatters or is `where`, it takes no scratch at all, but only
+ *   workspace, which is never refused (core/call.h). Operators call these after other stores.
+ *
+ * All strides here are in bytes, and all data is on the call's device unless a comment says that it
+ * is in host memory. */
 #ifndef OPSIFT_DEVICE_H
 #define OPSIFT_DEVICE_H
 
@@ -12,10 +24,13 @@
 #include "core/loop.h"
 #include "core/rank.h"
 
+/* Copying and joining ---------------------------------------------------------------------------*/
+
+/* The places of the operands in the loops of `copy` and `where`. */
 enum { COPY_TO, COPY_FROM };
 enum { WHERE_OUT, WHERE_CONDITION, WHERE_TRUE, WHERE_FALSE };
 
-/* A matrix of elements, with strides in bytes. */
+/* A strided matrix. Its sizes are given separately. */
 struct plane {
     char *data;
     int64_t row_stride, col_stride;
@@ -24,165 +39,236 @@ struct plane {
 
 enum { MOST_COPIES = 256 };
 
-/* Copies that differ only in where their operands are. Their targets do not overlap. */
+/* A batch of copies with the same sizes, strides and dtypes, whose targets do not overlap. */
 struct copies {
-    struct loop loop;
+    struct loop loop; /* what they have in common */
     int64_t count;
-    char *data[MOST_COPIES][2];
+    char *data[MOST_COPIES][2]; /* the addresses of each, by COPY_TO and COPY_FROM */
 };
 
+/* Turns `loop`, a copy of `copies->loop`, into the loop of copy `i`. */
 INLINE void aim_at_copy(struct loop *loop, const struct copies *copies, int64_t i) {
     loop->data[COPY_TO] = copies->data[i][COPY_TO];
     loop->data[COPY_FROM] = copies->data[i][COPY_FROM];
 }
 
-/* One of the many rectangles that a join copies. */
+/* A rectangle of `rows` x `cols` elements that a join copies. Its element (r, c) goes to
+ *
+ *     to.data + offset + (first_row + r) * to.row_stride + c * to.col_stride
+ */
 struct piece {
-    struct plane from; /* NULL data stands for the join's padding */
-    int64_t offset;    /* of its row 0 in the output, in bytes */
+    struct plane from; /* if its data is NULL, the rectangle is filled with the join's padding */
+    int64_t offset;
     int64_t first_row, rows, cols;
 };
 
+/* Many rectangles that go into one output, as for cat, stack, padding and packing. */
 struct join {
     struct plane to;
-    struct piece *pieces; /* in CPU memory; they do not overlap in the output */
+    struct piece *pieces; /* in host memory; they do not overlap in the output */
     int64_t piece_count;
-    int64_t count;       /* of elements in all pieces */
-    int64_t shared_rows; /* if the pieces lie side by side within the same rows; else 0 */
-    /* One element in CPU memory, or NULL. In shared rows it may also be stored above and below a
-     * piece. */
+    int64_t count; /* of the elements in all pieces */
+    /* If the pieces lie side by side within the same rows of the output, the number of those rows.
+     * Otherwise 0. */
+    int64_t shared_rows;
+    /* One element in host memory, or NULL. With both padding and shared rows, the rows above and
+     * below each piece are to hold padding in the end, so a kernel may store it there too. */
     const void *padding;
 };
 
-/* Which elements of a mask are nonzero, as they were when it was scanned. */
-struct mask_snapshot {
-    int64_t length; /* of the mask */
-    int64_t count;  /* of its nonzero elements */
-    void *state;    /* the device's own, in scratch */
-};
+/* Indices and masks -----------------------------------------------------------------------------*/
 
+/* The places of the operands in the loop of a gather or scatter. The base is the tensor that is
+ * indexed. The dense operand is walked in step with the indices: it is the output of a gather and
+ * the source of a scatter, and may have any strides.
+ *
+ *     gather:  dense[i] = base[index[i]]
+ *     scatter: base[index[i]] = dense[i]
+ */
 enum { INDEXING_DENSE, INDEXING_BASE, INDEXING_FIRST_INDEX };
 enum { MAX_INDICES = LOOP_OPERANDS - INDEXING_FIRST_INDEX };
 
-/* A dimension that an index tensor selects from. Indices are int32 or int64, within
- * [lowest, size); negative ones count from the end. */
+/* The dimension of the base that one index tensor chooses along. Its indices are int32 or int64,
+ * and are valid within [lowest, size). Negative ones count from the end. */
 struct axis {
     int64_t lowest, size;
-    int64_t stride; /* in bytes */
+    int64_t stride;
 };
 
-/* At each position of the loop, an element moves between the dense operand and the base operand
- * displaced by every index along its axis. An index out of range acts as 0. */
+/* At each position of the loop, one element moves between the dense operand and the address
+ *
+ *     base + index[0] * axes[0].stride + index[1] * axes[1].stride + ...
+ *
+ * where `base` and each `index` are the loop's operands at that position. A kernel treats an index
+ * that is out of range as 0, so that it never leaves the base. */
 struct indexing {
     struct loop loop;
     struct axis axes[MAX_INDICES];
-    /* If not NULL, the one axis counts the positions of this loop, whose strides apply. */
+    /* NULL except for `take` from a base that one stride cannot walk. Then there is one axis, an
+     * index is a position in this loop over the base, and the loop's strides give its address. */
     const struct loop *flattened;
 };
 
+/* A `flattened` base has at most this many elements, and spans at most this many bytes. */
 #define MOST_FLATTENED ((int64_t)1 << 50)
 
-/* The items of the base that a scanned mask picks pair with consecutive items of the dense operand.
- * An item is all of `rest`, whose operands are those of an indexing. */
+/* On success `*met_bad_index` says whether the operator should look for an index that is out of
+ * range: because the kernel met one, or because it cannot tell. */
+typedef opsift_status indexing_kernel(struct call *call, struct indexing *indexing,
+                                      bool *met_bad_index);
+
+/* A record of which elements of a mask are nonzero. Later kernels read this and not the mask, so
+ * they pick exactly `count` items even if the mask changes meanwhile. */
+struct mask_snapshot {
+    int64_t length; /* of the mask */
+    int64_t count;  /* of its nonzero elements */
+    void *state;    /* in scratch, in a form that the device chooses, such as a bitmap */
+};
+
+/* A gather or scatter through a mask. Each element of the mask stands for an item of the base, and
+ * the n-th item that is picked moves to or from item n of the dense operand. For x[mask], with x of
+ * shape (5, 3) and a mask of shape (5), `items` walks the 5 rows and `rest` the 3 columns. */
 struct masking {
     const struct mask_snapshot *snapshot;
-    struct loop items; /* the base along the mask's dimensions, in row-major order */
-    struct loop rest;
-    int64_t dense_stride; /* from one item to the next, in bytes */
+    struct loop items;    /* the base along the mask's dimensions, in row-major order */
+    struct loop rest;     /* the elements of one item, in INDEXING_DENSE and INDEXING_BASE */
+    int64_t dense_stride; /* from one item of the dense operand to the next */
 };
 
+/* Ordering --------------------------------------------------------------------------------------*/
+
+/* The places of the operands in `struct lines`. */
 enum { LINES_INPUT, LINES_VALUES, LINES_INDICES };
 
-/* The lines of an input along one dimension, and the matching lines of its outputs. */
+/* A line is the vector of elements along the dimension that is ordered, such as a row of a matrix
+ * for dim = 1. Each line of the input has a matching line in each output. */
 struct lines {
-    struct loop starts; /* it lacks LINES_INDICES if they are not wanted */
-    int64_t length;     /* of an input line */
-    int64_t strides[3]; /* along the lines, in bytes */
+    /* Walks the first elements of all lines. It has no LINES_INDICES if none are wanted. */
+    struct loop starts;
+    int64_t length;     /* of a line of the input */
+    int64_t strides[3]; /* along the lines of each operand */
 };
 
-/* The first `k` entries of the stable sort of each line. */
+/* Asks for the first `k` entries of the stable sort of each line, and their indices. */
 struct sorting {
     int64_t k;
     bool descending;
-    bool in_input_order;
-    bool skips_values; /* that operand is a stand-in */
+    bool in_input_order; /* store those entries by rising index, and not sorted */
+    bool skips_values;   /* store only indices: LINES_VALUES is a placeholder */
 };
 
-/* One line against two bounds, which are elements in CPU memory. */
+/* Compares the elements of one line with two bounds, as opsift_sieve() describes. */
 struct sieve_query {
-    const void *low, *high;
-    int64_t counts[OPSIFT_SIEVE_COUNTS];
-    char *between; /* dense, in scratch */
+    const void *low, *high;              /* one element each, in host memory */
+    int64_t counts[OPSIFT_SIEVE_COUNTS]; /* set by the kernel */
+    char *between; /* set by the kernel: the elements between the bounds, contiguous in scratch */
 };
 
-/* The rows of a dense matrix, sorted unless only neighbours are to merge, fall into runs of equal
- * ones. */
+/* Groups the rows of a contiguous matrix into runs of equal rows. They are sorted first, unless
+ * `is_consecutive`. Unique elements are the case of one column. */
 struct uniqueness {
     const char *data;
     opsift_dtype dtype;
     int64_t rows, cols;
     bool is_consecutive, wants_inverse;
-    int64_t count; /* of runs, once they are found */
-    void *state;   /* the device's own, in scratch */
+    int64_t count; /* set by `find_unique`: the number of runs */
+    void *state;   /* set by `find_unique`: what `store_unique` needs, in scratch */
 };
 
-/* Dense outputs; all but the values may be NULL. */
+/* They are contiguous. `inverse` and `counts` are int64, and NULL if they are not wanted. */
 struct unique_outputs {
     char *values, *inverse, *counts;
 };
 
-/* It sets `*met_bad_index` if it did, or cannot tell. */
-typedef opsift_status indexing_kernel(struct call *call, struct indexing *indexing,
-                                      bool *met_bad_index);
-
-/* The kernels that depend on the order of elements. */
+/* The kernels that compare elements. The CPU has a set for each width of element. */
 struct order_kernels {
+    /* Stores the `rule->count` order statistics of each line along its output line. */
     opsift_status (*select)(struct call *call, struct lines *lines, const struct rank_rule *rule);
-    /* The line has no outputs: its results go into `sieve_query`. */
+    /* There is one line, whose outputs are placeholders: the results go into `sieve_query`. */
     opsift_status (*sieve)(struct call *call, const struct lines *line,
                            struct sieve_query *sieve_query);
     opsift_status (*sort)(struct call *call, struct lines *lines, const struct sorting *sorting);
+    /* Two steps, because the operator must know the count before it can allocate the outputs. */
     opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
     opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
                                   const struct unique_outputs *outputs);
 };
 
+/* What a device supports and prefers ------------------------------------------------------------*/
+
+/* What a device may lack. An operator asks `check_feature` before it writes anything. A device
+ * that refuses a feature may leave the kernels that only it uses NULL. */
+enum feature {
+    FEATURE_SIEVE,
+    FEATURE_UNIQUE,
+    /* A scatter of more than one value. Where indices repeat, the last value must win, and that
+     * takes a device which keeps the order of its stores. */
+    FEATURE_SCATTER_MANY_VALUES
+};
+
+/* The sizes of an index_fill. */
+struct slice_fill {
+    int64_t elements;     /* in the whole output */
+    int64_t slices;       /* along the indexed dimension */
+    int64_t indices;      /* how many of them are filled, counting repeats */
+    int64_t slice_stride; /* from one to the next, not negative */
+    int width;            /* of an element, in bytes */
+    bool in_place;
+};
+
+/* Where an operator has two ways to the same result, the device says which is faster. */
+struct cost_model {
+    /* Whether to turn the indices into a mask for one `where`, or else to copy and `scatter`. */
+    bool (*prefers_fill_by_mask)(const struct slice_fill *fill);
+    /* Evenly spaced rectangles of one shape can be pieces of a `join`, or together one `copy`.
+     * Returns from how many on the copy is faster, or INT64_MAX. Each has at most `rows` rows. */
+    int64_t (*fewest_pieces_for_copy)(int64_t rows, int64_t row_bytes);
+};
+
+/* The table -------------------------------------------------------------------------------------*/
+
 struct kernels {
-    /* Casts as well. */
+    /* Copies COPY_FROM to COPY_TO, and casts it if their dtypes differ. */
     opsift_status (*copy)(struct call *call, struct loop *loop);
     opsift_status (*copy_each)(struct call *call, struct copies *copies);
     /* Casts both choices to the output's dtype. The condition is one byte wide. */
     opsift_status (*where)(struct call *call, struct loop *loop);
     opsift_status (*join)(struct call *call, const struct join *join);
 
-    /* Stores the count as an int64 on the device. */
+    /* Stores the count as an int64. */
     opsift_status (*count_nonzero)(struct call *call, const struct loop *mask, void *count);
-    /* The loop is in row-major order. */
+    /* The loop is in row-major order. `snapshot` arrives with its length. */
     opsift_status (*snapshot_mask)(struct call *call, const struct loop *mask,
                                    struct mask_snapshot *snapshot);
-    /* Stores a row of coordinates in `mask` for each nonzero element. */
+    /* Stores a row of int64 coordinates for each nonzero element. `mask` gives the shape. */
     opsift_status (*nonzero)(struct call *call, const struct mask_snapshot *snapshot,
                              const struct view *mask, const struct plane *out);
-
-    /* From base to dense, and back. */
     opsift_status (*masked_gather)(struct call *call, struct masking *masking);
     opsift_status (*masked_scatter)(struct call *call, struct masking *masking);
 
-    /* Sets `*bad` to the first index outside `axis`, and otherwise leaves `*found` false. */
+    /* If an index is out of range for `axis`, sets `*found`, and sets `*bad` to the first such
+     * index. Otherwise it changes neither. */
     opsift_status (*find_bad_index)(struct call *call, struct loop *index, const struct axis *axis,
                                     bool *found, int64_t *bad);
-    indexing_kernel *gather;  /* from base to dense */
-    indexing_kernel *scatter; /* and back; of the positions that meet, the last one wins */
-    /* The device keeps no order among positions, so the dense operand must be one element. */
-    bool scatters_one_value;
+    indexing_kernel *gather;
+    /* If several positions of the loop store to the same element, the last one wins. */
+    indexing_kernel *scatter;
 
     struct order_kernels order;
+
+    /* Fails with OPSIFT_ERROR_UNSUPPORTED if the device lacks the feature that `operand` needs. */
+    opsift_status (*check_feature)(const struct call *call, enum feature feature,
+                                   const struct view *operand);
+    /* Waits for the work that has been queued on the call's stream. */
+    opsift_status (*synchronize)(const struct call *call);
+    struct cost_model costs;
 };
 
-const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);
+/* Starts a call of the operator `name`, which call_end() ends. `context` may be NULL. */
+void call_begin(struct call *call, const opsift_context *context, const char *name)
+    PRIVATE(call_begin);
 
-/* For the entries that a device may lack: `sieve` and those of unique. */
-#define REQUIRE_KERNEL(call, entry)                                                                \
-    TRY(kernels_for(call)->entry ? OPSIFT_OK : FAIL(call, UNSUPPORTED, "it runs only on the CPU"))
+/* The table of the call's device, which its first input has settled. */
+const struct kernels *kernels_for(const struct call *call) PRIVATE(kernels_for);
 
 #endif

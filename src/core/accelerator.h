@@ -1,23 +1,26 @@
-/* What the core needs of a device that is not the CPU. Its back end defines these. */
+/* What the core needs of a device that is not the CPU, as a table of functions. The back end fills
+ * it in and the device layer hands it to each call, so the core depends on no back end. */
 #ifndef OPSIFT_CORE_ACCELERATOR_H
 #define OPSIFT_CORE_ACCELERATOR_H
 
-#include "core/call.h"
+#include "core/base.h"
 
-/* Checks that the call's device works, and that its kernels can reach the elements of `view`. */
-opsift_status accelerator_accept(const struct call *call, const struct view *view)
-    PRIVATE(accelerator_accept);
+struct allocation;
+struct call;
+struct view;
 
-/* The default allocator, for a device that has been accepted. */
-void *accelerator_allocate(const struct allocation *allocation, size_t bytes)
-    PRIVATE(accelerator_allocate);
-void accelerator_release(const struct allocation *allocation) PRIVATE(accelerator_release);
+struct accelerator {
+    /* Checks that the call's device works, and that its kernels can reach the elements of `view`.
+     * A call asks this about its device before it uses any other function here. */
+    opsift_status (*check_view)(const struct call *call, const struct view *view);
 
-/* Waits for the work on the call's stream. */
-opsift_status accelerator_wait(const struct call *call) PRIVATE(accelerator_wait);
+    /* Device memory, for a context that has no allocator. NULL if there is none. */
+    void *(*allocate)(const struct allocation *allocation, size_t bytes);
+    void (*release)(const struct allocation *allocation);
 
-/* Copies to the host after that work, and waits. */
-opsift_status accelerator_read(const struct call *call, void *to, const void *from, size_t bytes)
-    PRIVATE(accelerator_read);
+    /* Waits for the work on the call's stream, and copies its result to host memory. */
+    opsift_status (*copy_to_host)(const struct call *call, void *to, const void *from,
+                                  size_t bytes);
+};
 
 #endif

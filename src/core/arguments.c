@@ -1,5 +1,5 @@
 /* How a call takes its inputs and outputs. */
-#include "core/accelerator.h"
+#include "core/call.h"
 #include "core/layout.h"
 #include "core/overlap.h"
 
@@ -61,7 +61,7 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
                     tensor->ndim, tensor->is_number ? 0 : OPSIFT_MAX_DIMS);
     if (tensor->ndim > 0 && !tensor->shape)
         return FAIL(call, PARAMETER, "the shape of %s is NULL", name);
-    if (tensor->device.type != OPSIFT_CPU && tensor->device.type != OPSIFT_CUDA)
+    if (!is_valid_device(tensor->device))
         return FAIL(call, PARAMETER, "%s has no valid device: %d", name, (int)tensor->device.type);
 
     view_start(view, name, tensor->data, tensor->dtype);
@@ -96,6 +96,10 @@ opsift_status call_item_view(const struct call *call, const char *noun,
     return status;
 }
 
+INLINE opsift_status check_on_accelerator(const struct call *call, const struct view *view) {
+    return UNLIKELY(!is_host(view->device)) ? call->accelerator->check_view(call, view) : OPSIFT_OK;
+}
+
 opsift_status call_use_device(struct call *call, const struct view *view) {
     if (!call->device_source) {
         call->device = view->device;
@@ -104,7 +108,7 @@ opsift_status call_use_device(struct call *call, const struct view *view) {
         return FAIL(call, DEVICE, "%s is not on the same device as %s", view->name,
                     call->device_source);
     }
-    return UNLIKELY(call->device.type != OPSIFT_CPU) ? accelerator_accept(call, view) : OPSIFT_OK;
+    return check_on_accelerator(call, view);
 }
 
 static opsift_status take_input(struct call *call, const char *name, const opsift_tensor *tensor,
@@ -123,7 +127,7 @@ opsift_status call_input(struct call *call, const char *name, const opsift_tenso
 opsift_status call_operand(struct call *call, const char *name, const opsift_tensor *tensor,
                            struct view *view) {
     TRY(take_input(call, name, tensor, view));
-    if (view->ndim == 0 && view->device.type == OPSIFT_CPU)
+    if (view->ndim == 0 && is_host(view->device))
         return OPSIFT_OK;
     return call_use_device(call, view);
 }
@@ -131,7 +135,7 @@ opsift_status call_operand(struct call *call, const char *name, const opsift_ten
 opsift_status call_host_input(struct call *call, const char *name, const opsift_tensor *tensor,
                               struct view *view) {
     TRY(take_input(call, name, tensor, view));
-    if (view->device.type != OPSIFT_CPU)
+    if (!is_host(view->device))
         return FAIL(call, DEVICE, "%s must be on the CPU", name);
     return OPSIFT_OK;
 }
@@ -162,8 +166,9 @@ static opsift_status create_output(struct call *call, opsift_tensor *argument,
                               .strides = result->strides,
                               .device = result->device,
                               .owner = argument->owner};
-    if (!(factory->create ? factory->create(factory->user, tensor)
-                          : owned_tensor_create(&call->context->memory, tensor, bytes)))
+    if (!(factory->create
+              ? factory->create(factory->user, tensor)
+              : owned_tensor_create(&call->context->memory, call->accelerator, tensor, bytes)))
         return FAIL(call, MEMORY, "no memory for %s, of shape %s and %" PRId64 " bytes",
                     result->name, SHAPE_OF(result), bytes);
     call->created[call->created_count++].argument = argument;
@@ -202,8 +207,7 @@ static opsift_status take_output(struct call *call, opsift_tensor *argument, str
     TRY(argument->dtype ? use_given_output(call, argument, result)
                         : create_output(call, argument, result));
     call->views[call->view_count++] = result;
-    return UNLIKELY(result->device.type != OPSIFT_CPU) ? accelerator_accept(call, result)
-                                                       : OPSIFT_OK;
+    return check_on_accelerator(call, result);
 }
 
 opsift_status call_output(struct call *call, opsift_tensor *argument, struct view *result) {

@@ -1,19 +1,9 @@
 /* The life of a call: its scratch, its workspace and its end. Arguments are in arguments.c. */
 #include "core/call.h"
 
-void call_begin(struct call *call, const opsift_context *context, const char *name) {
-    static const opsift_context defaults;
-    call->name = name;
-    call->context = context ? context : &defaults;
-    call->device = (opsift_device){OPSIFT_CPU, 0};
-    call->device_source = NULL;
-    call->view_count = call->created_count = call->allocation_count = 0;
-    call->arena_used = call->workspace_bytes = 0;
-}
-
 static void release_workspace(struct call *call) {
     if (call->workspace_bytes > 0)
-        memory_release(&call->context->memory, &call->workspace);
+        memory_release(&call->context->memory, call->accelerator, &call->workspace);
     call->workspace_bytes = 0;
 }
 
@@ -21,7 +11,7 @@ opsift_status call_end(struct call *call, opsift_status status) {
     const opsift_factory *const factory = &call->context->outputs;
     release_workspace(call);
     for (int i = call->allocation_count - 1; i >= 0; i--)
-        memory_release(&call->context->memory, &call->allocations[i]);
+        memory_release(&call->context->memory, call->accelerator, &call->allocations[i]);
     for (int i = 0; i < call->created_count; i++) {
         opsift_tensor *const argument = call->created[i].argument;
         opsift_tensor *const created = &call->created[i].tensor;
@@ -42,7 +32,7 @@ static void *scratch_on(struct call *call, opsift_device device, int64_t count,
                         int64_t item_bytes) {
     int64_t bytes;
     if (!__builtin_mul_overflow(count, item_bytes, &bytes)) {
-        if (device.type == OPSIFT_CPU &&
+        if (is_host(device) &&
             bytes <= CALL_ARENA_BYTES - LEAST_WORKSPACE_BYTES - call->arena_used) {
             char *const memory = call->arena + call->arena_used;
             call->arena_used += round_up(bytes, CACHE_LINE);
@@ -50,9 +40,10 @@ static void *scratch_on(struct call *call, opsift_device device, int64_t count,
         }
         struct allocation allocation = {
             .device = device, .is_scratch = true, .stream = call->context->stream};
-        void *const memory = call->allocation_count < CALL_ALLOCATIONS
-                                 ? memory_allocate(&call->context->memory, &allocation, bytes)
-                                 : NULL;
+        void *const memory =
+            call->allocation_count < CALL_ALLOCATIONS
+                ? memory_allocate(&call->context->memory, call->accelerator, &allocation, bytes)
+                : NULL;
         if (memory) {
             call->allocations[call->allocation_count++] = allocation;
             return memory;
@@ -75,8 +66,8 @@ struct workspace call_allocate_workspace(struct call *call, int workers, int64_t
     if (workers * bytes > call->workspace_bytes) {
         release_workspace(call);
         call->workspace = (struct allocation){.device = {OPSIFT_CPU, 0}, .is_scratch = true};
-        call->workspace_memory =
-            memory_allocate(&call->context->memory, &call->workspace, workers * bytes);
+        call->workspace_memory = memory_allocate(&call->context->memory, call->accelerator,
+                                                 &call->workspace, workers * bytes);
         if (!call->workspace_memory)
             return (struct workspace){call->arena + call->arena_used,
                                       min64(bytes, CALL_ARENA_BYTES - call->arena_used), 1};

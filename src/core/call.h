@@ -16,7 +16,8 @@ enum { CALL_ARENA_BYTES = 9 << 10, LEAST_WORKSPACE_BYTES = 2560 };
 
 struct call {
     const char *name;
-    const opsift_context *context; /* never NULL */
+    const opsift_context *context;         /* never NULL */
+    const struct accelerator *accelerator; /* used only if `device` is not the CPU */
     opsift_device device;
     const char *device_source; /* the argument that settled the device */
 
@@ -39,8 +40,18 @@ struct call {
     _Alignas(CACHE_LINE) char arena[CALL_ARENA_BYTES]; /* small calls need no allocator */
 };
 
-void call_begin(struct call *call, const opsift_context *context, const char *name)
-    PRIVATE(call_begin);
+/* Operators reach this through call_begin() in device.h, which knows the accelerator. */
+INLINE void call_init(struct call *call, const opsift_context *context, const char *name,
+                      const struct accelerator *accelerator) {
+    static const opsift_context defaults;
+    call->name = name;
+    call->context = context ? context : &defaults;
+    call->accelerator = accelerator;
+    call->device = (opsift_device){OPSIFT_CPU, 0};
+    call->device_source = NULL;
+    call->view_count = call->created_count = call->allocation_count = 0;
+    call->arena_used = call->workspace_bytes = 0;
+}
 
 /* Returns `status`. */
 opsift_status call_end(struct call *call, opsift_status status) PRIVATE(call_end);

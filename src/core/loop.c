@@ -63,7 +63,7 @@ INLINE void take_dims(struct loop *loop, const struct view *const *operands, int
     for (int i = 0; i < count; i++) {
         loop->data[i] = operands[i]->data;
         loop->dtypes[i] = operands[i]->dtype;
-        loop->on_host[i] = operands[i]->device.type == OPSIFT_CPU;
+        loop->on_host[i] = is_host(operands[i]->device);
         widths[i] = view_width(operands[i]);
     }
     for (int dim = first->ndim - 1; dim >= 0 && loop->count > 0; dim--) {

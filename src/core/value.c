@@ -1,6 +1,5 @@
 #include "core/value.h"
 
-#include "core/accelerator.h"
 #include "core/convert.h"
 
 #include <float.h>
@@ -75,10 +74,11 @@ opsift_status call_value(const struct call *call, const char *name, const opsift
         return FAIL(call, VALUE, "%s must be a number or a 0-d tensor, but has shape %s", name,
                     SHAPE_OF(&source));
     char fetched[MAX_WIDTH];
-    if (UNLIKELY(source.device.type != OPSIFT_CPU)) {
+    if (UNLIKELY(!is_host(source.device))) {
         if (!is_same_device(source.device, call->device))
             return FAIL(call, DEVICE, "%s is neither on the CPU nor on the call's device", name);
-        TRY(accelerator_read(call, fetched, source.data, (size_t)view_width(&source)));
+        TRY(call->accelerator->copy_to_host(call, fetched, source.data,
+                                            (size_t)view_width(&source)));
         source.data = fetched;
     }
     TRY(value_check_range(call, &source, dtype));

@@ -17,6 +17,15 @@ struct view {
     int64_t strides[OPSIFT_MAX_DIMS];
 };
 
+INLINE bool is_valid_device(opsift_device device) {
+    return device.type == OPSIFT_CPU || device.type == OPSIFT_CUDA;
+}
+
+/* Whether data on `device` lies in host memory, where C code can read it directly. */
+INLINE bool is_host(opsift_device device) {
+    return device.type == OPSIFT_CPU;
+}
+
 INLINE bool is_same_device(opsift_device a, opsift_device b) {
     return a.type == b.type && (a.type == OPSIFT_CPU || a.index == b.index);
 }

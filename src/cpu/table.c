@@ -1,7 +1,10 @@
-/* The kernel table of one instruction set. */
+/* The CPU's table of kernels. This file is compiled once for each instruction set, and dispatch.c
+ * chooses among the tables. */
 #include "cpu/copy/kernels.h"
+#include "cpu/costs.h"
 #include "cpu/index/kernels.h"
 #include "cpu/mask/kernels.h"
+#include "cpu/tuning/operators.h"
 
 extern const struct order_kernels order_kernels_8 PER_ISA(8_order_kernels);
 extern const struct order_kernels order_kernels_16 PER_ISA(16_order_kernels);
@@ -17,13 +20,15 @@ static const struct order_kernels *order_kernels_for(opsift_dtype dtype) {
     }
 }
 
-/* Short lines are taken with their neighbours along the first dimension, which must have enough. */
-static void find_neighbours(struct lines *lines) {
+/* Kernels take short lines in groups, from the innermost dimension of `starts`. If that has too few
+ * lines to fill a group, a longer dimension takes its place. */
+static void reorder_for_groups(struct lines *lines) {
     struct loop *const starts = &lines->starts;
-    if (starts->dims[0].size >= 8 || lines->length > 64)
+    if (starts->dims[0].size >= LINE_GROUP_ENOUGH_LINES ||
+        lines->length > LINE_GROUP_LONGEST_LINE_ELEMENTS)
         return;
     for (int dim = 1; dim < starts->ndim; dim++) {
-        if (starts->dims[dim].size >= 16) {
+        if (starts->dims[dim].size >= LINE_GROUP_REORDER_LINES) {
             loop_move_dim(starts, dim, 0);
             return;
         }
@@ -32,7 +37,7 @@ static void find_neighbours(struct lines *lines) {
 
 static opsift_status cpu_select(struct call *call, struct lines *lines,
                                 const struct rank_rule *rule) {
-    find_neighbours(lines);
+    reorder_for_groups(lines);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->select(call, lines, rule);
 }
 
@@ -43,7 +48,7 @@ static opsift_status cpu_sieve(struct call *call, const struct lines *line,
 
 static opsift_status cpu_sort(struct call *call, struct lines *lines,
                               const struct sorting *sorting) {
-    find_neighbours(lines);
+    reorder_for_groups(lines);
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
 }
 
@@ -54,6 +59,19 @@ static opsift_status cpu_find_unique(struct call *call, struct uniqueness *uniqu
 static opsift_status cpu_store_unique(struct call *call, const struct uniqueness *uniqueness,
                                       const struct unique_outputs *outputs) {
     return order_kernels_for(uniqueness->dtype)->store_unique(call, uniqueness, outputs);
+}
+
+/* The CPU has every feature. */
+static opsift_status cpu_check_feature(const struct call *call, enum feature feature,
+                                       const struct view *operand) {
+    (void)call, (void)feature, (void)operand;
+    return OPSIFT_OK;
+}
+
+/* A CPU kernel has finished when it returns. */
+static opsift_status cpu_synchronize(const struct call *call) {
+    (void)call;
+    return OPSIFT_OK;
 }
 
 const struct kernels kernels PER_ISA(kernels) = {
@@ -70,4 +88,7 @@ const struct kernels kernels PER_ISA(kernels) = {
     .gather = cpu_gather,
     .scatter = cpu_scatter,
     .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique},
+    .check_feature = cpu_check_feature,
+    .synchronize = cpu_synchronize,
+    .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy},
 };

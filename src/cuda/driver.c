@@ -2,7 +2,6 @@
  * runtime and PyTorch use, and then restores the caller's. */
 #include "cuda/driver.h"
 
-#include "core/accelerator.h"
 #include "cuda/driver_api.h"
 #include "cuda/jobs.h"
 
@@ -99,7 +98,7 @@ static int leave(int code) {
 /* The code of `expression`, evaluated with the device's context current. */
 #define ON_DEVICE(device, expression) (enter(device) ?: leave(expression))
 
-opsift_status accelerator_accept(const struct call *call, const struct view *view) {
+static opsift_status check_view(const struct call *call, const struct view *view) {
     TRY(open_gpu(call));
     int long_dims = 0;
     for (int dim = 0; dim < view->ndim; dim++)
@@ -114,7 +113,7 @@ opsift_status accelerator_accept(const struct call *call, const struct view *vie
     return OPSIFT_OK;
 }
 
-void *accelerator_allocate(const struct allocation *allocation, size_t bytes) {
+static void *allocate(const struct allocation *allocation, size_t bytes) {
     void *memory = NULL;
     const int code = ON_DEVICE(allocation->device,
                                allocation->is_scratch
@@ -129,25 +128,30 @@ static int free_when_idle(void *memory) {
     return driver.cuMemFree_v2(memory);
 }
 
-void accelerator_release(const struct allocation *allocation) {
+static void release(const struct allocation *allocation) {
     (void)ON_DEVICE(allocation->device,
                     allocation->is_scratch
                         ? driver.cuMemFreeAsync(allocation->base, allocation->stream)
                         : free_when_idle(allocation->base));
 }
 
-opsift_status accelerator_wait(const struct call *call) {
+opsift_status cuda_synchronize(const struct call *call) {
     TRY(open_gpu(call));
     return check(call, ON_DEVICE(call->device, driver.cuStreamSynchronize(call->context->stream)),
                  "the stream's work");
 }
 
-opsift_status accelerator_read(const struct call *call, void *to, const void *from, size_t bytes) {
+opsift_status cuda_copy_to_host(const struct call *call, void *to, const void *from, size_t bytes) {
     void *const stream = call->context->stream;
     TRY(check(call, ON_DEVICE(call->device, driver.cuMemcpyDtoHAsync_v2(to, from, bytes, stream)),
               "a copy to the host"));
-    return accelerator_wait(call);
+    return cuda_synchronize(call);
 }
+
+const struct accelerator cuda_accelerator = {.check_view = check_view,
+                                             .allocate = allocate,
+                                             .release = release,
+                                             .copy_to_host = cuda_copy_to_host};
 
 static int find_kernel(struct kernel *kernel, int index) {
     void **const module = &gpus[index].modules[kernel->module];

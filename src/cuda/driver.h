@@ -12,6 +12,15 @@ extern const struct images {
     const char *absence;
 } cuda_images PRIVATE(cuda_images);
 
+extern const struct accelerator cuda_accelerator PRIVATE(cuda_accelerator);
+
+/* Waits for the work on the call's stream. */
+opsift_status cuda_synchronize(const struct call *call) PRIVATE(cuda_synchronize);
+
+/* Waits for that work, and copies its result to host memory. */
+opsift_status cuda_copy_to_host(const struct call *call, void *to, const void *from, size_t bytes)
+    PRIVATE(cuda_copy_to_host);
+
 enum { MOST_GPUS = 64 };
 
 /* A static one for each kernel, which remembers its handle on each GPU. */

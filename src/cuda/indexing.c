@@ -1,5 +1,4 @@
 /* Gathers, scatters of one value, and the check of indices. */
-#include "core/accelerator.h"
 #include "cuda/plan.h"
 #include "cuda/table.h"
 
@@ -38,12 +37,12 @@ opsift_status cuda_find_bad_index(struct call *call, struct loop *index, const s
     int64_t position, bytes;
     TRY(store_on_device(call, job.first_bad, (uint64_t)index->count));
     TRY(launch(call, &check_indices, blocks, BLOCK, &job));
-    TRY(accelerator_read(call, &position, job.first_bad, sizeof position));
+    TRY(cuda_copy_to_host(call, &position, job.first_bad, sizeof position));
     if (position == index->count)
         return OPSIFT_OK;
     struct walk walk;
     walk_start(&walk, index, (struct range){position, position + 1});
-    TRY(accelerator_read(call, &bytes, walk.data[0], (size_t)job.axis.width));
+    TRY(cuda_copy_to_host(call, &bytes, walk.data[0], (size_t)job.axis.width));
     *bad = load_signed(&bytes, job.axis.width);
     *found = true;
     return OPSIFT_OK;

@@ -1,5 +1,4 @@
 /* nonzero, and what a mask picks. */
-#include "core/accelerator.h"
 #include "cuda/plan.h"
 #include "cuda/table.h"
 
@@ -42,8 +41,8 @@ opsift_status cuda_snapshot_mask(struct call *call, const struct loop *mask,
                                  struct mask_snapshot *snapshot) {
     TRY(start_snapshot(call, mask, snapshot, NULL));
     const struct bitmap bitmap = bitmap_of(snapshot);
-    return accelerator_read(call, &snapshot->count, bitmap.starts + bitmap.tiles,
-                            sizeof snapshot->count);
+    return cuda_copy_to_host(call, &snapshot->count, bitmap.starts + bitmap.tiles,
+                             sizeof snapshot->count);
 }
 
 opsift_status cuda_nonzero(struct call *call, const struct mask_snapshot *snapshot,

@@ -134,7 +134,7 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
     TRY(take_subscript(call, &subscript, "target", target, dim, indices, count));
     /* As in PyTorch, a mask and a single value are a masked fill, which casts the value. */
     if (subscript.is_mask && values_tensor && values_tensor->ndim == 0 &&
-        values_tensor->device.type == OPSIFT_CPU)
+        is_host(values_tensor->device))
         TRY(call_value(call, "values", values_tensor, subscript.tensor.dtype, &values));
     else
         TRY(take_source(call, "values", values_tensor, subscript.tensor.dtype, &values));

@@ -1,9 +1,10 @@
+/* index_fill. There are two ways to do it, and the device chooses: copy the input and scatter the
+ * value over it, or turn the indices into a mask and make a single pass with `where`. */
 #include "ops/index/selection.h"
 
-enum { MARKING_PAYS_FROM = 8192, SMALLEST_MARKED_SLICE = 8, LONG_RUN_BYTES = 256 };
-
-/* Storing an element through an index takes as long as blending this many bytes. */
-enum { STORE_COST_BYTES = 32 };
+/* The mask takes a byte of scratch for each slice. docs/operators.md promises that it is made only
+ * for slices of this many elements or more. */
+enum { FEWEST_ELEMENTS_PER_MASK_BYTE = 8 };
 
 struct index_fill {
     struct view input, index;
@@ -27,17 +28,19 @@ static opsift_status take_arguments(struct call *call, struct index_fill *fill, 
     return OPSIFT_OK;
 }
 
-/* Marks the slices and makes one pass with `where`. That beats storing scattered elements, and
- * beats a copy that is then partly overwritten. The marks are a small fraction of the input. */
-static bool marking_pays(const struct index_fill *fill, const struct view *out, bool in_place) {
-    const int64_t count = view_count(out), size = out->shape[fill->dim];
-    if (count < MARKING_PAYS_FROM || count / size < SMALLEST_MARKED_SLICE ||
-        fill->selection.overlaps_itself)
+static bool fills_by_mask(const struct call *call, const struct index_fill *fill,
+                          const struct view *out, bool in_place) {
+    const int64_t count = view_count(out), slices = out->shape[fill->dim];
+    /* `where` also stores the elements that it keeps, which could undo an overlapping fill. */
+    if (count / FEWEST_ELEMENTS_PER_MASK_BYTE < slices || fill->selection.overlaps_itself)
         return false;
-    const int64_t stride = abs64(view_byte_stride(out, fill->dim)), filled = fill->index.shape[0];
-    if (stride == view_width(out))
-        return filled * STORE_COST_BYTES * (in_place ? 1 : 2) >= size * stride;
-    return !in_place && stride >= LONG_RUN_BYTES && filled >= size / 4;
+    const struct slice_fill sizes = {.elements = count,
+                                     .slices = slices,
+                                     .indices = fill->index.shape[0],
+                                     .slice_stride = abs64(view_byte_stride(out, fill->dim)),
+                                     .width = view_width(out),
+                                     .in_place = in_place};
+    return kernels_for(call)->costs.prefers_fill_by_mask(&sizes);
 }
 
 static opsift_status fill_by_marks(struct call *call, struct index_fill *fill,
@@ -68,7 +71,7 @@ static opsift_status fill_slices(struct call *call, struct index_fill *fill, str
         TRY(check_indices(call, &fill->selection));
     const bool in_place = out->data == fill->input.data;
     fill->selection.overlaps_itself = in_place && overlaps_itself(out);
-    if (marking_pays(fill, out, in_place))
+    if (fills_by_mask(call, fill, out, in_place))
         return fill_by_marks(call, fill, out);
     if (!in_place)
         TRY(copy_view(call, out, &fill->input));

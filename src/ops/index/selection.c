@@ -22,10 +22,9 @@ opsift_status take_source(struct call *call, const char *name, const opsift_tens
 }
 
 opsift_status check_scatterable(const struct call *call, const struct view *source) {
-    if (view_count(source) > 1 && kernels_for(call)->scatters_one_value)
-        return FAIL(call, UNSUPPORTED, "%s has several elements, which only the CPU scatters",
-                    source->name);
-    return OPSIFT_OK;
+    if (view_count(source) <= 1)
+        return OPSIFT_OK;
+    return kernels_for(call)->check_feature(call, FEATURE_SCATTER_MANY_VALUES, source);
 }
 
 void selection_start(struct selection *selection, const struct view *tensor) {

@@ -64,7 +64,7 @@ OWN_FRAME opsift_status take_number(const struct call *call, struct subscript *s
     struct view number;
     TRY(call_view(call, "index", entry, &number));
     TRY(check_index_dtype(call, &number));
-    if (number.device.type != OPSIFT_CPU)
+    if (!is_host(number.device))
         return FAIL(call, DEVICE, "an index that is a number must be on the CPU");
     TRY(check_dims_remain(call, subscript, cursor, 1));
     const int64_t index = load_signed(number.data, view_width(&number));

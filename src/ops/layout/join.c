@@ -22,14 +22,17 @@ static bool shapes_match(const struct inputs *inputs, const struct view *a, cons
     return match;
 }
 
-/* Whether input `i` differs from the one before, which has been checked, only in its data. */
+/* Whether input `i` differs from the one before, which has been checked, only in its address. Then
+ * it needs no checks of its own. A device may refuse misaligned data, so both must be aligned
+ * alike. */
 static bool repeats_layout(const struct inputs *inputs, int64_t i) {
     if (i == 0)
         return false;
     const opsift_tensor *const a = &inputs->tensors[i], *const b = a - 1;
+    const uintptr_t differing_bits = (uintptr_t)a->data ^ (uintptr_t)b->data;
     bool same = a->data && b->data && a->dtype == b->dtype && a->ndim == b->ndim && a->shape &&
-                a->strides && b->strides && !a->is_number && a->device.type == OPSIFT_CPU &&
-                b->device.type == OPSIFT_CPU;
+                a->strides && b->strides && !a->is_number && is_same_device(a->device, b->device) &&
+                (differing_bits & (uintptr_t)(dtype_width(b->dtype) - 1)) == 0;
     for (int dim = 0; same && dim < a->ndim; dim++)
         same = a->shape[dim] == b->shape[dim] && a->strides[dim] == b->strides[dim];
     return same;

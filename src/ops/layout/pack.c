@@ -2,9 +2,6 @@
 #include "ops/layout/pieces.h"
 #include "ops/layout/staircase.h"
 
-/* A piece per step costs too much where steps are many and narrow. */
-enum { FEWEST_STEPS_IN_BULK = 16, NARROW_STEP_BYTES = 1024 };
-
 /* Consecutive time steps that have the same batch size. */
 struct run {
     int64_t first_step, steps, batch, first_row;
@@ -55,12 +52,14 @@ static void add_run(struct packing *packing, struct run run) {
     }
 }
 
-static bool moves_in_bulk(const struct packing *packing, int64_t steps) {
+/* A run of at least this many steps is moved by a strided copy of its own. Shorter ones add a piece
+ * for each step to the join, which takes only what can be seen as matrices. */
+static int64_t fewest_steps_for_copy(const struct call *call, const struct packing *packing) {
+    if (!packing->has_planes)
+        return 0;
     const int64_t row_bytes =
         count_in_dims(packing->packed, 1, packing->packed->ndim) * view_width(packing->packed);
-    const bool is_narrow =
-        row_bytes < CACHE_LINE || row_bytes * packing->padded->shape[1] < NARROW_STEP_BYTES;
-    return !packing->has_planes || (steps >= FEWEST_STEPS_IN_BULK && is_narrow);
+    return kernels_for(call)->costs.fewest_pieces_for_copy(packing->padded->shape[1], row_bytes);
 }
 
 /* Steps past the last batch size are all padding. */
@@ -74,10 +73,10 @@ static opsift_status move_rows(struct call *call, struct packing *packing,
     packing->has_planes = view_as_plane(&step, 1, &packing->step_plane) &&
                           view_as_plane(packing->packed, 1, &packing->packed_plane);
     const int64_t steps = packing->padding ? packing->padded->shape[0] : batch_sizes->width;
-    const int64_t single_steps = moves_in_bulk(packing, FEWEST_STEPS_IN_BULK)
-                                     ? min64(steps, FEWEST_STEPS_IN_BULK * (batch_sizes->count + 1))
-                                     : steps;
-    TRY(join_start(call, &packing->join, single_steps * (packing->padding ? 2 : 1)));
+    const int64_t long_run = fewest_steps_for_copy(call, packing);
+    const int64_t most_runs = batch_sizes->count + 1;
+    const int64_t joined_steps = long_run > steps ? steps : min64(steps, long_run * most_runs);
+    TRY(join_start(call, &packing->join, joined_steps * (packing->padding ? 2 : 1)));
     packing->join.to = packing->padding ? packing->step_plane : packing->packed_plane;
     packing->join.padding = packing->padding ? packing->padding->bytes : NULL;
 
@@ -87,7 +86,7 @@ static opsift_status move_rows(struct call *call, struct packing *packing,
             i < batch_sizes->count ? batch_sizes->stairs[i] : (struct stair){0, steps};
         run.batch = stair.height;
         run.steps = stair.end - run.first_step;
-        if (moves_in_bulk(packing, run.steps))
+        if (run.steps >= long_run)
             TRY(copy_run(call, packing, run));
         else
             add_run(packing, run);

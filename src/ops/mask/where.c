@@ -4,7 +4,7 @@
 static opsift_status settle_choice(const struct call *call, const struct view **choice,
                                    opsift_dtype dtype, struct value *value) {
     const struct view *const view = *choice;
-    if (view->dtype == dtype || view->ndim > 0 || view->device.type != OPSIFT_CPU)
+    if (view->dtype == dtype || view->ndim > 0 || !is_host(view->device))
         return check_castable(call, view->dtype, dtype);
     /* PyTorch lets a number overflow to infinity in the 16-bit floats alone. */
     if (view->is_number && dtype != OPSIFT_FLOAT16 && dtype != OPSIFT_BFLOAT16)

@@ -1,7 +1,16 @@
 /* quantile and nanquantile. */
 #include "ops/order/lines.h"
 
-/* A number is rounded to the input's dtype first, as in PyTorch. */
+/* `q` is read and checked here, so it must be in host memory. Only a caller who defers checks may
+ * leave it on the input's device, and then the kernel does both. */
+static opsift_status take_q(struct call *call, const opsift_tensor *tensor, struct view *q) {
+    if (call->context->defers_checks && tensor && !is_host(tensor->device))
+        return call_input(call, "q", tensor, q);
+    return call_host_input(call, "q", tensor, q);
+}
+
+/* Puts the values of `q` into `rule`. A number is rounded to the input's dtype first, as in
+ * PyTorch. */
 static opsift_status read_fractions(struct call *call, const struct view *q, opsift_dtype dtype,
                                     struct rank_rule *rule) {
     if (!q->is_number || dtype_kind(q->dtype) == KIND_COMPLEX || dtype_is_float8(q->dtype))
@@ -9,7 +18,7 @@ static opsift_status read_fractions(struct call *call, const struct view *q, ops
     if (q->ndim > 1)
         return FAIL(call, VALUE, "q must be 0-d or 1-D, but has shape %s", SHAPE_OF(q));
     rule->count = view_count(q);
-    if (q->device.type != OPSIFT_CPU) {
+    if (!is_host(q->device)) {
         rule->device_fractions = q->data;
         rule->fraction_stride = q->ndim > 0 ? view_byte_stride(q, 0) : 0;
         return check_dtype(call, q, dtype);
@@ -55,10 +64,7 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
                               int dim, bool keepdim, opsift_tensor *out_tensor) {
     struct view input, q, out, line;
     TRY(take_ordered(call, input_tensor, &input, dim == OPSIFT_ALL_DIMS ? NULL : &dim));
-    if (call->context->defers_checks && q_tensor && q_tensor->device.type != OPSIFT_CPU)
-        TRY(call_input(call, "q", q_tensor, &q));
-    else
-        TRY(call_host_input(call, "q", q_tensor, &q));
+    TRY(take_q(call, q_tensor, &q));
     if (input.dtype != OPSIFT_FLOAT32 && input.dtype != OPSIFT_FLOAT64)
         return FAIL(call, TYPE, "input must be float32 or float64, not %s",
                     opsift_dtype_name(input.dtype));

@@ -28,7 +28,7 @@ static opsift_status sieve(struct call *call, const opsift_tensor *input_tensor,
     struct view input, between, counts, found;
     struct value low, high;
     TRY(take_ordered(call, input_tensor, &input, NULL));
-    REQUIRE_KERNEL(call, order.sieve);
+    TRY(kernels_for(call)->check_feature(call, FEATURE_SIEVE, &input));
     TRY(call_value(call, "low", low_tensor, input.dtype, &low));
     TRY(call_value(call, "high", high_tensor, input.dtype, &high));
     if (!are_in_order(low.bytes, high.bytes, input.dtype))

@@ -80,7 +80,7 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     const bool is_flat = dim == OPSIFT_ALL_DIMS;
     struct view input, slices;
     TRY(take_ordered(call, input_tensor, &input, is_flat ? NULL : &dim));
-    REQUIRE_KERNEL(call, order.find_unique);
+    TRY(kernels_for(call)->check_feature(call, FEATURE_UNIQUE, &input));
     view_copy(&slices, &input);
     if (!is_flat) {
         TRY(check_slices(call, &input, dim));

@@ -1,5 +1,4 @@
 /* The public building blocks that touch no element. */
-#include "core/accelerator.h"
 #include "ops/shared/common.h"
 
 const char *opsift_version(void) {
@@ -9,12 +8,10 @@ const char *opsift_version(void) {
 opsift_status opsift_synchronize(const opsift_context *context, opsift_device device) {
     struct call call;
     call_begin(&call, context, "synchronize");
+    if (!is_valid_device(device))
+        return FAIL(&call, PARAMETER, "device is not valid: %d", (int)device.type);
     call.device = device;
-    if (device.type == OPSIFT_CUDA)
-        return accelerator_wait(&call);
-    return device.type == OPSIFT_CPU
-               ? OPSIFT_OK
-               : FAIL(&call, PARAMETER, "device is not valid: %d", (int)device.type);
+    return kernels_for(&call)->synchronize(&call);
 }
 
 opsift_status opsift_broadcast_shape(const opsift_tensor *tensors, int64_t count, int *ndim,
