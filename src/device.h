@@ -247,7 +247,8 @@ struct kernels {
     opsift_status (*masked_scatter)(struct call *call, struct masking *masking);
 
     /* If an index is out of range for `axis`, sets `*found`, and sets `*bad` to the first such
-     * index. Otherwise it changes neither. */
+     * index. Otherwise it changes neither. If the context defers checks, a device may instead queue
+     * a check that asserts. */
     opsift_status (*find_bad_index)(struct call *call, struct loop *index, const struct axis *axis,
                                     bool *found, int64_t *bad);
     indexing_kernel *gather;

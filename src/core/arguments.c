@@ -36,7 +36,8 @@ static opsift_status read_strides(const struct call *call, const int64_t *stride
     return OPSIFT_OK;
 }
 
-/* Nothing can overflow while the count, the sizes and the strides are small and not negative. */
+/* The fast path for reading a shape and strides. Nothing can overflow while the count, the sizes
+ * and the strides are all small and not negative. Returns false if one is not. */
 INLINE bool read_if_small(const opsift_tensor *tensor, struct view *view) {
     const uint64_t limit = (uint64_t)1 << 27;
     uint64_t count = 1, bits = 0;
@@ -87,6 +88,7 @@ opsift_status call_view(const struct call *call, const char *name, const opsift_
 opsift_status call_item_view(const struct call *call, const char *noun,
                              const opsift_tensor *tensors, int64_t i, struct view *view) {
     const opsift_status status = call_view(call, noun, &tensors[i], view);
+    /* Formatting the number is slow, so only a failed check is repeated with it. */
     if (UNLIKELY(status != OPSIFT_OK)) {
         char name[64];
         (void)snprintf(name, sizeof name, "%s %" PRId64, noun, i);

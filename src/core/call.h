@@ -11,7 +11,9 @@
 
 enum { CALL_VIEWS = 12, CALL_OUTPUTS = 3, CALL_ALLOCATIONS = 32 };
 
-/* Scratch leaves the end of the arena free, so that there is always some workspace. */
+/* The arena is memory inside `struct call`, so that small calls need no allocator. It is on the
+ * stack, which bounds its size. Scratch leaves its end free, so that there is always some
+ * workspace. */
 enum { CALL_ARENA_BYTES = 9 << 10, LEAST_WORKSPACE_BYTES = 2560 };
 
 struct call {
@@ -21,7 +23,7 @@ struct call {
     opsift_device device;
     const char *device_source; /* the argument that settled the device */
 
-    /* What a given output must stay clear of. */
+    /* The inputs and outputs so far. An output that the caller gives must not overlap them. */
     int view_count;
     const struct view *views[CALL_VIEWS];
 
@@ -37,7 +39,7 @@ struct call {
     char *workspace_memory;
     int64_t workspace_bytes;
     int64_t arena_used;
-    _Alignas(CACHE_LINE) char arena[CALL_ARENA_BYTES]; /* small calls need no allocator */
+    _Alignas(CACHE_LINE) char arena[CALL_ARENA_BYTES];
 };
 
 /* Operators reach this through call_begin() in device.h, which knows the accelerator. */
@@ -53,7 +55,8 @@ INLINE void call_init(struct call *call, const opsift_context *context, const ch
     call->arena_used = call->workspace_bytes = 0;
 }
 
-/* Returns `status`. */
+/* Releases the call's memory. If `status` is OPSIFT_OK, it hands the created outputs to the caller,
+ * and otherwise frees them. Returns `status`. */
 opsift_status call_end(struct call *call, opsift_status status) PRIVATE(call_end);
 
 INLINE int call_threads(const struct call *call) {
@@ -61,16 +64,17 @@ INLINE int call_threads(const struct call *call) {
                                             : opsift_default_threads();
 }
 
-/* Room for `count` items, aligned to a cache line, until the call ends. A NULL result has left the
- * message for OPSIFT_ERROR_MEMORY. */
+/* Scratch: room on the call's device for `count` items, aligned to a cache line, until the call
+ * ends. On NULL the message has been set, and the caller returns OPSIFT_ERROR_MEMORY. */
 void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) PRIVATE(call_scratch);
 
 /* The same in CPU memory, whatever the device. */
 void *call_host_scratch(struct call *call, int64_t count, int64_t item_bytes)
     PRIVATE(call_host_scratch);
 
-/* CPU memory for a kernel's tiles, in a part for each worker. Unlike scratch it is never refused,
- * so a kernel that can do with the least may run after a call's first store. */
+/* Host memory for a kernel's tiles and buffers, with a part for each worker thread. Unlike scratch
+ * it is never refused, but only made smaller. So a kernel that can make do with
+ * LEAST_WORKSPACE_BYTES cannot fail, and may run after the call has stored to an output. */
 struct workspace {
     char *memory;
     int64_t bytes; /* of each part, in whole cache lines */
@@ -121,7 +125,8 @@ opsift_status call_output(struct call *call, opsift_tensor *argument, struct vie
 opsift_status call_host_output(struct call *call, opsift_tensor *argument, struct view *result)
     PRIVATE(call_host_output);
 
-/* Checks that `written` stays clear of `other`, or is identical to it where that may be. */
+/* Checks that `written` does not overlap `other`. They may be identical if
+ * `other->may_be_output`. */
 opsift_status call_check_apart(const struct call *call, const struct view *written,
                                const struct view *other) PRIVATE(call_check_apart);
 

@@ -88,7 +88,8 @@ void promotion_add(struct promotion *promotion, const opsift_tensor *tensor) {
     promotion->failed |= !*so_far;
 }
 
-/* A weaker operand counts only if it is of a higher kind. */
+/* Tensors with dimensions are stronger than 0-d ones, and those than numbers. The weaker operand
+ * counts only if it is of a higher kind, as a float beside integers. */
 static opsift_dtype promote_ranked(opsift_dtype strong, opsift_dtype weak) {
     if (!strong || !weak)
         return strong ? strong : weak;

@@ -114,7 +114,7 @@ void layout_like(struct view *result, const struct view *like) {
         if (!has_same_strides(result, like))
             return;
     }
-    /* What is dense already keeps even the strides that mean nothing. */
+    /* If `like` is dense, the result keeps its strides, even along dimensions of size 1. */
     for (int dim = 0; dim < result->ndim; dim++)
         result->strides[dim] = abs64(like->strides[dim]);
 }

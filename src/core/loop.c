@@ -1,6 +1,7 @@
 #include "core/loop.h"
 
-/* Later operands decide where earlier ones are broadcast. */
+/* Whether dimension `a` belongs inside `b` in memory order. The first operand that has different,
+ * nonzero strides along the two decides. */
 static bool belongs_inside(const struct loop *loop, const struct loop_dim *a,
                            const struct loop_dim *b) {
     for (int i = 0; i < loop->operands; i++) {
@@ -29,7 +30,7 @@ static void sort_dims(struct loop *loop) {
     }
 }
 
-static bool continues(const struct loop *loop, const struct loop_dim *inner,
+static bool can_merge(const struct loop *loop, const struct loop_dim *inner,
                       const struct loop_dim *outer) {
     for (int i = 0; i < loop->operands; i++)
         if (outer->strides[i] != inner->strides[i] * inner->size)
@@ -40,7 +41,7 @@ static bool continues(const struct loop *loop, const struct loop_dim *inner,
 static void merge_dims(struct loop *loop) {
     int last = 0;
     for (int dim = 1; dim < loop->ndim; dim++) {
-        if (continues(loop, &loop->dims[last], &loop->dims[dim]))
+        if (can_merge(loop, &loop->dims[last], &loop->dims[dim]))
             loop->dims[last].size *= loop->dims[dim].size;
         else if (++last != dim)
             loop->dims[last] = loop->dims[dim];
@@ -152,7 +153,8 @@ void walk_seek(struct walk *walk, int64_t position) {
     }
 }
 
-/* Only a rectangle that ends its rows is followed by another. */
+/* Moves to the start of the next rectangle. If there is one, the current rectangle reached the end
+ * of its rows, so the next starts at column 0. */
 void walk_step(struct walk *walk) {
     move_along(walk, 0, -walk->coordinates[0]);
     int dim = 1;

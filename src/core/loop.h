@@ -1,5 +1,8 @@
-/* The iteration space that several strided operands share, folded to as few dimensions as it can
- * be. Kernels see this and never a shape. */
+/* The iteration space that several strided operands share. Kernels see this and never a shape.
+ *
+ * Dimensions of size 1 are dropped, and neighbours are merged where every operand can walk both
+ * with one stride. So a copy between contiguous tensors of shape (2, 3, 4) is one dimension of 24
+ * positions. */
 #ifndef OPSIFT_CORE_LOOP_H
 #define OPSIFT_CORE_LOOP_H
 
@@ -36,8 +39,10 @@ void loop_over(struct loop *loop, enum loop_order order, const struct view *cons
     loop_over(loop, order, (const struct view *const[]){__VA_ARGS__},                              \
               sizeof((const struct view *const[]){__VA_ARGS__}) / sizeof(const struct view *))
 
-/* Puts the dimensions in the memory order of an operand that is reached through indices. Where its
- * stride is 0 it moves by `indexed_stride` or so, and those dimensions keep their order. */
+/* Puts the dimensions in the memory order of an operand that is reached through indices. Along the
+ * dimensions of the indices its own stride is 0, so `indexed_stride` stands in as an estimate.
+ * Those dimensions keep their order among themselves, which decides which of two stores to an
+ * element is last. */
 void loop_order_by_indexed(struct loop *loop, int operand, int64_t indexed_stride)
     PRIVATE(loop_order_by_indexed);
 
@@ -80,7 +85,8 @@ INLINE void walk_start(struct walk *walk, const struct loop *loop, struct range 
     walk->loop = loop;
     walk->remaining = length_of(range);
     walk->rows = walk->cols = walk->coordinates[0] = walk->coordinates[1] = 0;
-    /* One by one, as they were stored: a wider load would wait for those stores. */
+    /* The pointers are copied one by one, as they were stored just before. A wider load could not
+     * be forwarded from those stores, and would stall. */
     for (int i = 0; i < LOOP_OPERANDS; i++)
         walk->data[i] = i < loop->operands ? loop->data[i] : NULL;
     if (range.begin > 0 || loop->ndim > 2)

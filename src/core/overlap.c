@@ -1,7 +1,9 @@
 #include "core/overlap.h"
 
-/* Two views meet if some sum of their strides spans the distance between them. That is a knapsack
- * problem, but slices of one tensor leave only two or three candidates per dimension. */
+/* Two views share a byte if some sum of multiples of their strides equals the distance between
+ * them. That is a bounded knapsack problem, or linear Diophantine equation, which a depth-first
+ * search solves here. Slices of one tensor leave only two or three candidates per dimension. A
+ * search that takes more than this many steps gives up, and reports an overlap. */
 enum { SEARCH_STEPS = 4096 };
 
 struct term {
@@ -40,7 +42,8 @@ static void merge_equal_strides(struct sum *sum) {
     sum->count = kept;
 }
 
-/* Whether the terms from `term` on, which reach to `reach`, may add up to [low, high]. */
+/* Whether the terms from `term` on, whose largest sum is `reach`, may add up to a value in [low,
+ * high]. */
 // NOLINTNEXTLINE(misc-no-recursion): one level per dimension
 static bool may_reach(const struct term *term, int64_t reach, int64_t low, int64_t high,
                       int *steps) {
@@ -110,8 +113,9 @@ bool overlaps_itself(const struct view *view) {
     sum.count = 0;
     sum.reach = 0;
     add_terms(&sum, view);
-    /* Take the outermost dimension in which two coordinates differ: those inside it must make up
-     * for that difference, each moving either way. */
+    /* Two positions share an element if their offsets are equal. Take the dimension of largest
+     * stride in which they differ. Those of smaller stride must cancel that difference, and can
+     * each move either way, which doubles their range. */
     for (int i = 0; i < sum.count; i++)
         sum.terms[i].most *= 2;
     int steps = SEARCH_STEPS;

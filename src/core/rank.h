@@ -1,5 +1,6 @@
-/* Which entries of a stable sort a selection wants. It depends on how many NaNs a line has, so
- * kernels work it out line by line. */
+/* Which order statistics a selection wants. A rank is a position in the stable sort of a line, from
+ * 0, with NaNs last. The ranks of a median or quantile depend on how many NaNs the line has, so an
+ * operator passes a rule, and kernels work out the ranks line by line. */
 #ifndef OPSIFT_CORE_RANK_H
 #define OPSIFT_CORE_RANK_H
 
@@ -19,13 +20,15 @@ struct rank_rule {
     int64_t count;           /* of answers per line */
     const double *fractions; /* one for each answer, in [0, 1]; NULL selects `rank` */
     int64_t rank;
-    bool has_float32_ranks;
-    /* Instead of `fractions`, where checks are deferred: of the input's dtype, on its GPU. */
+    bool has_float32_ranks; /* round fraction * (length - 1) to float32, as PyTorch does */
+    /* If checks are deferred, the fractions may be here instead: on the input's device, in its
+     * dtype. */
     const char *device_fractions;
     int64_t fraction_stride; /* in bytes */
 };
 
-/* An answer lies `weight` of the way from one entry to the next, or to the same one. */
+/* An answer lies `weight` of the way from the entry of rank `low` to that of rank `high`, which is
+ * the next or the same. */
 struct ranks {
     int64_t low, high;
     double weight;

@@ -20,7 +20,8 @@ void value_zero(struct value *value, opsift_dtype dtype) {
 opsift_status value_cast(const struct call *call, const struct view *source, opsift_dtype dtype,
                          struct value *value) {
     value_zero(value, dtype);
-    /* Padding and masking with zero need no cast, so they work for 8-bit floats that have one. */
+    /* Bits that are all zero need no cast. So padding and masking with zero also work for the 8-bit
+     * floats, except e8m0fnu, which has no zero. */
     if (dtype != OPSIFT_FLOAT8_E8M0FNU && source->dtype != OPSIFT_FLOAT8_E8M0FNU &&
         memcmp(source->data, value->bytes, (size_t)view_width(source)) == 0)
         return OPSIFT_OK;

@@ -1,4 +1,4 @@
-/* A checked tensor that operators can reshape in place. */
+/* A checked tensor that operators can reshape in place. Its strides count elements. */
 #ifndef OPSIFT_CORE_VIEW_H
 #define OPSIFT_CORE_VIEW_H
 

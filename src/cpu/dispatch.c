@@ -22,7 +22,7 @@ static bool always(void) {
     return true;
 }
 
-/* These ask for what cmake/Kernels.cmake lets the compiler use. */
+/* These check for the features that cmake/Kernels.cmake lets the compiler use. */
 #ifdef OPSIFT_HAS_avx2
 static bool has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -54,6 +54,8 @@ static const struct isa isas[] = {
 
 static const struct isa *_Atomic chosen;
 
+/* Takes the most capable set that the processor has, up to the one that OPSIFT_ISA names. It also
+ * fills in the tables that kernels read, before any of them can run. */
 static void choose(void) {
     const char *const cap = getenv("OPSIFT_ISA");
     const struct isa *best = isas;

@@ -4,13 +4,11 @@
 
 #include "cuda/driver_api.h"
 #include "cuda/jobs.h"
+#include "cuda/tuning.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
-
-/* It keeps every GPU busy, and is far below the limit of a grid. */
-enum { MOST_BLOCKS = 1 << 20 };
 
 #define AS_MEMBER(name, ...) int (*(name))(__VA_ARGS__);
 #define AS_SYMBOL(name, ...) {#name, &driver.name},
@@ -173,7 +171,7 @@ opsift_status launch(const struct call *call, struct kernel *kernel, int64_t blo
     if (!kernel->handles[index])
         TRY(check(call, ON_DEVICE(call->device, find_kernel(kernel, index)), "loading a kernel"));
     void *parameters[] = {(void *)job};
-    const unsigned grid = (unsigned)min64(blocks, MOST_BLOCKS);
+    const unsigned grid = (unsigned)min64(blocks, CUDA_MOST_BLOCKS);
     const int code = ON_DEVICE(
         call->device, driver.cuLaunchKernel(kernel->handles[index], grid, 1, 1, (unsigned)threads,
                                             1, 1, 0, call->context->stream, parameters, NULL));

@@ -48,7 +48,8 @@ opsift_status cuda_find_bad_index(struct call *call, struct loop *index, const s
     return OPSIFT_OK;
 }
 
-static opsift_status move(struct call *call, const struct indexing *indexing, bool scatters) {
+static opsift_status launch_indexing(struct call *call, const struct indexing *indexing,
+                                     bool scatters) {
     struct loop loop;
     loop_copy(&loop, &indexing->loop);
     struct indexing_job job = {.dense = source_of(&loop, DENSE),
@@ -70,10 +71,10 @@ opsift_status cuda_gather(struct call *call, struct indexing *indexing, bool *me
     if (indexing->flattened)
         return FAIL(call, UNSUPPORTED, "an input that one stride does not cover, on CUDA");
     *met_bad_index = !call->context->defers_checks;
-    return move(call, indexing, false);
+    return launch_indexing(call, indexing, false);
 }
 
 opsift_status cuda_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     *met_bad_index = !call->context->defers_checks;
-    return move(call, indexing, true);
+    return launch_indexing(call, indexing, true);
 }

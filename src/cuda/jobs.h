@@ -17,6 +17,7 @@ struct __attribute__((aligned(MAX_WIDTH))) unit {
     uint32_t words[4];
 };
 
+/* A number with its reciprocal, so that a kernel can divide by multiplying. */
 struct divisor {
     uint64_t value, reciprocal; /* (2^64 - 1) / value */
 };
@@ -66,7 +67,7 @@ struct join_piece {
     int width; /* of what one position moves */
 };
 
-/* A large argument makes a launch dearer, so there are two sizes. */
+/* A large argument makes a launch slower, so there are two sizes. */
 enum { FEW_PIECES = 32, MANY_PIECES = 448 };
 
 struct short_join_job {

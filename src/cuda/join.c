@@ -1,4 +1,5 @@
-/* stack, cat, packing and padding: rectangles, in as few launches as their table allows. */
+/* stack, cat, packing and padding. The table of pieces travels in the argument of the kernel, so
+ * there is one launch for as many pieces as that can hold. */
 #include "cuda/plan.h"
 #include "cuda/table.h"
 
@@ -31,7 +32,8 @@ static struct join_piece plan_piece(const struct plane *to, const struct piece *
     return plan;
 }
 
-/* Operators do not make a view of each of many plain inputs, so those are checked here. */
+/* Operators make no view of inputs that are like the first, so the alignment of those has not been
+ * checked yet. */
 static opsift_status check_aligned(const struct call *call, const struct join *join) {
     for (int64_t i = 0; i < join->piece_count; i++) {
         const struct plane *const from = &join->pieces[i].from;

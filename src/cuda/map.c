@@ -1,18 +1,17 @@
 /* copy and where. A copy is a where whose condition is always true. */
 #include "cuda/plan.h"
 #include "cuda/table.h"
+#include "cuda/tuning.h"
 
 _Static_assert((int)MAP_CONDITION == (int)WHERE_CONDITION && (int)MAP_TRUE == (int)WHERE_TRUE,
                "the kernels take the operands of where as they come");
-
-/* Below this many elements in an inner line, the ends of the lines are not worth a launch. */
-enum { SHORTEST_SPLIT_LINE = 4096 };
 
 static struct kernel map_units = KERNEL_NAMED(MOVE_MODULE, map_units);
 static struct kernel map_elements = KERNEL_NAMED(MOVE_MODULE, map_elements);
 static struct kernel map_casting = KERNEL_NAMED(MOVE_MODULE, map_casting);
 
-static opsift_status run(const struct call *call, struct kernel *kernel, const struct loop *loop) {
+static opsift_status launch_map(const struct call *call, struct kernel *kernel,
+                                const struct loop *loop) {
     struct map_job job = {.condition = source_of(loop, MAP_CONDITION),
                           .if_true = source_of(loop, MAP_TRUE),
                           .if_false = source_of(loop, MAP_FALSE),
@@ -22,6 +21,7 @@ static opsift_status run(const struct call *call, struct kernel *kernel, const s
                   &job);
 }
 
+/* Whether each thread can move `lanes` elements of an inner line at once, as one aligned unit. */
 static bool fits_units(const struct loop *loop, int lanes) {
     for (int i = 0; i < loop->operands; i++) {
         const int64_t stride = loop->dims[0].strides[i], width = dtype_width(loop->dtypes[i]);
@@ -30,7 +30,8 @@ static bool fits_units(const struct loop *loop, int lanes) {
         if (stride != width || widest_unit(line_address_bits(loop, i)) < width * lanes)
             return false;
     }
-    return loop->dims[0].size % lanes == 0 || loop->dims[0].size >= SHORTEST_SPLIT_LINE;
+    return loop->dims[0].size % lanes == 0 ||
+           loop->dims[0].size >= CUDA_MAP_SHORTEST_SPLIT_ELEMENTS;
 }
 
 opsift_status cuda_copy_each(struct call *call, struct copies *copies) {
@@ -46,22 +47,22 @@ opsift_status cuda_copy_each(struct call *call, struct copies *copies) {
 opsift_status cuda_where(struct call *call, struct loop *loop) {
     const opsift_dtype dtype = loop->dtypes[MAP_OUT];
     if (loop->dtypes[MAP_TRUE] != dtype || loop->dtypes[MAP_FALSE] != dtype)
-        return run(call, &map_casting, loop);
+        return launch_map(call, &map_casting, loop);
     const int lanes = MAX_WIDTH / dtype_width(dtype);
     if (!fits_units(loop, lanes))
-        return run(call, &map_elements, loop);
+        return launch_map(call, &map_elements, loop);
 
     const int64_t size = loop->dims[0].size, whole = size - size % lanes;
     loop_reframe(loop, 0, 0, whole / lanes);
     for (int i = 0; i < loop->operands; i++)
         loop->dims[0].strides[i] *= lanes;
-    TRY(run(call, &map_units, loop));
+    TRY(launch_map(call, &map_units, loop));
     if (whole == size)
         return OPSIFT_OK;
     for (int i = 0; i < loop->operands; i++)
         loop->dims[0].strides[i] /= lanes;
     loop_reframe(loop, 0, whole, size - whole);
-    return run(call, &map_elements, loop);
+    return launch_map(call, &map_elements, loop);
 }
 
 static void set_constant(struct loop *loop, int operand, const void *value, opsift_dtype dtype) {

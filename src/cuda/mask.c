@@ -1,9 +1,9 @@
-/* nonzero, and what a mask picks. */
+/* nonzero, and gathers and scatters through a mask: stream compaction. One launch packs the mask
+ * into a bitmap and counts the bits of each tile. A second takes the prefix sum of those counts,
+ * which tells each tile where its output starts. */
 #include "cuda/plan.h"
 #include "cuda/table.h"
-
-/* A block that shares a tile with others lists it again, so it should move several batches. */
-enum { STEPS_PER_PART = 8 * TILE };
+#include "cuda/tuning.h"
 
 static struct kernel snapshot_mask = KERNEL_NAMED(MOVE_MODULE, snapshot_mask);
 static struct kernel sum_tiles = KERNEL_NAMED(MOVE_MODULE, sum_tiles);
@@ -16,7 +16,8 @@ static struct bitmap bitmap_of(const struct mask_snapshot *snapshot) {
     return (struct bitmap){words, (int64_t *)(words + tiles * BLOCK), tiles};
 }
 
-/* Leaves the count at `total`, or if that is NULL after the starts of the tiles. */
+/* Queues both launches. The count of nonzero elements goes to `total`, or if that is NULL to the
+ * entry after the last of `bitmap.starts`. */
 static opsift_status start_snapshot(struct call *call, const struct loop *mask,
                                     struct mask_snapshot *snapshot, int64_t *total) {
     const int64_t tiles = ceil_div(mask->count, MASK_TILE);
@@ -57,7 +58,8 @@ opsift_status cuda_nonzero(struct call *call, const struct mask_snapshot *snapsh
     return launch(call, &nonzero, job.bitmap.tiles, BLOCK, &job);
 }
 
-static opsift_status move(struct call *call, const struct masking *masking, bool scatters) {
+static opsift_status launch_masking(struct call *call, const struct masking *masking,
+                                    bool scatters) {
     const struct loop *const items = &masking->items;
     const int64_t item_stride = items->dims[0].strides[0];
     struct loop rest;
@@ -70,20 +72,20 @@ static opsift_status move(struct call *call, const struct masking *masking, bool
     job.width = widen_indexing(&rest, line_address_bits(items, 0) |
                                           (uint64_t)(item_stride | masking->dense_stride));
     job.item_size = divisor_of(rest.count);
-    job.parts =
-        ceil_div(ceil_div(masking->snapshot->count, job.bitmap.tiles) * rest.count, STEPS_PER_PART);
+    job.parts = ceil_div(ceil_div(masking->snapshot->count, job.bitmap.tiles) * rest.count,
+                         CUDA_MASKING_POSITIONS_PER_BLOCK);
     TRY(plan_space(call, items, &job.items));
     TRY(plan_space(call, &rest, &job.rest));
     return launch(call, &move_masked, job.bitmap.tiles * job.parts, BLOCK, &job);
 }
 
 opsift_status cuda_masked_gather(struct call *call, struct masking *masking) {
-    return move(call, masking, false);
+    return launch_masking(call, masking, false);
 }
 
 opsift_status cuda_masked_scatter(struct call *call, struct masking *masking) {
     if (masking->rest.is_serial &&
         (masking->dense_stride != 0 || !loop_repeats(&masking->rest, DENSE)))
         return FAIL(call, UNSUPPORTED, "several values for a target that overlaps itself, on CUDA");
-    return move(call, masking, true);
+    return launch_masking(call, masking, true);
 }

@@ -56,7 +56,7 @@ struct order_job {
     /* Either the first `k` entries are wanted, or with k = 0 those that the rule names. */
     int k;
     bool in_input_order, skips_values;
-    struct rank_rule rule; /* its fractions only tell whether there are any */
+    struct rank_rule rule; /* of its `fractions`, use only whether they are NULL */
     int64_t first_answer;
     double fractions[MOST_ANSWERS];
 

@@ -10,7 +10,8 @@ INLINE struct divisor divisor_of(int64_t value) {
     return (struct divisor){(uint64_t)value, UINT64_MAX / (uint64_t)value};
 }
 
-/* The widest unit that divides every address and size whose bits are in `bits`. */
+/* `bits` is the bitwise OR of some addresses, strides and sizes. Returns the largest power of two,
+ * up to 16 bytes, that divides them all: the widest load or store that stays aligned. */
 INLINE int widest_unit(uint64_t bits) {
     return 1 << __builtin_ctzll(bits | MAX_WIDTH);
 }
@@ -24,11 +25,13 @@ struct unit unit_filled_with(const void *element, opsift_dtype dtype) PRIVATE(un
 
 struct source source_of(const struct loop *loop, int operand) PRIVATE(source_of);
 
-/* The bits of every address at which an inner line of the operand starts. */
+/* The bitwise OR of the address and the outer strides of an operand, for widest_unit(). It gives
+ * the alignment that the starts of all its inner lines share. */
 uint64_t line_address_bits(const struct loop *loop, int operand) PRIVATE(line_address_bits);
 
-/* Lets each position of an indexing's loop move as many bytes as it can, and returns that width.
- * `stride_bits` has the bits of the other displacements of its two tensors. */
+/* Where whole inner lines move together, makes each position of the loop of a gather or scatter
+ * move several elements at once. Returns the bytes that a position moves. `stride_bits` is the
+ * bitwise OR of any further strides that displace the two tensors. */
 int widen_indexing(struct loop *loop, uint64_t stride_bits) PRIVATE(widen_indexing);
 
 #endif

@@ -1,4 +1,5 @@
-/* Where a sample is drawn. A test uses it too, so its includer must define INLINE. */
+/* The hash that chooses the positions of a sample. A test uses it too, without core/base.h, so
+ * whoever includes this file must define INLINE. */
 #ifndef OPSIFT_CUDA_SCRAMBLE_H
 #define OPSIFT_CUDA_SCRAMBLE_H
 

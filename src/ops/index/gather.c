@@ -1,5 +1,9 @@
-/* gather and scatter. */
-#include "ops/index/selection.h"
+/* gather and scatter, which have an index for each element. Along dim 1 of a matrix:
+ *
+ *     gather:  out[i][j] = input[i][index[i][j]]
+ *     scatter: out[i][index[i][j]] = source[i][j]
+ */
+#include "ops/index/indexed.h"
 
 /* `index` may be larger than `tensor` only along `free_dim`. As in PyTorch, an empty one passes. */
 static opsift_status check_within(const struct call *call, const struct view *index,
@@ -27,14 +31,14 @@ static void crop_to(struct view *view, const struct view *index) {
     memcpy(view->shape, index->shape, (size_t)view->ndim * sizeof *view->shape);
 }
 
-static void select_elements(struct selection *selection, struct view *tensor, int dim,
-                            struct view *index) {
+static void index_elements(struct indexed *indexed, struct view *tensor, int dim,
+                           struct view *index) {
     view_at_least_1d(tensor);
     view_at_least_1d(index);
-    selection_start(selection, tensor);
-    selection_add(selection, index, tensor, dim, NEGATIVE_IS_ERROR);
-    crop_to(&selection->base, index);
-    selection->base.strides[dim] = 0;
+    indexed_start(indexed, tensor);
+    indexed_add(indexed, index, tensor, dim, NEGATIVE_IS_ERROR);
+    crop_to(&indexed->base, index);
+    indexed->base.strides[dim] = 0;
 }
 
 static opsift_status gather(struct call *call, const opsift_tensor *input_tensor, int dim,
@@ -45,12 +49,12 @@ static opsift_status gather(struct call *call, const opsift_tensor *input_tensor
     start_result(&out, "out", input.dtype, index.ndim, index.shape);
     if (view_count(&index) == 0)
         return call_output(call, out_tensor, &out);
-    struct selection selection;
-    select_elements(&selection, &input, dim, &index);
-    TRY(check_indices_for(call, &selection, out_tensor));
+    struct indexed indexed;
+    index_elements(&indexed, &input, dim, &index);
+    TRY(check_indices_if_given(call, &indexed, out_tensor));
     TRY(call_output(call, out_tensor, &out));
     view_at_least_1d(&out);
-    return read_selection(call, &selection, &out);
+    return read_indexed(call, &indexed, &out);
 }
 
 opsift_status opsift_gather(const opsift_context *context, const opsift_tensor *input, int dim,
@@ -78,15 +82,15 @@ static opsift_status take_scatter(struct call *call, struct scatter *scatter, co
                              : check_within(call, &scatter->index, &scatter->source.view, -1);
 }
 
-static opsift_status check_scatter(struct call *call, const struct scatter *scatter) {
+static opsift_status check_scatter_indices(struct call *call, const struct scatter *scatter) {
     struct view input, index;
-    struct selection selection;
+    struct indexed indexed;
     if (view_count(&scatter->index) == 0)
         return OPSIFT_OK;
     view_copy(&input, &scatter->input);
     view_copy(&index, &scatter->index);
-    select_elements(&selection, &input, scatter->dim, &index);
-    return check_indices(call, &selection);
+    index_elements(&indexed, &input, scatter->dim, &index);
+    return check_indices(call, &indexed);
 }
 
 static opsift_status scatter_into(struct call *call, struct scatter *scatter, struct view *out,
@@ -95,12 +99,12 @@ static opsift_status scatter_into(struct call *call, struct scatter *scatter, st
         TRY(copy_view(call, out, &scatter->input));
     if (view_count(&scatter->index) == 0)
         return OPSIFT_OK;
-    struct selection selection;
-    select_elements(&selection, out, scatter->dim, &scatter->index);
-    selection.is_checked = is_checked;
+    struct indexed indexed;
+    index_elements(&indexed, out, scatter->dim, &scatter->index);
+    indexed.is_checked = is_checked;
     if (scatter->source.view.ndim > 0)
         crop_to(&scatter->source.view, &scatter->index);
-    return write_selection(call, &selection, &scatter->source.view);
+    return write_indexed(call, &indexed, &scatter->source.view);
 }
 
 static opsift_status scatter_out(struct call *call, const opsift_tensor *input, int dim,
@@ -112,7 +116,7 @@ static opsift_status scatter_out(struct call *call, const opsift_tensor *input, 
     scatter.input.may_be_output = true;
     start_result(&out, "out", scatter.input.dtype, scatter.input.ndim, scatter.input.shape);
     if (is_given(out_tensor))
-        TRY(check_scatter(call, &scatter));
+        TRY(check_scatter_indices(call, &scatter));
     TRY(call_output(call, out_tensor, &out));
     return scatter_into(call, &scatter, &out, is_given(out_tensor));
 }
@@ -130,7 +134,7 @@ static opsift_status scatter_in_place(struct call *call, const opsift_tensor *ta
     struct scatter scatter;
     TRY(take_scatter(call, &scatter, "target", target, dim, index, source));
     TRY(check_target(call, &scatter.input));
-    TRY(check_scatter(call, &scatter));
+    TRY(check_scatter_indices(call, &scatter));
     return scatter_into(call, &scatter, &scatter.input, true);
 }
 

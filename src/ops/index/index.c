@@ -1,37 +1,41 @@
-/* x[indices] and x[indices] = values. */
+/* x[indices] and x[indices] = values. The first part of this file only works out the strides that
+ * PyTorch gives to the result, which follow from those of the tensor and of the indices. */
 #include "ops/index/subscript.h"
 #include "ops/mask/mask.h"
 
-/* PyTorch reshapes an index to the rank of the result, in which it spans `own` dimensions. The
- * strides that this gives to dimensions of size 1 have a say in the result's layout. */
-static void reshape_index(struct view *index, struct range own, const struct view *picked) {
-    int64_t stride = own.end > own.begin ? index->strides[own.end - 1] : 1;
+/* PyTorch reshapes an index to the rank of the result, in which it spans `index_dims`. The strides
+ * that this gives to dimensions of size 1 influence the layout of the result. */
+static void reshape_index(struct view *index, struct range index_dims, const struct view *picked) {
+    int64_t stride = index_dims.end > index_dims.begin ? index->strides[index_dims.end - 1] : 1;
     for (int dim = picked->ndim - 1; dim >= 0; dim--) {
         if (picked->shape[dim] == 1)
             index->strides[dim] = stride;
-        else if (dim >= own.begin && dim < own.end)
+        else if (dim >= index_dims.begin && dim < index_dims.end)
             stride = (int64_t)((uint64_t)index->strides[dim] * (uint64_t)picked->shape[dim]);
     }
 }
 
-/* PyTorch casts an int32 index after it has broadcast it over its `own` dimensions. */
-static void make_dense(struct view *index, struct range own) {
+/* PyTorch broadcasts an int32 index over `index_dims` and then casts it to int64. This gives
+ * `index` the dense strides of that copy. */
+static void layout_as_cast_index(struct view *index, struct range index_dims) {
     struct view broadcast, dense;
     view_copy(&broadcast, index);
     broadcast.ndim = 0;
-    view_append_dims(&broadcast, index, (int)own.begin, (int)own.end);
+    view_append_dims(&broadcast, index, (int)index_dims.begin, (int)index_dims.end);
     as_if_cast(&broadcast, OPSIFT_INT64, &dense);
-    memcpy(index->strides + own.begin, dense.strides, (size_t)dense.ndim * sizeof *dense.strides);
+    memcpy(index->strides + index_dims.begin, dense.strides,
+           (size_t)dense.ndim * sizeof *dense.strides);
 }
 
-/* Even a dimension of size 1 may have a stride that reorders two others, unless it is the one that
- * a vector of indices gives. */
+/* A shortcut for the common case of one row-major index into a row-major tensor. It does not apply
+ * where the result has a dimension of size 1, whose stride can make PyTorch reorder two others,
+ * unless that dimension comes from a 1-D index. */
 static bool is_plainly_row_major(const struct subscript *subscript, const struct view *picked) {
     if (subscript->count != 1)
         return false;
-    const int own = subscript->indices[0].ndim == 1 ? subscript->dim : -1;
+    const int index_dim = subscript->indices[0].ndim == 1 ? subscript->dim : -1;
     for (int dim = 0; picked->ndim > 2 && dim < picked->ndim; dim++)
-        if (picked->shape[dim] == 1 && dim != own)
+        if (picked->shape[dim] == 1 && dim != index_dim)
             return false;
     return is_row_major(&subscript->tensor) && is_row_major(subscript->indices);
 }
@@ -45,22 +49,22 @@ OWN_FRAME opsift_status take_result(struct call *call, opsift_tensor *tensor,
         return call_output(call, tensor, out);
     }
     const int covered = subscript->is_mask ? subscript->indices[0].ndim : subscript->count;
-    const struct range own = {subscript->dim,
-                              subscript->dim + covered + picked->ndim - subscript->tensor.ndim};
+    const int index_ndim = covered + picked->ndim - subscript->tensor.ndim;
+    const struct range index_dims = {subscript->dim, subscript->dim + index_ndim};
     struct view indices[MAX_INDICES];
-    const struct view *leaders[1 + MAX_INDICES] = {picked};
+    const struct view *layout_operands[1 + MAX_INDICES] = {picked};
     for (int i = 0; i < subscript->count; i++) {
         view_expand(&indices[i], &subscript->indices[i], picked);
-        if (subscript->is_mask) { /* it stands for a vector of coordinates */
+        if (subscript->is_mask) { /* PyTorch turns it into vectors of coordinates */
             for (int dim = 0; dim < picked->ndim; dim++)
                 indices[i].strides[dim] = dim == subscript->dim;
         } else if (indices[i].dtype != OPSIFT_INT64) {
-            make_dense(&indices[i], own);
+            layout_as_cast_index(&indices[i], index_dims);
         }
-        reshape_index(&indices[i], own, picked);
-        leaders[1 + i] = &indices[i];
+        reshape_index(&indices[i], index_dims, picked);
+        layout_operands[1 + i] = &indices[i];
     }
-    layout_following(out, leaders, 1 + subscript->count);
+    layout_following(out, layout_operands, 1 + subscript->count);
     return call_output(call, tensor, out);
 }
 
@@ -77,13 +81,13 @@ static opsift_status index_by(struct call *call, const opsift_tensor *input, int
         TRY(take_result(call, out_tensor, &subscript, &picked, &out));
         return read_masked(call, &masked, &out);
     }
-    struct selection selection;
-    TRY(select_subscript(call, &subscript, &selection));
-    TRY(check_indices_for(call, &selection, out_tensor));
-    TRY(take_result(call, out_tensor, &subscript, &selection.base, &out));
+    struct indexed indexed;
+    TRY(index_by_subscript(call, &subscript, &indexed));
+    TRY(check_indices_if_given(call, &indexed, out_tensor));
+    TRY(take_result(call, out_tensor, &subscript, &indexed.base, &out));
     if (subscript.count == 0)
-        return copy_view(call, &out, &selection.base);
-    return read_selection(call, &selection, &out);
+        return copy_view(call, &out, &indexed.base);
+    return read_indexed(call, &indexed, &out);
 }
 
 opsift_status opsift_index(const opsift_context *context, const opsift_tensor *input, int dim,
@@ -114,16 +118,16 @@ static opsift_status fill_by_mask(struct call *call, struct subscript *subscript
 
 OWN_FRAME opsift_status put_by_indices(struct call *call, struct subscript *subscript,
                                        const struct view *values) {
-    struct selection selection;
-    TRY(select_subscript(call, subscript, &selection));
-    selection.base.name = "the selection";
-    TRY(check_broadcasts_to(call, values, &selection.base));
+    struct indexed indexed;
+    TRY(index_by_subscript(call, subscript, &indexed));
+    indexed.base.name = "the selection";
+    TRY(check_broadcasts_to(call, values, &indexed.base));
     if (subscript->count == 0)
-        return copy_to_target(call, &selection.base, values);
+        return copy_to_target(call, &indexed.base, values);
     TRY(check_scatterable(call, values));
-    TRY(check_indices(call, &selection));
-    selection.overlaps_itself = overlaps_itself(&subscript->tensor);
-    return write_selection(call, &selection, values);
+    TRY(check_indices(call, &indexed));
+    indexed.overlaps_itself = overlaps_itself(&subscript->tensor);
+    return write_indexed(call, &indexed, values);
 }
 
 static opsift_status index_put(struct call *call, const opsift_tensor *target, int dim,

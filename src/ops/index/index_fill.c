@@ -1,6 +1,6 @@
 /* index_fill. There are two ways to do it, and the device chooses: copy the input and scatter the
  * value over it, or turn the indices into a mask and make a single pass with `where`. */
-#include "ops/index/selection.h"
+#include "ops/index/indexed.h"
 
 /* The mask takes a byte of scratch for each slice. docs/operators.md promises that it is made only
  * for slices of this many elements or more. */
@@ -9,7 +9,7 @@ enum { FEWEST_ELEMENTS_PER_MASK_BYTE = 8 };
 struct index_fill {
     struct view input, index;
     struct value value;
-    struct selection selection;
+    struct indexed indexed;
     int dim;
 };
 
@@ -28,11 +28,11 @@ static opsift_status take_arguments(struct call *call, struct index_fill *fill, 
     return OPSIFT_OK;
 }
 
-static bool fills_by_mask(const struct call *call, const struct index_fill *fill,
-                          const struct view *out, bool in_place) {
+static bool should_fill_by_mask(const struct call *call, const struct index_fill *fill,
+                                const struct view *out, bool in_place) {
     const int64_t count = view_count(out), slices = out->shape[fill->dim];
     /* `where` also stores the elements that it keeps, which could undo an overlapping fill. */
-    if (count / FEWEST_ELEMENTS_PER_MASK_BYTE < slices || fill->selection.overlaps_itself)
+    if (count / FEWEST_ELEMENTS_PER_MASK_BYTE < slices || fill->indexed.overlaps_itself)
         return false;
     const struct slice_fill sizes = {.elements = count,
                                      .slices = slices,
@@ -43,39 +43,39 @@ static bool fills_by_mask(const struct call *call, const struct index_fill *fill
     return kernels_for(call)->costs.prefers_fill_by_mask(&sizes);
 }
 
-static opsift_status fill_by_marks(struct call *call, struct index_fill *fill,
-                                   const struct view *out) {
-    struct view marks;
-    view_start(&marks, "marks", NULL, OPSIFT_BOOL);
+static opsift_status fill_by_mask(struct call *call, struct index_fill *fill,
+                                  const struct view *out) {
+    struct view mask;
+    view_start(&mask, "mask", NULL, OPSIFT_BOOL);
     for (int dim = 0; dim < out->ndim; dim++)
-        view_append(&marks, dim == fill->dim ? out->shape[dim] : 1, 0);
-    TRY(scratch_view(call, &marks));
-    struct value mark;
-    value_zero(&mark, OPSIFT_BOOL);
-    TRY(copy_view(call, &marks, &mark.view));
-    mark.bytes[0] = 1;
-    struct selection marked;
-    select_slices(&marked, &marks, fill->dim, &fill->index, NEGATIVE_WRAPS);
-    marked.is_checked = fill->selection.is_checked;
-    TRY(write_selection(call, &marked, &mark.view));
-    return where_view(call, out, &marks, &fill->value.view, &fill->input);
+        view_append(&mask, dim == fill->dim ? out->shape[dim] : 1, 0);
+    TRY(scratch_view(call, &mask));
+    struct value mask_value;
+    value_zero(&mask_value, OPSIFT_BOOL);
+    TRY(copy_view(call, &mask, &mask_value.view));
+    mask_value.bytes[0] = 1;
+    struct indexed masked_slices;
+    index_slices(&masked_slices, &mask, fill->dim, &fill->index, NEGATIVE_WRAPS);
+    masked_slices.is_checked = fill->indexed.is_checked;
+    TRY(write_indexed(call, &masked_slices, &mask_value.view));
+    return where_view(call, out, &mask, &fill->value.view, &fill->input);
 }
 
 static opsift_status fill_slices(struct call *call, struct index_fill *fill, struct view *out) {
     view_at_least_1d(&fill->input);
     view_at_least_1d(out);
-    select_slices(&fill->selection, out, fill->dim, &fill->index, NEGATIVE_WRAPS);
-    /* As in PyTorch, indices that select no elements go unchecked. */
-    fill->selection.is_checked = view_count(&fill->selection.base) == 0;
-    if (!fill->selection.is_checked && !call_is_private(call, out))
-        TRY(check_indices(call, &fill->selection));
+    index_slices(&fill->indexed, out, fill->dim, &fill->index, NEGATIVE_WRAPS);
+    /* As in PyTorch, indices that pick no elements go unchecked. */
+    fill->indexed.is_checked = view_count(&fill->indexed.base) == 0;
+    if (!fill->indexed.is_checked && !call_is_private(call, out))
+        TRY(check_indices(call, &fill->indexed));
     const bool in_place = out->data == fill->input.data;
-    fill->selection.overlaps_itself = in_place && overlaps_itself(out);
-    if (fills_by_mask(call, fill, out, in_place))
-        return fill_by_marks(call, fill, out);
+    fill->indexed.overlaps_itself = in_place && overlaps_itself(out);
+    if (should_fill_by_mask(call, fill, out, in_place))
+        return fill_by_mask(call, fill, out);
     if (!in_place)
         TRY(copy_view(call, out, &fill->input));
-    return write_selection(call, &fill->selection, &fill->value.view);
+    return write_indexed(call, &fill->indexed, &fill->value.view);
 }
 
 static opsift_status index_fill(struct call *call, const opsift_tensor *input, int dim,

@@ -1,6 +1,7 @@
-/* index_select and take. */
+/* index_select, which picks whole slices along a dimension, and take, which picks elements by their
+ * position in row-major order. */
 #include "core/overlap.h"
-#include "ops/index/selection.h"
+#include "ops/index/indexed.h"
 
 static opsift_status index_select(struct call *call, const opsift_tensor *input_tensor, int dim,
                                   const opsift_tensor *index_tensor, opsift_tensor *out_tensor) {
@@ -17,12 +18,12 @@ static opsift_status index_select(struct call *call, const opsift_tensor *input_
     out.shape[dim] = view_count(&index);
     layout_row_major(&out);
     view_at_least_1d(&input);
-    struct selection selection;
-    select_slices(&selection, &input, dim, &index, NEGATIVE_IS_ERROR);
-    TRY(check_indices_for(call, &selection, out_tensor));
+    struct indexed indexed;
+    index_slices(&indexed, &input, dim, &index, NEGATIVE_IS_ERROR);
+    TRY(check_indices_if_given(call, &indexed, out_tensor));
     TRY(call_output(call, out_tensor, &out));
     view_at_least_1d(&out);
-    return read_selection(call, &selection, &out);
+    return read_indexed(call, &indexed, &out);
 }
 
 opsift_status opsift_index_select(const opsift_context *context, const opsift_tensor *input,
@@ -47,20 +48,21 @@ static opsift_status take(struct call *call, const opsift_tensor *input_tensor,
     view_copy(&line, &input);
     line.ndim = 0;
     view_append(&line, positions.count, positions.dims[0].strides[0] / view_width(&input));
-    struct selection selection;
-    selection_start(&selection, &line);
-    selection_add(&selection, &index, &line, 0, NEGATIVE_WRAPS);
-    selection.base.ndim = 0;
+    struct indexed indexed;
+    indexed_start(&indexed, &line);
+    indexed_add(&indexed, &index, &line, 0, NEGATIVE_WRAPS);
+    indexed.base.ndim = 0;
+    /* One stride does not walk the input, so the kernel must turn positions into coordinates. */
     if (positions.dims[1].size > 1) {
         const struct span span = span_of(&input);
         if (positions.count > MOST_FLATTENED || span.end - span.begin > MOST_FLATTENED)
             return FAIL(call, UNSUPPORTED, "input is strided, and has over 2^50 elements or bytes");
-        selection.flattened = &positions;
-        selection.axes[0].stride = 1;
+        indexed.flattened = &positions;
+        indexed.axes[0].stride = 1;
     }
-    TRY(check_indices_for(call, &selection, out_tensor));
+    TRY(check_indices_if_given(call, &indexed, out_tensor));
     TRY(call_output(call, out_tensor, &out));
-    return read_selection(call, &selection, &out);
+    return read_indexed(call, &indexed, &out);
 }
 
 opsift_status opsift_take(const opsift_context *context, const opsift_tensor *input,

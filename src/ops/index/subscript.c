@@ -2,11 +2,11 @@
 
 #include "ops/mask/mask.h"
 
-/* How far the entries of a subscript have got along the dimensions of its tensor. */
+/* Which dimension of the tensor the next entry of the subscript applies to. */
 struct cursor {
     const opsift_tensor *given; /* the tensor as the caller has it */
-    int given_dim;              /* the next dimension of that */
-    int dim;                    /* where that dimension is in the subscript's view by now */
+    int given_dim;              /* that dimension, as the caller numbers it */
+    int dim; /* the same in `subscript->tensor`, whose dimensions get rearranged */
 };
 
 /* A zeroed entry stands for `:`. */
@@ -15,8 +15,8 @@ static bool is_colon(const opsift_tensor *entry) {
 }
 
 /* The dimension of the result at which those of the indices start. As in NumPy and PyTorch, they
- * take the place of the indexed dimensions, unless a colon parts two indices: then they go first.
- */
+ * replace the indexed dimensions, as in x[:, i, j]. But if a colon separates two indices, as in
+ * x[:, i, :, j], they come first. */
 static int place_of_indices(int dim, const opsift_tensor *entries, int count) {
     int first = 0, end = count;
     while (first < end && is_colon(&entries[first]))
@@ -77,8 +77,8 @@ OWN_FRAME opsift_status take_number(const struct call *call, struct subscript *s
     return OPSIFT_OK;
 }
 
-/* Makes one dimension of those that `mask` covers from `dim` on, if one stride can walk them. Then
- * a single vector of positions does the work of a vector of coordinates for each. */
+/* Merges the dimensions that `mask` covers from `dim` on into one, if a single stride can walk
+ * them. Then the mask expands to one index vector, and not to one for each dimension. */
 static void merge_masked_dims(struct view *tensor, int dim, struct view *mask) {
     int64_t stride;
     if (!view_flat_stride(tensor, dim, dim + mask->ndim, &stride))
@@ -176,8 +176,8 @@ opsift_status take_subscript(struct call *call, struct subscript *subscript, con
     return OPSIFT_OK;
 }
 
-opsift_status select_subscript(const struct call *call, struct subscript *subscript,
-                               struct selection *selection) {
+opsift_status index_by_subscript(const struct call *call, struct subscript *subscript,
+                                 struct indexed *indexed) {
     const struct view *const tensor = &subscript->tensor;
     const int after = subscript->dim + subscript->count;
     struct view common;
@@ -188,15 +188,14 @@ opsift_status select_subscript(const struct call *call, struct subscript *subscr
                         SHAPE_OF(&subscript->indices[i]), SHAPE_OF(&common));
     if (tensor->ndim - subscript->count + common.ndim > OPSIFT_MAX_DIMS)
         return FAIL(call, VALUE, "the result would have more than %d dimensions", OPSIFT_MAX_DIMS);
-    selection_start(selection, tensor);
-    selection->base.ndim = subscript->dim;
-    view_append_dims(&selection->base, &common, 0, common.ndim);
-    view_append_dims(&selection->base, tensor, after, tensor->ndim);
+    indexed_start(indexed, tensor);
+    indexed->base.ndim = subscript->dim;
+    view_append_dims(&indexed->base, &common, 0, common.ndim);
+    view_append_dims(&indexed->base, tensor, after, tensor->ndim);
     for (int i = 0; i < subscript->count; i++) {
         align_index(&subscript->indices[i], tensor->ndim - after);
-        selection_add(selection, &subscript->indices[i], tensor, subscript->dim + i,
-                      NEGATIVE_WRAPS);
-        selection->dims[i] = subscript->given_dims[i];
+        indexed_add(indexed, &subscript->indices[i], tensor, subscript->dim + i, NEGATIVE_WRAPS);
+        indexed->dims[i] = subscript->given_dims[i];
     }
-    return call_check_size(call, &selection->base);
+    return call_check_size(call, &indexed->base);
 }

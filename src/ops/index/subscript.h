@@ -2,11 +2,11 @@
 #ifndef OPSIFT_OPS_INDEX_SUBSCRIPT_H
 #define OPSIFT_OPS_INDEX_SUBSCRIPT_H
 
-#include "ops/index/selection.h"
+#include "ops/index/indexed.h"
 
 /* Either one mask, or `count` integer indices, over neighbouring dimensions of `tensor` from `dim`
- * on. `tensor` is a view of the caller's, whose dimensions may have been moved, merged or dropped
- * to make that so. */
+ * on. To bring it into that form, `tensor` is a view of the caller's tensor whose dimensions may
+ * have been moved, merged or dropped. */
 struct subscript {
     struct view tensor;
     struct view indices[MAX_INDICES];
@@ -21,8 +21,8 @@ opsift_status take_subscript(struct call *call, struct subscript *subscript, con
                              int count) PRIVATE(take_subscript);
 
 /* The elements that a subscript of integer indices picks. */
-opsift_status select_subscript(const struct call *call, struct subscript *subscript,
-                               struct selection *selection) PRIVATE(select_subscript);
+opsift_status index_by_subscript(const struct call *call, struct subscript *subscript,
+                                 struct indexed *indexed) PRIVATE(index_by_subscript);
 
 /* Gives `index` trailing dimensions of size 1, so that it broadcasts against what follows it. */
 INLINE void align_index(struct view *index, int trailing) {

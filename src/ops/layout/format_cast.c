@@ -1,11 +1,19 @@
-/* format_cast. A blocked format splits some dimensions of the plain tensor in two, so a cast is a
- * strided copy of the whole blocks, and others for those at the edges and for their padding. */
+/* format_cast, between plain layouts and the blocked ones of Huawei's Ascend processors.
+ *
+ * A blocked format splits some dimensions of the plain tensor into a number of blocks and a
+ * position in the block, and pads the last block with zeros:
+ *
+ *     NC1HWC0     (N, C, H, W) -> (N, C / 16, H, W, 16)
+ *     FRACTAL_NZ  (..., M, N)  -> (..., N / 16, M / 16, 16, 16), with 32 along N for bytes
+ *
+ * So a cast needs no kernel of its own. It is a strided copy of the whole blocks, and others for
+ * the partial blocks at the edges and for their padding. */
 #include "ops/shared/common.h"
 
 enum { BLOCK = 16, MAX_SPLITS = 2 };
 
 struct blocking {
-    bool is_output;
+    bool is_output; /* the blocked tensor is written, and not read */
     int count;
     struct split {
         int dim; /* of the plain tensor, rising */
@@ -39,8 +47,8 @@ static struct blocking blocking_of(opsift_format format, const struct view *plai
 }
 
 /* Gives `stored` the shape and row-major strides that `plain` has in `format`. */
-static opsift_status describe(const struct call *call, opsift_format format,
-                              const struct view *plain, struct view *stored) {
+static opsift_status describe_storage(const struct call *call, opsift_format format,
+                                      const struct view *plain, struct view *stored) {
     view_start_like(stored, "out", plain->dtype, plain);
     if (format == OPSIFT_NHWC)
         view_move_dim(stored, 1, 3);
@@ -69,8 +77,9 @@ static void to_plain_order(struct view *stored, opsift_format format) {
         view_move_dim(stored, stored->ndim - 4, stored->ndim - 2);
 }
 
-/* Copies between `plain` and `blocked`, whose first `count` splits `plain` still lacks. */
-static opsift_status move_blocks(struct call *call, const struct blocking *blocking, int count,
+/* Copies between `plain` and `blocked`, in which the first `count` splits have not been applied to
+ * `plain` yet. It applies the last of those, and recurses for the others. */
+static opsift_status copy_splits(struct call *call, const struct blocking *blocking, int count,
                                  const struct view *plain, const struct view *blocked) {
     if (count == 0)
         return blocking->is_output ? copy_view(call, blocked, plain)
@@ -88,7 +97,7 @@ static opsift_status move_blocks(struct call *call, const struct blocking *block
         view_copy(&blocked_part, blocked);
         view_narrow(&blocked_part, outer, done / split.block, blocks);
         view_narrow(&blocked_part, inner, 0, length);
-        TRY(move_blocks(call, blocking, count - 1, &plain_part, &blocked_part));
+        TRY(copy_splits(call, blocking, count - 1, &plain_part, &blocked_part));
         done += blocks * length;
     }
     const int64_t used = size % split.block;
@@ -102,10 +111,10 @@ static opsift_status move_blocks(struct call *call, const struct blocking *block
     return copy_view(call, &blocked_part, &zero.view);
 }
 
-static opsift_status move(struct call *call, opsift_format format, bool is_output,
-                          const struct view *plain, const struct view *blocked) {
+static opsift_status copy_blocked(struct call *call, opsift_format format, bool is_output,
+                                  const struct view *plain, const struct view *blocked) {
     const struct blocking blocking = blocking_of(format, plain, is_output);
-    return move_blocks(call, &blocking, blocking.count, plain, blocked);
+    return copy_splits(call, &blocking, blocking.count, plain, blocked);
 }
 
 /* Starts `plain` with the caller's `shape`, and checks that `input` is that tensor's storage. */
@@ -122,7 +131,7 @@ static opsift_status take_shape(const struct call *call, const struct view *inpu
     if (to == OPSIFT_NHWC)
         to_plain_order(plain, to);
     struct view stored;
-    TRY(describe(call, from, plain, &stored));
+    TRY(describe_storage(call, from, plain, &stored));
     if (!view_has_shape(input, stored.ndim, stored.shape))
         return FAIL(call, VALUE, "input has shape %s, but the original shape %s gives %s in %s",
                     SHAPE_OF(input), SHAPE_OF(&described), SHAPE_OF(&stored), NAMES[from]);
@@ -146,20 +155,20 @@ static opsift_status format_cast(struct call *call, const opsift_tensor *input_t
     to_plain_order(&source, from);
     if (!is_blocked(from))
         view_copy(&plain, &source);
-    TRY(describe(call, to, &plain, &out));
+    TRY(describe_storage(call, to, &plain, &out));
     TRY(call_output(call, out_tensor, &out));
     if (view_count(&out) == 0)
         return OPSIFT_OK;
 
     to_plain_order(&out, to);
     if (!is_blocked(to))
-        return is_blocked(from) ? move(call, from, false, &out, &source)
+        return is_blocked(from) ? copy_blocked(call, from, false, &out, &source)
                                 : copy_view(call, &out, &source);
     if (is_blocked(from)) {
         TRY(scratch_view(call, &plain));
-        TRY(move(call, from, false, &plain, &source));
+        TRY(copy_blocked(call, from, false, &plain, &source));
     }
-    return move(call, to, true, &plain, &out);
+    return copy_blocked(call, to, true, &plain, &out);
 }
 
 opsift_status opsift_format_cast(const opsift_context *context, const opsift_tensor *input,

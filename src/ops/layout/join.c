@@ -1,4 +1,8 @@
-/* stack and cat. Stacking is concatenation of inputs that have gained a dimension of size 1. */
+/* stack and cat. Stacking is concatenation of inputs that have gained a dimension of size 1.
+ *
+ * The output is seen as a matrix whose rows are the dimensions before `dim`. Each input is then a
+ * rectangle in it, a piece, and one `join` kernel copies them all. Inputs whose strides cannot be
+ * seen as a matrix are the leftovers, and get strided copies afterwards. */
 #include "ops/layout/pieces.h"
 
 struct inputs {
@@ -7,10 +11,10 @@ struct inputs {
     int dim;
     bool is_stack;
     bool is_channels_last;
-    bool are_plain; /* row-major, not empty, and of one dtype */
+    bool are_uniform; /* row-major, not empty, and of one dtype */
 };
 
-/* For its old users' sake, PyTorch's cat passes over inputs of shape (0,). */
+/* For backward compatibility, PyTorch's cat skips inputs of shape (0,), whatever the others are. */
 static bool is_skipped(const struct inputs *inputs, const opsift_tensor *tensor) {
     return !inputs->is_stack && tensor->ndim == 1 && tensor->shape && tensor->shape[0] == 0;
 }
@@ -73,18 +77,18 @@ static opsift_status check_input(struct call *call, struct inputs *inputs, int64
 }
 
 /* Checks the inputs, and finds the result's dtype and its size along `dim`. */
-static opsift_status survey(struct call *call, struct inputs *inputs, const struct view *first,
-                            opsift_dtype *dtype, int64_t *size) {
+static opsift_status check_inputs(struct call *call, struct inputs *inputs,
+                                  const struct view *first, opsift_dtype *dtype, int64_t *size) {
     *dtype = first->dtype;
     *size = 0;
     inputs->is_channels_last = inputs->dim < first->ndim && suggests_channels_last(first);
-    inputs->are_plain = !inputs->is_channels_last;
+    inputs->are_uniform = !inputs->is_channels_last;
     TRY(call_use_device(call, first));
     for (int64_t i = 0; i < inputs->count; i++) {
         const opsift_tensor *const tensor = &inputs->tensors[i];
-        inputs->are_plain =
-            inputs->are_plain && is_plain_like(tensor, first, inputs->is_stack ? -1 : inputs->dim);
-        if (!inputs->are_plain && !repeats_layout(inputs, i))
+        inputs->are_uniform = inputs->are_uniform &&
+                              is_row_major_like(tensor, first, inputs->is_stack ? -1 : inputs->dim);
+        if (!inputs->are_uniform && !repeats_layout(inputs, i))
             TRY(check_input(call, inputs, i, first, dtype));
         if (!is_skipped(inputs, tensor) &&
             __builtin_add_overflow(*size, size_in_result(inputs, tensor), size))
@@ -108,17 +112,17 @@ static opsift_status describe_result(const struct call *call, const struct input
         layout_channels_last(out);
     } else {
         view_remove(out, dim);
-        const int64_t own = out->shape[dim];
-        out->shape[dim] = own * size;
+        const int64_t input_size = out->shape[dim];
+        out->shape[dim] = input_size * size;
         layout_channels_last(out);
-        out->shape[dim] = own;
-        view_insert(out, dim, size, own * out->strides[dim]);
+        out->shape[dim] = input_size;
+        view_insert(out, dim, size, input_size * out->strides[dim]);
     }
     return OPSIFT_OK;
 }
 
-/* Reorders the dimensions of a view with the result's rank as they lie in its memory, and returns
- * the new place of `dim`. */
+/* Puts the dimensions of `view`, which has the result's rank, in the order that they have in the
+ * result's memory. Only channels last needs any change. Returns the new place of `dim`. */
 static int to_memory_order(const struct inputs *inputs, struct view *view) {
     if (!inputs->is_channels_last)
         return inputs->dim;
@@ -148,8 +152,8 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
     const bool out_is_plane = view_as_plane(out, dim, &join->to);
     const struct span avoided = span_to_avoid(call, out);
     const int64_t inner = count_in_dims(out, dim + 1, out->ndim), step = view_byte_stride(out, dim);
-    const bool are_plain =
-        inputs->are_plain && out_is_plane && inputs->tensors->dtype == out->dtype;
+    const bool are_uniform =
+        inputs->are_uniform && out_is_plane && inputs->tensors->dtype == out->dtype;
     const int64_t width = view_width(out);
     struct piece piece = {.rows = count_in_dims(out, 0, dim)};
     join->shared_rows = piece.rows;
@@ -161,7 +165,7 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
             continue;
         const int64_t size = size_in_result(inputs, tensor);
         piece.cols = size * inner;
-        if (are_plain && !reaches_into(avoided, tensor->data, piece.rows * piece.cols * width)) {
+        if (are_uniform && !reaches_into(avoided, tensor->data, piece.rows * piece.cols * width)) {
             piece.from = (struct plane){tensor->data, piece.cols * width, width, out->dtype};
         } else if (avoided.begin == avoided.end && repeats_layout(inputs, i)) {
             piece.from.data = tensor->data;
@@ -180,7 +184,7 @@ static opsift_status collect_pieces(struct call *call, const struct inputs *inpu
     return OPSIFT_OK;
 }
 
-static opsift_status flush(struct call *call, struct copies *copies) {
+static opsift_status run_copies(struct call *call, struct copies *copies) {
     if (copies->count > 0)
         TRY(kernels_for(call)->copy_each(call, copies));
     copies->count = 0;
@@ -211,7 +215,7 @@ static opsift_status copy_leftovers(struct call *call, const struct inputs *inpu
         if (is_skipped(inputs, tensor))
             continue;
         if (copies.count == MOST_COPIES || !repeats_layout(inputs, i)) {
-            TRY(flush(call, &copies));
+            TRY(run_copies(call, &copies));
             TRY(plan_leftover(call, inputs, i, out, dim, &copies.loop));
         }
         if (copies.loop.count > 0) {
@@ -220,7 +224,7 @@ static opsift_status copy_leftovers(struct call *call, const struct inputs *inpu
         }
         offset += size_in_result(inputs, tensor) * view_byte_stride(out, dim);
     }
-    return flush(call, &copies);
+    return run_copies(call, &copies);
 }
 
 static opsift_status join(struct call *call, struct inputs inputs, opsift_tensor *out_tensor) {
@@ -228,7 +232,7 @@ static opsift_status join(struct call *call, struct inputs inputs, opsift_tensor
     opsift_dtype dtype;
     int64_t size;
     TRY(take_first(call, &inputs, &out));
-    TRY(survey(call, &inputs, &out, &dtype, &size));
+    TRY(check_inputs(call, &inputs, &out, &dtype, &size));
     out.name = "out";
     out.dtype = out_tensor && dtype_is_valid(out_tensor->dtype) ? out_tensor->dtype : dtype;
     if (dtype_kind(out.dtype) < dtype_kind(dtype))

@@ -1,22 +1,31 @@
-/* pack_padded_sequence and its inverse. */
+/* pack_padded_sequence and its inverse, pad_packed_sequence.
+ *
+ * The padded form has the shape (time, batch, ...), with the longest sequence first. The packed
+ * form lists, for one time step after another, only the rows of the sequences that have not ended:
+ *
+ *     sequences    a0 a1 a2,  b0 b1,  c0
+ *     packed       a0 b0 c0   a1 b1   a2
+ *     batch sizes  3          2       1
+ */
 #include "ops/layout/pieces.h"
-#include "ops/layout/staircase.h"
+#include "ops/layout/sorted_counts.h"
 
 /* Consecutive time steps that have the same batch size. */
-struct run {
+struct step_run {
     int64_t first_step, steps, batch, first_row;
 };
 
 struct packing {
-    const struct view *padded;   /* (time, batch, ...) */
-    const struct view *packed;   /* (rows, ...) */
-    const struct value *padding; /* NULL when packing */
-    struct plane step_plane, packed_plane;
-    bool has_planes;
+    const struct view *padded;             /* (time, batch, ...) */
+    const struct view *packed;             /* (rows, ...) */
+    const struct value *padding;           /* NULL when packing */
+    struct plane step_plane, packed_plane; /* one padded step, and all packed rows */
+    bool has_planes;                       /* their strides let both be seen as matrices */
     struct join join;
 };
 
-static opsift_status copy_run(struct call *call, const struct packing *packing, struct run run) {
+static opsift_status copy_run(struct call *call, const struct packing *packing,
+                              struct step_run run) {
     struct view padded, packed;
     view_copy(&padded, packing->padded);
     view_narrow(&padded, 0, run.first_step, run.steps);
@@ -31,7 +40,7 @@ static opsift_status copy_run(struct call *call, const struct packing *packing, 
     return copy_view(call, &padded, &packing->padding->view);
 }
 
-static void add_run(struct packing *packing, struct run run) {
+static void add_run_to_join(struct packing *packing, struct step_run run) {
     const int64_t cols = count_in_dims(packing->packed, 1, packing->packed->ndim);
     for (int64_t step = 0; step < run.steps; step++) {
         const int64_t padded = (run.first_step + step) * view_byte_stride(packing->padded, 0);
@@ -62,9 +71,10 @@ static int64_t fewest_steps_for_copy(const struct call *call, const struct packi
     return kernels_for(call)->costs.fewest_pieces_for_copy(packing->padded->shape[1], row_bytes);
 }
 
-/* Steps past the last batch size are all padding. */
+/* Moves the rows in either direction. In unpacking, steps past the last batch size are all
+ * padding. */
 static opsift_status move_rows(struct call *call, struct packing *packing,
-                               const struct staircase *batch_sizes) {
+                               const struct sorted_counts *batch_sizes) {
     if (view_count(packing->padded) == 0)
         return OPSIFT_OK;
     struct view step;
@@ -72,24 +82,24 @@ static opsift_status move_rows(struct call *call, struct packing *packing,
     view_remove(&step, 0);
     packing->has_planes = view_as_plane(&step, 1, &packing->step_plane) &&
                           view_as_plane(packing->packed, 1, &packing->packed_plane);
-    const int64_t steps = packing->padding ? packing->padded->shape[0] : batch_sizes->width;
+    const int64_t steps = packing->padding ? packing->padded->shape[0] : batch_sizes->length;
     const int64_t long_run = fewest_steps_for_copy(call, packing);
-    const int64_t most_runs = batch_sizes->count + 1;
+    const int64_t most_runs = batch_sizes->run_count + 1;
     const int64_t joined_steps = long_run > steps ? steps : min64(steps, long_run * most_runs);
     TRY(join_start(call, &packing->join, joined_steps * (packing->padding ? 2 : 1)));
     packing->join.to = packing->padding ? packing->step_plane : packing->packed_plane;
     packing->join.padding = packing->padding ? packing->padding->bytes : NULL;
 
-    struct run run = {0};
+    struct step_run run = {0};
     for (int64_t i = 0; run.first_step < steps; i++) {
-        const struct stair stair =
-            i < batch_sizes->count ? batch_sizes->stairs[i] : (struct stair){0, steps};
-        run.batch = stair.height;
-        run.steps = stair.end - run.first_step;
+        const struct count_run sizes =
+            i < batch_sizes->run_count ? batch_sizes->runs[i] : (struct count_run){0, steps};
+        run.batch = sizes.value;
+        run.steps = sizes.end - run.first_step;
         if (run.steps >= long_run)
             TRY(copy_run(call, packing, run));
         else
-            add_run(packing, run);
+            add_run_to_join(packing, run);
         run.first_step += run.steps;
         run.first_row += run.steps * run.batch;
     }
@@ -100,7 +110,7 @@ static opsift_status pack(struct call *call, const opsift_tensor *input_tensor,
                           const opsift_tensor *lengths_tensor, bool batch_first,
                           opsift_tensor *data_tensor, opsift_tensor *batch_sizes_tensor) {
     struct view input, lengths, data, batch_sizes;
-    struct staircase stairs;
+    struct sorted_counts counts;
     TRY(call_input(call, "input", input_tensor, &input));
     TRY(call_host_input(call, "lengths", lengths_tensor, &lengths));
     if (view_count(&input) == 0)
@@ -110,24 +120,24 @@ static opsift_status pack(struct call *call, const opsift_tensor *input_tensor,
                     SHAPE_OF(&input));
     if (batch_first)
         view_transpose(&input, 0, 1);
-    TRY(read_staircase(call, &lengths, &stairs));
-    if (stairs.width != input.shape[1])
+    TRY(read_sorted_counts(call, &lengths, &counts));
+    if (counts.length != input.shape[1])
         return FAIL(call, VALUE, "there are %" PRId64 " lengths for %" PRId64 " sequences",
-                    stairs.width, input.shape[1]);
-    if (stairs.height > input.shape[0])
+                    counts.length, input.shape[1]);
+    if (counts.largest > input.shape[0])
         return FAIL(call, VALUE, "lengths holds %" PRId64 ", but input has %" PRId64 " time steps",
-                    stairs.height, input.shape[0]);
+                    counts.largest, input.shape[0]);
 
     view_start(&data, "data", NULL, input.dtype);
-    view_append(&data, stairs.area, 0);
+    view_append(&data, counts.sum, 0);
     view_append_dims(&data, &input, 2, input.ndim);
     layout_row_major(&data);
-    start_result(&batch_sizes, "batch_sizes", OPSIFT_INT64, 1, &stairs.height);
+    start_result(&batch_sizes, "batch_sizes", OPSIFT_INT64, 1, &counts.largest);
     TRY(call_output(call, data_tensor, &data));
     TRY(call_host_output(call, batch_sizes_tensor, &batch_sizes));
-    transpose_staircase(&stairs);
-    TRY(move_rows(call, &(struct packing){.padded = &input, .packed = &data}, &stairs));
-    store_staircase(&stairs, &batch_sizes);
+    conjugate_counts(&counts);
+    TRY(move_rows(call, &(struct packing){.padded = &input, .packed = &data}, &counts));
+    store_sorted_counts(&counts, &batch_sizes);
     return OPSIFT_OK;
 }
 
@@ -140,16 +150,17 @@ opsift_status opsift_pack_padded_sequence(const opsift_context *context, const o
 }
 
 static opsift_status check_unpackable(const struct call *call, const struct view *data,
-                                      const struct staircase *batch_sizes, int64_t total_length) {
+                                      const struct sorted_counts *batch_sizes,
+                                      int64_t total_length) {
     if (data->ndim < 1 || data->ndim == OPSIFT_MAX_DIMS)
         return FAIL(call, VALUE, "data cannot have %d dimensions", data->ndim);
-    if (batch_sizes->area > data->shape[0])
+    if (batch_sizes->sum > data->shape[0])
         return FAIL(call, VALUE,
                     "batch_sizes adds up to %" PRId64 ", but data has %" PRId64 " rows",
-                    batch_sizes->area, data->shape[0]);
-    if (total_length > 0 && total_length < batch_sizes->width)
+                    batch_sizes->sum, data->shape[0]);
+    if (total_length > 0 && total_length < batch_sizes->length)
         return FAIL(call, VALUE, "total_length is %" PRId64 ", but there are %" PRId64 " steps",
-                    total_length, batch_sizes->width);
+                    total_length, batch_sizes->length);
     return OPSIFT_OK;
 }
 
@@ -158,32 +169,32 @@ static opsift_status unpack(struct call *call, const opsift_tensor *data_tensor,
                             const opsift_tensor *padding_tensor, int64_t total_length,
                             opsift_tensor *out_tensor, opsift_tensor *lengths_tensor) {
     struct view data, batch_sizes, out, lengths;
-    struct staircase stairs;
+    struct sorted_counts counts;
     struct value padding;
     TRY(call_input(call, "data", data_tensor, &data));
     TRY(call_host_input(call, "batch_sizes", batch_sizes_tensor, &batch_sizes));
-    TRY(read_staircase(call, &batch_sizes, &stairs));
-    TRY(check_unpackable(call, &data, &stairs, total_length));
+    TRY(read_sorted_counts(call, &batch_sizes, &counts));
+    TRY(check_unpackable(call, &data, &counts, total_length));
     value_zero(&padding, data.dtype);
     if (padding_tensor)
         TRY(call_value(call, "padding", padding_tensor, data.dtype, &padding));
 
     view_start(&out, "out", NULL, data.dtype);
-    view_append(&out, max64(total_length, stairs.width), 0);
-    view_append(&out, stairs.height, 0);
+    view_append(&out, max64(total_length, counts.length), 0);
+    view_append(&out, counts.largest, 0);
     view_append_dims(&out, &data, 1, data.ndim);
     layout_row_major(&out);
     view_transpose(&out, 0, batch_first);
     TRY(call_output(call, out_tensor, &out));
     view_transpose(&out, 0, batch_first);
-    start_result(&lengths, "lengths", OPSIFT_INT64, 1, &stairs.height);
+    start_result(&lengths, "lengths", OPSIFT_INT64, 1, &counts.largest);
     if (lengths_tensor)
         TRY(call_host_output(call, lengths_tensor, &lengths));
     TRY(move_rows(call, &(struct packing){.padded = &out, .packed = &data, .padding = &padding},
-                  &stairs));
-    transpose_staircase(&stairs);
+                  &counts));
+    conjugate_counts(&counts);
     if (lengths_tensor)
-        store_staircase(&stairs, &lengths);
+        store_sorted_counts(&counts, &lengths);
     return OPSIFT_OK;
 }
 

@@ -23,10 +23,10 @@ INLINE int64_t count_in_dims(const struct view *view, int begin, int end) {
     return count;
 }
 
-/* Whether `tensor` is row-major, and like the checked `model` in all but its data and its size
- * along `free_dim`, which may be -1. That vouches for it far sooner than a view does, and a join
- * may have many thousands. */
-INLINE bool is_plain_like(const opsift_tensor *tensor, const struct view *model, int free_dim) {
+/* Whether `tensor` is row-major, not empty, and like the checked `model` in all but its data and
+ * its size along `free_dim`, which may be -1. Then it is valid too. This is far quicker than making
+ * a view of it, which matters because a join may have many thousands of inputs. */
+INLINE bool is_row_major_like(const opsift_tensor *tensor, const struct view *model, int free_dim) {
     if (tensor->dtype != model->dtype || tensor->ndim != model->ndim || !tensor->data ||
         tensor->device.type != model->device.type || tensor->device.index != model->device.index ||
         tensor->is_number || (tensor->ndim > 0 && !tensor->shape))
@@ -39,11 +39,12 @@ INLINE bool is_plain_like(const opsift_tensor *tensor, const struct view *model,
             __builtin_mul_overflow(product, size, &product))
             return false;
     }
-
+    /* Far below the size at which a count of bytes could overflow. */
     return product > 0 && product < (int64_t)1 << 48;
 }
 
-/* The bytes that an input must stay out of, or be looked at more closely. */
+/* An input outside these bytes cannot overlap `out`, and one within them needs the exact check.
+ * They are empty for an output that the call has just created. */
 INLINE struct span span_to_avoid(const struct call *call, const struct view *out) {
     return call_is_private(call, out) ? (struct span){0, 0} : span_of(out);
 }

@@ -63,7 +63,8 @@ opsift_status write_masked(struct call *call, const struct masked *masked,
     return kernels_for(call)->masked_scatter(call, &masking);
 }
 
-/* `where` also stores what it keeps, which here could undo the fill of the same element. */
+/* For a target in which several positions share an element. `where` also stores the elements that
+ * it keeps, so a position that is not picked could undo the fill of one that is. */
 OWN_FRAME opsift_status fill_overlapping(struct call *call, const struct view *target,
                                          const struct view *mask, const struct view *value) {
     struct view picked, values;

@@ -1,4 +1,7 @@
-/* Items picked out of a tensor by a mask over some of its dimensions. */
+/* Items picked out of a tensor by a mask over some of its dimensions. An item is the slice that one
+ * element of the mask stands for: for x[mask], with x of shape (5, 3) and a mask of shape (5), a
+ * row. An operator starts a `struct masked`, which counts the items, and then reads or writes
+ * them. */
 #ifndef OPSIFT_OPS_MASK_MASK_H
 #define OPSIFT_OPS_MASK_MASK_H
 
@@ -13,7 +16,8 @@ struct masked {
     struct mask_snapshot snapshot;
 };
 
-/* `mask` has the shape of the dimensions of `base` from `dim` on, or of the first few. */
+/* Takes a snapshot of `mask`, whose shape is that of the next `mask->ndim` dimensions of `base`
+ * from `dim` on. */
 opsift_status masked_start(struct call *call, struct masked *masked, const struct view *base,
                            int dim, const struct view *mask) PRIVATE(masked_start);
 
@@ -22,7 +26,8 @@ opsift_status masked_start_broadcast(struct call *call, struct masked *masked,
                                      const struct view *base, const struct view *mask)
     PRIVATE(masked_start_broadcast);
 
-/* Starts `picked` as the base with the mask's dimensions replaced by one, of stride 0. */
+/* Gives `picked` the shape of the picked items: that of the base, with the mask's dimensions
+ * replaced by one that counts the items and has stride 0. */
 void masked_shape(const struct masked *masked, struct view *picked) PRIVATE(masked_shape);
 
 /* `out` and `source` have that shape. */

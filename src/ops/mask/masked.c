@@ -32,7 +32,8 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     struct masked masked;
     TRY(take_operands(call, "input", input, mask, &operands));
     view_expand(&base, &operands.input, &operands.both);
-    /* What the mask is broadcast over at the end moves as one item. */
+    /* Trailing dimensions over which the mask is broadcast become part of the item, so that the
+     * kernel moves them together. */
     view_expand(&items, &operands.mask, &base);
     while (items.ndim > 1 && items.strides[items.ndim - 1] == 0 && view_count(&items) > 0)
         items.ndim--;
@@ -40,7 +41,7 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     masked_shape(&masked, &picked);
     start_result(&out, "out", base.dtype, 1, &(int64_t){view_count(&picked)});
     TRY(call_output(call, out_tensor, &out));
-    if (view_count(&out) == 0) /* then its stride may be too large to multiply */
+    if (view_count(&out) == 0) /* the stride of an empty output could overflow below */
         return OPSIFT_OK;
     picked.data = out.data;
     picked.device = out.device;
@@ -48,7 +49,7 @@ static opsift_status masked_select(struct call *call, const opsift_tensor *input
     for (int dim = 0; dim < picked.ndim; dim++)
         picked.strides[dim] *= out.strides[0];
     TRY(read_masked(call, &masked, &picked));
-    return tidy_bools(call, &out);
+    return normalize_bools(call, &out);
 }
 
 opsift_status opsift_masked_select(const opsift_context *context, const opsift_tensor *input,

@@ -1,8 +1,10 @@
+/* where: for each element, `a` if the condition holds and otherwise `b`. */
 #include "ops/shared/common.h"
 
-/* Replaces a single value on the CPU by its cast, so that the kernel need not repeat it. */
-static opsift_status settle_choice(const struct call *call, const struct view **choice,
-                                   opsift_dtype dtype, struct value *value) {
+/* Replaces a single value in host memory by its cast, so that the kernel need not cast it for each
+ * element. Of any other choice it only checks that the cast exists. */
+static opsift_status cast_scalar_choice(const struct call *call, const struct view **choice,
+                                        opsift_dtype dtype, struct value *value) {
     const struct view *const view = *choice;
     if (view->dtype == dtype || view->ndim > 0 || !is_host(view->device))
         return check_castable(call, view->dtype, dtype);
@@ -33,17 +35,17 @@ static opsift_status where(struct call *call, const opsift_tensor *condition_ten
                     opsift_dtype_name(a.dtype), opsift_dtype_name(b.dtype));
     const struct view *if_true = &a, *if_false = &b;
     struct value values[2];
-    TRY(settle_choice(call, &if_true, dtype, &values[0]));
-    TRY(settle_choice(call, &if_false, dtype, &values[1]));
+    TRY(cast_scalar_choice(call, &if_true, dtype, &values[0]));
+    TRY(cast_scalar_choice(call, &if_false, dtype, &values[1]));
 
     view_start_like(&out, "out", dtype, &condition);
     TRY(broadcast_with(call, &out, &a));
     TRY(broadcast_with(call, &out, &b));
     struct view dense[3];
-    const struct view *const leaders[] = {as_if_cast(&condition, OPSIFT_BOOL, &dense[0]),
-                                          as_if_cast(if_true, dtype, &dense[1]),
-                                          as_if_cast(if_false, dtype, &dense[2])};
-    layout_following(&out, leaders, 3);
+    const struct view *const layout_operands[] = {as_if_cast(&condition, OPSIFT_BOOL, &dense[0]),
+                                                  as_if_cast(if_true, dtype, &dense[1]),
+                                                  as_if_cast(if_false, dtype, &dense[2])};
+    layout_following(&out, layout_operands, 3);
     TRY(call_output(call, out_tensor, &out));
     return where_view(call, &out, &condition, if_true, if_false);
 }

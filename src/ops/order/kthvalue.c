@@ -1,3 +1,4 @@
+/* kthvalue: the k-th smallest element of each line, counting from 1, and its index. */
 #include "ops/order/lines.h"
 
 static opsift_status kthvalue(struct call *call, const opsift_tensor *input_tensor, int64_t k,

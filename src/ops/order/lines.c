@@ -37,24 +37,24 @@ void plan_lines(struct lines *lines, int dim, const struct view *input, const st
 }
 
 /* The same elements in memory order, in as few dimensions as their strides allow. */
-OWN_FRAME void fold(struct view *folded, const struct view *input) {
+OWN_FRAME void merge_dims_in_memory_order(struct view *merged, const struct view *input) {
     struct loop loop;
     LOOP_OVER(&loop, MEMORY_ORDER, input);
-    view_copy(folded, input);
-    folded->ndim = 0;
+    view_copy(merged, input);
+    merged->ndim = 0;
     for (int dim = loop.ndim - 1; dim >= 0; dim--)
-        view_append(folded, loop.dims[dim].size, loop.dims[dim].strides[0] / view_width(input));
+        view_append(merged, loop.dims[dim].size, loop.dims[dim].strides[0] / view_width(input));
 }
 
 opsift_status as_one_line(struct call *call, const struct view *input, struct view *line) {
-    struct view folded;
-    fold(&folded, input);
-    return flatten(call, &folded, line);
+    struct view merged;
+    merge_dims_in_memory_order(&merged, input);
+    return flatten(call, &merged, line);
 }
 
-static opsift_status take_reduced(struct call *call, opsift_tensor *tensor, const char *name,
-                                  opsift_dtype dtype, const struct view *input, int dim,
-                                  bool keepdim, struct view *result) {
+static opsift_status take_reduced_output(struct call *call, opsift_tensor *tensor, const char *name,
+                                         opsift_dtype dtype, const struct view *input, int dim,
+                                         bool keepdim, struct view *result) {
     const bool drops_dim = input->ndim > 0 && !keepdim;
     view_start_like(result, name, dtype, input);
     result->shape[dim] = 1;
@@ -71,8 +71,10 @@ opsift_status select_along(struct call *call, const struct view *input, int dim,
                            const struct rank_rule *rule, opsift_tensor *values_tensor,
                            opsift_tensor *indices_tensor) {
     struct view values, indices;
-    TRY(take_reduced(call, values_tensor, "values", input->dtype, input, dim, keepdim, &values));
-    TRY(take_reduced(call, indices_tensor, "indices", OPSIFT_INT64, input, dim, keepdim, &indices));
+    TRY(take_reduced_output(call, values_tensor, "values", input->dtype, input, dim, keepdim,
+                            &values));
+    TRY(take_reduced_output(call, indices_tensor, "indices", OPSIFT_INT64, input, dim, keepdim,
+                            &indices));
     struct lines lines;
     plan_lines(&lines, dim, input, &values, &indices);
     return lines.starts.count > 0 ? kernels_for(call)->order.select(call, &lines, rule) : OPSIFT_OK;

@@ -1,4 +1,5 @@
-/* What the operators that order elements along a dimension share. */
+/* What the operators that order elements along a dimension share. A line is the vector of elements
+ * along that dimension. */
 #ifndef OPSIFT_OPS_ORDER_LINES_H
 #define OPSIFT_OPS_ORDER_LINES_H
 

@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-/* PyTorch's answer is NaN, as x86 casts it. */
-static opsift_status store_median_of_nothing(struct call *call, const struct view *out) {
+/* PyTorch's median of an empty tensor is NaN, cast to the dtype as x86 does it: to the lowest value
+ * of int32 and int64, and to 0 in other integers. */
+static opsift_status store_median_of_empty(struct call *call, const struct view *out) {
     const bool is_wide_integer = out->dtype == OPSIFT_INT32 || out->dtype == OPSIFT_INT64;
     const double answer = is_wide_integer ? -INFINITY : out->dtype == OPSIFT_BOOL ? 0 : NAN;
     struct value value;
@@ -19,7 +20,7 @@ OWN_FRAME opsift_status median_of_all(struct call *call, const struct view *inpu
     view_start(&out, "values", NULL, input->dtype);
     TRY(call_output(call, out_tensor, &out));
     if (view_count(input) == 0)
-        return store_median_of_nothing(call, &out);
+        return store_median_of_empty(call, &out);
     TRY(as_one_line(call, input, &line));
     struct lines lines;
     plan_lines(&lines, 0, &line, &out, NULL);

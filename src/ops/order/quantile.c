@@ -9,8 +9,7 @@ static opsift_status take_q(struct call *call, const opsift_tensor *tensor, stru
     return call_host_input(call, "q", tensor, q);
 }
 
-/* Puts the values of `q` into `rule`. A number is rounded to the input's dtype first, as in
- * PyTorch. */
+/* Puts the values of `q` into `rule`. As in PyTorch, a number is rounded to `dtype` first. */
 static opsift_status read_fractions(struct call *call, const struct view *q, opsift_dtype dtype,
                                     struct rank_rule *rule) {
     if (!q->is_number || dtype_kind(q->dtype) == KIND_COMPLEX || dtype_is_float8(q->dtype))
@@ -83,7 +82,8 @@ static opsift_status quantile(struct call *call, struct rank_rule rule,
     if (rule.count == 0)
         return OPSIFT_OK;
 
-    /* The answers for one line lie along the output's line. */
+    /* The kernel stores the quantiles of a line along a line of the output, so the dimension of q
+     * takes the place of `dim`. */
     const int64_t q_stride = q.ndim > 0 ? out.strides[0] : 0;
     if (q.ndim > 0)
         view_remove(&out, 0);

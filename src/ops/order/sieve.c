@@ -1,3 +1,5 @@
+/* sieve: counts the elements below, at, between and above two bounds, and keeps those between. It
+ * is one round of a selection whose data lies in several places. */
 #include "core/convert.h"
 #include "ops/order/lines.h"
 
@@ -11,8 +13,8 @@ static bool are_in_order(const void *low, const void *high, opsift_dtype dtype) 
     return dtype_is_unsigned(dtype) ? (uint64_t)first <= (uint64_t)second : first <= second;
 }
 
-static opsift_status bracket_elements(struct call *call, const struct view *input,
-                                      struct sieve_query *sieve_query) {
+static opsift_status run_kernel(struct call *call, const struct view *input,
+                                struct sieve_query *sieve_query) {
     if (view_count(input) == 0)
         return OPSIFT_OK;
     struct view flat;
@@ -36,7 +38,7 @@ static opsift_status sieve(struct call *call, const opsift_tensor *input_tensor,
                     load_as_double(low.bytes, input.dtype),
                     load_as_double(high.bytes, input.dtype));
     struct sieve_query sieve_query = {.low = low.bytes, .high = high.bytes};
-    TRY(bracket_elements(call, &input, &sieve_query));
+    TRY(run_kernel(call, &input, &sieve_query));
 
     start_result(&between, "between", input.dtype, 1, &sieve_query.counts[OPSIFT_BETWEEN]);
     view_copy(&found, &between);

@@ -21,7 +21,7 @@ static opsift_status sort_along(struct call *call, struct view *input, int dim,
     struct lines lines;
     plan_lines(&lines, dim, input, sorting->skips_values ? &indices : values, &indices);
     TRY(kernels_for(call)->order.sort(call, &lines, sorting));
-    return sorting->skips_values ? OPSIFT_OK : tidy_bools(call, values);
+    return sorting->skips_values ? OPSIFT_OK : normalize_bools(call, values);
 }
 
 static opsift_status sort(struct call *call, const opsift_tensor *input_tensor, int dim,

@@ -1,7 +1,9 @@
-/* unique and unique_consecutive. Elements are treated as slices of one element. */
+/* unique and unique_consecutive. The kernels find equal slices along a dimension. Without a
+ * dimension, each element counts as a slice. */
 #include "ops/order/lines.h"
 
-/* The kernel writes dense memory, so a given output of another layout is filled from scratch. */
+/* The kernel writes only contiguous memory. If the caller gives an output of another layout,
+ * `dense` is scratch that is copied to it afterwards. Otherwise the two are the same. */
 struct dense_output {
     struct view given, dense;
 };
@@ -14,15 +16,15 @@ static opsift_status make_dense(struct call *call, struct dense_output *output, 
     return OPSIFT_OK;
 }
 
-static opsift_status deliver(struct call *call, const struct dense_output *output) {
+static opsift_status copy_to_given(struct call *call, const struct dense_output *output) {
     if (output->dense.data == output->given.data)
         return OPSIFT_OK;
     return copy_view(call, &output->given, &output->dense);
 }
 
-static opsift_status take_numbers(struct call *call, opsift_tensor *tensor, const char *name,
-                                  int ndim, const int64_t *shape, struct dense_output *output,
-                                  char **data) {
+static opsift_status take_int64_output(struct call *call, opsift_tensor *tensor, const char *name,
+                                       int ndim, const int64_t *shape, struct dense_output *output,
+                                       char **data) {
     output->dense.data = output->given.data = NULL;
     if (!tensor)
         return OPSIFT_OK;
@@ -94,18 +96,18 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     struct dense_output values, inverse, counts;
     struct unique_outputs outputs = {0};
     TRY(take_values(call, values_tensor, &slices, dim, uniqueness.count, &values, &outputs.values));
-    TRY(take_numbers(call, inverse_tensor, "inverse", is_flat ? input.ndim : 1, slices.shape,
-                     &inverse, &outputs.inverse));
-    TRY(take_numbers(call, counts_tensor, "counts", 1, &uniqueness.count, &counts,
-                     &outputs.counts));
+    TRY(take_int64_output(call, inverse_tensor, "inverse", is_flat ? input.ndim : 1, slices.shape,
+                          &inverse, &outputs.inverse));
+    TRY(take_int64_output(call, counts_tensor, "counts", 1, &uniqueness.count, &counts,
+                          &outputs.counts));
     if (uniqueness.count == 0)
         return OPSIFT_OK;
     TRY(kernels_for(call)->order.store_unique(call, &uniqueness, &outputs));
     if (is_flat)
-        TRY(tidy_bools(call, &values.dense));
-    TRY(deliver(call, &values));
-    TRY(deliver(call, &inverse));
-    return deliver(call, &counts);
+        TRY(normalize_bools(call, &values.dense));
+    TRY(copy_to_given(call, &values));
+    TRY(copy_to_given(call, &inverse));
+    return copy_to_given(call, &counts);
 }
 
 opsift_status opsift_unique(const opsift_context *context, const opsift_tensor *input, int dim,

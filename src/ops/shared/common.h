@@ -1,4 +1,5 @@
-/* Steps that many operators share. */
+/* Steps that many operators share. In src/ops/, to "take" an argument is to check it and make it a
+ * view that the call knows of, as call_input() and call_output() do. */
 #ifndef OPSIFT_OPS_SHARED_COMMON_H
 #define OPSIFT_OPS_SHARED_COMMON_H
 
@@ -7,7 +8,8 @@
 #include "core/value.h"
 #include "device.h"
 
-/* Whether the caller supplies the output's memory. The argument changes only as the call ends. */
+/* Whether the caller supplies the output's memory. The answer holds throughout the call, because an
+ * output that we create is stored in the argument only at its end. */
 INLINE bool is_given(const opsift_tensor *output) {
     return output && output->dtype;
 }
@@ -64,15 +66,18 @@ opsift_status copy_to_target(struct call *call, const struct view *target, const
 opsift_status where_view(struct call *call, const struct view *out, const struct view *condition,
                          const struct view *a, const struct view *b) PRIVATE(where_view);
 
-/* Copies bools as 0 and 1, as PyTorch does wherever it looks at them; `to` may be `from`. */
+/* Copies bools, and stores every nonzero byte as 1, as PyTorch does wherever it looks at their
+ * values. `to` may be `from`. */
 opsift_status copy_truth_values(struct call *call, const struct view *to, const struct view *from)
     PRIVATE(copy_truth_values);
 
-INLINE opsift_status tidy_bools(struct call *call, const struct view *view) {
+INLINE opsift_status normalize_bools(struct call *call, const struct view *view) {
     return view->dtype == OPSIFT_BOOL ? copy_truth_values(call, view, view) : OPSIFT_OK;
 }
 
-/* PyTorch casts an operand into a dense copy first, whose layout the result then follows. */
+/* The layout that `view` would have after a cast to `dtype`: `view` itself if it needs none, and
+ * otherwise `dense`, which has no data. PyTorch casts an operand into a dense copy first, and the
+ * result's layout then follows that copy. */
 const struct view *as_if_cast(const struct view *view, opsift_dtype dtype, struct view *dense)
     PRIVATE(as_if_cast);
 

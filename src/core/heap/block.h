@@ -1,13 +1,10 @@
 /* A block of CPU memory from malloc(), aligned to a cache line, that can change its size. */
-#ifndef OPSIFT_CORE_BLOCK_H
-#define OPSIFT_CORE_BLOCK_H
+#ifndef OPSIFT_CORE_HEAP_BLOCK_H
+#define OPSIFT_CORE_HEAP_BLOCK_H
 
 #include "core/base.h"
 
-/* From this size on, malloc() may give a freed block's pages back to the system. */
-#define LARGE_BLOCK_BYTES (128 * KIB)
-
-/* It lies just before the memory that the caller gets. */
+/* The header of a block. It lies just before the memory that the caller gets. */
 struct block {
     void *base; /* what malloc() returned */
     int64_t bytes;

@@ -1,8 +1,9 @@
-/* Blocks come from malloc() and not from mmap(), so that they can use what the rest of the program
- * has freed, and it what they have. */
-#include "core/block.h"
+/* Blocks come from malloc() and not from mmap(), so that they and the rest of the program can reuse
+ * the memory that the other has freed. */
+#include "core/heap/block.h"
 
-#include "core/pages.h"
+#include "core/heap/pages.h"
+#include "core/heap/tuning.h"
 
 #include <stdlib.h>
 #ifdef __GLIBC__
@@ -17,7 +18,7 @@
  * instead of copying. Only such a block ends exactly at the end of a page. */
 static bool has_own_mapping(const struct block *block) {
 #ifdef __GLIBC__
-    return block->bytes >= LARGE_BLOCK_BYTES &&
+    return block->bytes >= HEAP_LARGE_BLOCK_BYTES &&
            ((uintptr_t)block->base + malloc_usable_size(block->base)) % SMALLEST_PAGE == 0;
 #else
     (void)block;
@@ -29,15 +30,17 @@ static size_t with_overhead(int64_t bytes) {
     return sizeof(struct block) + (size_t)(bytes + CACHE_LINE);
 }
 
-/* The first `touched_bytes` have their pages already. Blocks are not aligned to huge pages, since
- * they would then compete for the same sets of the cache. */
+/* Writes the header into the memory at `base`, and requests huge pages for all but the first
+ * `touched_bytes`, which have their pages already. Blocks are not aligned to huge pages, since they
+ * would then compete for the same sets of the cache. */
 static struct block *place_block(struct block *base, int64_t bytes, int64_t touched_bytes) {
     char *const memory = align_up(base + 1, CACHE_LINE);
     struct block *const block = (struct block *)(void *)memory - 1;
     *block = (struct block){.base = base, .bytes = bytes};
     if (bytes > touched_bytes && has_own_mapping(block)) {
         const int64_t advised = request_huge_pages(memory + touched_bytes, bytes - touched_bytes);
-        /* realloc() rounds up to whole pages, so a cut must fall a page short of the advice. */
+        /* realloc() rounds up to whole pages. So to drop all the advised part, a block must shrink
+         * by one page more. */
         block->huge_bytes = advised > 0 ? min64(advised + LARGEST_PAGE, bytes) : 0;
     }
     return block;
@@ -56,7 +59,7 @@ void block_free(struct block *block) {
 
 struct block *block_resize(struct block *block, int64_t bytes) {
     const struct block before = *block;
-    /* Advice splits a mapping in two, and mremap() cannot grow it then. */
+    /* madvise() on part of a mapping splits it in two, and then mremap() cannot grow it. */
     const bool can_resize = has_own_mapping(block) && (bytes < before.bytes || !before.huge_bytes);
     struct block *const base = can_resize ? realloc(before.base, with_overhead(bytes)) : NULL;
     if (!base) {

@@ -6,29 +6,18 @@
  * huge pages that it has just freed, and a few more on each turn, which cost about what the others
  * save. After some 8 turns it has them throughout. The system may hand out other pages than those
  * just freed, so each request times its first few, and stops at one that is slow. */
-#include "core/pages.h"
+#include "core/heap/pages.h"
 
 #include "core/clock.h"
+#include "core/heap/tuning.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * MIB)
 
-/* Linux reports free pages to a virtual machine's host some 2 seconds after they were freed. */
-#define STAYS_WARM SECOND
-
-/* Small pages would fill as much memory in about this time. */
-#define SLOW_HUGE_PAGE (700 * MICROSECOND)
-
-/* Linux keeps a huge page or two for each CPU, so the very first are quick even if no other is. */
-#define TIMED_BYTES (4 * HUGE_PAGE)
-
-/* The few more: these fractions of the huge pages just freed, and of the whole request, but at
- * least one page. */
-enum { EXTRA_PER_WARM = 4, EXTRA_PER_REQUEST = 16 };
-
-/* Threads may lose each other's updates, which only makes the estimate rougher. */
+/* The huge pages that were freed so recently that they count as warm, and until when they do.
+ * Threads may lose each other's updates, which only makes the estimate rougher. */
 static _Atomic int64_t warm_bytes, warm_until;
 
 void note_freed_pages(int64_t bytes, int64_t huge_bytes) {
@@ -36,7 +25,7 @@ void note_freed_pages(int64_t bytes, int64_t huge_bytes) {
         return;
     const int64_t now = wall_time();
     warm_bytes = (now < warm_until ? warm_bytes : 0) + huge_bytes;
-    warm_until = now + STAYS_WARM;
+    warm_until = now + PAGES_WARM_NANOSECONDS;
 }
 
 static bool advise_huge_pages(char *memory, int64_t bytes) {
@@ -51,13 +40,13 @@ static bool advise_huge_pages(char *memory, int64_t bytes) {
 static bool faults_in_quickly(volatile char *page) {
     const int64_t start = wall_time();
     *page = 0;
-    return wall_time() - start < SLOW_HUGE_PAGE;
+    return wall_time() - start < PAGES_SLOW_FAULT_NANOSECONDS;
 }
 
 /* Advises up to `wanted` bytes that end at `end`, and returns how many. */
 static int64_t advise_while_quick(char *end, int64_t wanted) {
     int64_t length = 0;
-    while (length < min64(wanted, TIMED_BYTES)) {
+    while (length < min64(wanted, PAGES_TIMED_HUGE_PAGES * HUGE_PAGE)) {
         if (!advise_huge_pages(end - length - HUGE_PAGE, HUGE_PAGE))
             return length;
         length += HUGE_PAGE;
@@ -68,11 +57,12 @@ static int64_t advise_while_quick(char *end, int64_t wanted) {
 }
 
 int64_t request_huge_pages(char *memory, int64_t bytes) {
-    if (bytes < 2 * HUGE_PAGE || wall_time() >= warm_until)
+    if (bytes < PAGES_SMALLEST_REQUEST_HUGE_PAGES * HUGE_PAGE || wall_time() >= warm_until)
         return 0;
     const int64_t warm = warm_bytes;
     const int64_t wanted =
-        warm + max64(warm / EXTRA_PER_WARM + bytes / EXTRA_PER_REQUEST, HUGE_PAGE);
+        warm + max64(warm / PAGES_EXTRA_OF_WARM_DIVISOR + bytes / PAGES_EXTRA_OF_REQUEST_DIVISOR,
+                     HUGE_PAGE);
     char *const end = align_up(memory + bytes + 1, HUGE_PAGE) - HUGE_PAGE;
     const int64_t length =
         advise_while_quick(end, min64(wanted, end - memory) / HUGE_PAGE * HUGE_PAGE);
