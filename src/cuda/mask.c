@@ -5,7 +5,7 @@
 #include "cuda/table.h"
 #include "cuda/tuning.h"
 
-static struct kernel snapshot_mask = KERNEL_NAMED(MOVE_MODULE, snapshot_mask);
+static struct kernel scan_mask = KERNEL_NAMED(MOVE_MODULE, scan_mask);
 static struct kernel sum_tiles = KERNEL_NAMED(MOVE_MODULE, sum_tiles);
 static struct kernel nonzero = KERNEL_NAMED(MOVE_MODULE, nonzero);
 static struct kernel move_masked = KERNEL_NAMED(MOVE_MODULE, move_masked);
@@ -29,7 +29,7 @@ static opsift_status start_snapshot(struct call *call, const struct loop *mask,
     job.bitmap = bitmap_of(snapshot);
     job.is_dense = job.space.ndim == 1 && mask->dims[0].strides[0] == dtype_width(job.dtype) &&
                    widest_unit((uintptr_t)mask->data[0]) == MAX_WIDTH;
-    TRY(launch(call, &snapshot_mask, tiles, BLOCK, &job));
+    TRY(launch(call, &scan_mask, tiles, BLOCK, &job));
     const struct sum_job sum = {job.bitmap, total ? total : job.bitmap.starts + tiles};
     return launch(call, &sum_tiles, 1, (int)min64(round_up(tiles, WARP), LARGEST_BLOCK), &sum);
 }
