@@ -1,6 +1,5 @@
 #include "core/value.h"
 
-#include "core/accelerator.h"
 #include "core/convert.h"
 
 #include <float.h>
@@ -21,7 +20,8 @@ void value_zero(struct value *value, opsift_dtype dtype) {
 opsift_status value_cast(const struct call *call, const struct view *source, opsift_dtype dtype,
                          struct value *value) {
     value_zero(value, dtype);
-    /* Padding and masking with zero need no cast, so they work for 8-bit floats that have one. */
+    /* Bits that are all zero need no cast. So padding and masking with zero also work for the 8-bit
+     * floats, except e8m0fnu, which has no zero. */
     if (dtype != OPSIFT_FLOAT8_E8M0FNU && source->dtype != OPSIFT_FLOAT8_E8M0FNU &&
         memcmp(source->data, value->bytes, (size_t)view_width(source)) == 0)
         return OPSIFT_OK;
@@ -75,10 +75,11 @@ opsift_status call_value(const struct call *call, const char *name, const opsift
         return FAIL(call, VALUE, "%s must be a number or a 0-d tensor, but has shape %s", name,
                     SHAPE_OF(&source));
     char fetched[MAX_WIDTH];
-    if (UNLIKELY(source.device.type != OPSIFT_CPU)) {
+    if (UNLIKELY(!is_host(source.device))) {
         if (!is_same_device(source.device, call->device))
             return FAIL(call, DEVICE, "%s is neither on the CPU nor on the call's device", name);
-        TRY(accelerator_read(call, fetched, source.data, (size_t)view_width(&source)));
+        TRY(call->accelerator->copy_to_host(call, fetched, source.data,
+                                            (size_t)view_width(&source)));
         source.data = fetched;
     }
     TRY(value_check_range(call, &source, dtype));

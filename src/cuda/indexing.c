@@ -1,5 +1,4 @@
 /* Gathers, scatters of one value, and the check of indices. */
-#include "core/accelerator.h"
 #include "cuda/plan.h"
 #include "cuda/table.h"
 
@@ -38,18 +37,19 @@ opsift_status cuda_find_bad_index(struct call *call, struct loop *index, const s
     int64_t position, bytes;
     TRY(store_on_device(call, job.first_bad, (uint64_t)index->count));
     TRY(launch(call, &check_indices, blocks, BLOCK, &job));
-    TRY(accelerator_read(call, &position, job.first_bad, sizeof position));
+    TRY(cuda_copy_to_host(call, &position, job.first_bad, sizeof position));
     if (position == index->count)
         return OPSIFT_OK;
     struct walk walk;
     walk_start(&walk, index, (struct range){position, position + 1});
-    TRY(accelerator_read(call, &bytes, walk.data[0], (size_t)job.axis.width));
+    TRY(cuda_copy_to_host(call, &bytes, walk.data[0], (size_t)job.axis.width));
     *bad = load_signed(&bytes, job.axis.width);
     *found = true;
     return OPSIFT_OK;
 }
 
-static opsift_status move(struct call *call, const struct indexing *indexing, bool scatters) {
+static opsift_status launch_indexing(struct call *call, const struct indexing *indexing,
+                                     bool scatters) {
     struct loop loop;
     loop_copy(&loop, &indexing->loop);
     struct indexing_job job = {.dense = source_of(&loop, DENSE),
@@ -71,10 +71,10 @@ opsift_status cuda_gather(struct call *call, struct indexing *indexing, bool *me
     if (indexing->flattened)
         return FAIL(call, UNSUPPORTED, "an input that one stride does not cover, on CUDA");
     *met_bad_index = !call->context->defers_checks;
-    return move(call, indexing, false);
+    return launch_indexing(call, indexing, false);
 }
 
 opsift_status cuda_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     *met_bad_index = !call->context->defers_checks;
-    return move(call, indexing, true);
+    return launch_indexing(call, indexing, true);
 }
