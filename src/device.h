@@ -47,7 +47,7 @@ struct copies {
 };
 
 /* Turns `loop`, a copy of `copies->loop`, into the loop of copy `i`. */
-INLINE void aim_at_copy(struct loop *loop, const struct copies *copies, int64_t i) {
+INLINE void point_loop_at_copy(struct loop *loop, const struct copies *copies, int64_t i) {
     loop->data[COPY_TO] = copies->data[i][COPY_TO];
     loop->data[COPY_FROM] = copies->data[i][COPY_FROM];
 }
@@ -128,7 +128,7 @@ struct mask_snapshot {
 /* A gather or scatter through a mask. Each element of the mask stands for an item of the base, and
  * the n-th item that is picked moves to or from item n of the dense operand. For x[mask], with x of
  * shape (5, 3) and a mask of shape (5), `items` walks the 5 rows and `rest` the 3 columns. */
-struct masking {
+struct compaction {
     const struct mask_snapshot *snapshot;
     struct loop items;    /* the base along the mask's dimensions, in row-major order */
     struct loop rest;     /* the elements of one item, in INDEXING_DENSE and INDEXING_BASE */
@@ -166,7 +166,7 @@ struct sieve_query {
 
 /* Groups the rows of a contiguous matrix into runs of equal rows. They are sorted first, unless
  * `is_consecutive`. Unique elements are the case of one column. */
-struct uniqueness {
+struct unique_rows {
     const char *data;
     opsift_dtype dtype;
     int64_t rows, cols;
@@ -189,8 +189,8 @@ struct order_kernels {
                            struct sieve_query *sieve_query);
     opsift_status (*sort)(struct call *call, struct lines *lines, const struct sorting *sorting);
     /* Two steps, because the operator must know the count before it can allocate the outputs. */
-    opsift_status (*find_unique)(struct call *call, struct uniqueness *uniqueness);
-    opsift_status (*store_unique)(struct call *call, const struct uniqueness *uniqueness,
+    opsift_status (*find_unique)(struct call *call, struct unique_rows *unique_rows);
+    opsift_status (*store_unique)(struct call *call, const struct unique_rows *unique_rows,
                                   const struct unique_outputs *outputs);
 };
 
@@ -243,8 +243,8 @@ struct kernels {
     /* Stores a row of int64 coordinates for each nonzero element. `mask` gives the shape. */
     opsift_status (*nonzero)(struct call *call, const struct mask_snapshot *snapshot,
                              const struct view *mask, const struct plane *out);
-    opsift_status (*masked_gather)(struct call *call, struct masking *masking);
-    opsift_status (*masked_scatter)(struct call *call, struct masking *masking);
+    opsift_status (*masked_gather)(struct call *call, struct compaction *compaction);
+    opsift_status (*masked_scatter)(struct call *call, struct compaction *compaction);
 
     /* If an index is out of range for `axis`, sets `*found`, and sets `*bad` to the first such
      * index. Otherwise it changes neither. If the context defers checks, a device may instead queue

@@ -59,11 +59,6 @@ INLINE void call_init(struct call *call, const opsift_context *context, const ch
  * and otherwise frees them. Returns `status`. */
 opsift_status call_end(struct call *call, opsift_status status) PRIVATE(call_end);
 
-INLINE int call_threads(const struct call *call) {
-    return call->context->threads.count > 0 ? call->context->threads.count
-                                            : opsift_default_threads();
-}
-
 /* Scratch: room on the call's device for `count` items, aligned to a cache line, until the call
  * ends. On NULL the message has been set, and the caller returns OPSIFT_ERROR_MEMORY. */
 void *call_scratch(struct call *call, int64_t count, int64_t item_bytes) PRIVATE(call_scratch);

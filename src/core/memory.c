@@ -1,6 +1,6 @@
 #include "core/memory.h"
 
-#include "core/heap/pages.h"
+#include "core/pages.h"
 #include "core/view.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cpu/dispatch.h"
 
-#include "cpu/runtime/processor.h"
-#include "cpu/simd/positions.h"
+#include "cpu/simd/shuffle_tables.h"
+#include "cpu/tuning/processor.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -52,13 +52,13 @@ static opsift_status cpu_sort(struct call *call, struct lines *lines,
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->sort(call, lines, sorting);
 }
 
-static opsift_status cpu_find_unique(struct call *call, struct uniqueness *uniqueness) {
-    return order_kernels_for(uniqueness->dtype)->find_unique(call, uniqueness);
+static opsift_status cpu_find_unique(struct call *call, struct unique_rows *unique_rows) {
+    return order_kernels_for(unique_rows->dtype)->find_unique(call, unique_rows);
 }
 
-static opsift_status cpu_store_unique(struct call *call, const struct uniqueness *uniqueness,
+static opsift_status cpu_store_unique(struct call *call, const struct unique_rows *unique_rows,
                                       const struct unique_outputs *outputs) {
-    return order_kernels_for(uniqueness->dtype)->store_unique(call, uniqueness, outputs);
+    return order_kernels_for(unique_rows->dtype)->store_unique(call, unique_rows, outputs);
 }
 
 /* The CPU has every feature. */

@@ -89,7 +89,7 @@ struct bitmap {
     int64_t tiles;
 };
 
-struct scan_job {
+struct snapshot_job {
     struct space space;
     struct bitmap bitmap;
     opsift_dtype dtype;

@@ -38,7 +38,7 @@ opsift_status cuda_copy_each(struct call *call, struct copies *copies) {
     for (int64_t i = 0; i < copies->count; i++) {
         struct loop loop;
         loop_copy(&loop, &copies->loop);
-        aim_at_copy(&loop, copies, i);
+        point_loop_at_copy(&loop, copies, i);
         TRY(cuda_copy(call, &loop));
     }
     return OPSIFT_OK;

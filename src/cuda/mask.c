@@ -5,7 +5,7 @@
 #include "cuda/table.h"
 #include "cuda/tuning.h"
 
-static struct kernel scan_mask = KERNEL_NAMED(MOVE_MODULE, scan_mask);
+static struct kernel snapshot_mask = KERNEL_NAMED(MOVE_MODULE, snapshot_mask);
 static struct kernel sum_tiles = KERNEL_NAMED(MOVE_MODULE, sum_tiles);
 static struct kernel nonzero = KERNEL_NAMED(MOVE_MODULE, nonzero);
 static struct kernel move_masked = KERNEL_NAMED(MOVE_MODULE, move_masked);
@@ -21,7 +21,7 @@ static struct bitmap bitmap_of(const struct mask_snapshot *snapshot) {
 static opsift_status start_snapshot(struct call *call, const struct loop *mask,
                                     struct mask_snapshot *snapshot, int64_t *total) {
     const int64_t tiles = ceil_div(mask->count, MASK_TILE);
-    struct scan_job job = {.dtype = mask->dtypes[0]};
+    struct snapshot_job job = {.dtype = mask->dtypes[0]};
     TRY(plan_space(call, mask, &job.space));
     snapshot->state = call_scratch(call, tiles * (MASK_TILE / 64 + 1) + 1, sizeof(int64_t));
     if (!snapshot->state)
@@ -29,7 +29,7 @@ static opsift_status start_snapshot(struct call *call, const struct loop *mask,
     job.bitmap = bitmap_of(snapshot);
     job.is_dense = job.space.ndim == 1 && mask->dims[0].strides[0] == dtype_width(job.dtype) &&
                    widest_unit((uintptr_t)mask->data[0]) == MAX_WIDTH;
-    TRY(launch(call, &scan_mask, tiles, BLOCK, &job));
+    TRY(launch(call, &snapshot_mask, tiles, BLOCK, &job));
     const struct sum_job sum = {job.bitmap, total ? total : job.bitmap.starts + tiles};
     return launch(call, &sum_tiles, 1, (int)min64(round_up(tiles, WARP), LARGEST_BLOCK), &sum);
 }
@@ -58,34 +58,34 @@ opsift_status cuda_nonzero(struct call *call, const struct mask_snapshot *snapsh
     return launch(call, &nonzero, job.bitmap.tiles, BLOCK, &job);
 }
 
-static opsift_status launch_masking(struct call *call, const struct masking *masking,
+static opsift_status launch_masking(struct call *call, const struct compaction *compaction,
                                     bool scatters) {
-    const struct loop *const items = &masking->items;
+    const struct loop *const items = &compaction->items;
     const int64_t item_stride = items->dims[0].strides[0];
     struct loop rest;
-    loop_copy(&rest, &masking->rest);
-    struct masking_job job = {.bitmap = bitmap_of(masking->snapshot),
+    loop_copy(&rest, &compaction->rest);
+    struct masking_job job = {.bitmap = bitmap_of(compaction->snapshot),
                               .dense = source_of(&rest, DENSE),
-                              .dense_stride = masking->dense_stride,
+                              .dense_stride = compaction->dense_stride,
                               .scatters = scatters};
     job.items_are_inner = rest.count > 1 && abs64(item_stride) < abs64(rest.dims[0].strides[BASE]);
     job.width = widen_indexing(&rest, line_address_bits(items, 0) |
-                                          (uint64_t)(item_stride | masking->dense_stride));
+                                          (uint64_t)(item_stride | compaction->dense_stride));
     job.item_size = divisor_of(rest.count);
-    job.parts = ceil_div(ceil_div(masking->snapshot->count, job.bitmap.tiles) * rest.count,
+    job.parts = ceil_div(ceil_div(compaction->snapshot->count, job.bitmap.tiles) * rest.count,
                          CUDA_MASKING_POSITIONS_PER_BLOCK);
     TRY(plan_space(call, items, &job.items));
     TRY(plan_space(call, &rest, &job.rest));
     return launch(call, &move_masked, job.bitmap.tiles * job.parts, BLOCK, &job);
 }
 
-opsift_status cuda_masked_gather(struct call *call, struct masking *masking) {
-    return launch_masking(call, masking, false);
+opsift_status cuda_masked_gather(struct call *call, struct compaction *compaction) {
+    return launch_masking(call, compaction, false);
 }
 
-opsift_status cuda_masked_scatter(struct call *call, struct masking *masking) {
-    if (masking->rest.is_serial &&
-        (masking->dense_stride != 0 || !loop_repeats(&masking->rest, DENSE)))
+opsift_status cuda_masked_scatter(struct call *call, struct compaction *compaction) {
+    if (compaction->rest.is_serial &&
+        (compaction->dense_stride != 0 || !loop_repeats(&compaction->rest, DENSE)))
         return FAIL(call, UNSUPPORTED, "several values for a target that overlaps itself, on CUDA");
-    return launch_masking(call, masking, true);
+    return launch_masking(call, compaction, true);
 }

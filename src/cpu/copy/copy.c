@@ -80,7 +80,7 @@ static void copy_share_of_batch(void *argument, int worker) {
     struct room room = room_of(&batch->workspace, worker);
     struct loop *const loop = own_loop(&batch->workspace, &room, &batch->copies->loop);
     for (int64_t i = share.begin; i < share.end; i++) {
-        aim_at_copy(loop, batch->copies, i);
+        point_loop_at_copy(loop, batch->copies, i);
         batch->task(loop, NULL, room);
     }
 }
@@ -92,7 +92,7 @@ opsift_status cpu_copy_each(struct call *call, struct copies *copies) {
         call, copies->count, loop->count * plan.position_bytes + COPY_BATCH_START_COST_BYTES);
     if (teams.workers > 1) {
         for (int64_t i = 0; i < copies->count; i++) {
-            aim_at_copy(loop, copies, i);
+            point_loop_at_copy(loop, copies, i);
             run_on_parts(call, loop, plan.position_bytes, &plan.work);
         }
     } else {

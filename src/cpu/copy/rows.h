@@ -4,10 +4,10 @@
 #define OPSIFT_CPU_COPY_ROWS_H
 
 #include "cpu/copy/geometry.h"
-#include "cpu/runtime/processor.h"
 #include "cpu/simd/quad.h"
 #include "cpu/simd/vector.h"
 #include "cpu/tuning/copy.h"
+#include "cpu/tuning/processor.h"
 
 /* Copies by x86's REP MOVSB, which fills whole cache lines without reading them first. It
  * declines, and returns false, in two cases. Where the processor does not mark the instruction

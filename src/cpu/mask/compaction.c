@@ -21,7 +21,7 @@ enum { COORDINATES_BYTES = MASK_COORDINATE_BATCH_POSITIONS * sizeof(int64_t) };
 _Static_assert(LEAST_WORKSPACE_BYTES >= COORDINATES_BYTES + CACHE_LINE, "some offsets always fit");
 
 struct masked_move {
-    const struct masking *masking;
+    const struct compaction *compaction;
     const struct bitmap *bitmap;
     bool scatters;
     bool moves_whole_rows;      /* the inner loop runs along an item, not across the items */
@@ -66,7 +66,7 @@ INLINE void compress(char *to, const char *end, const char *from, const uint64_t
 static void compress_block(const struct masked_move *move, int64_t block, int64_t end_rank,
                            char *dense, const char *base) {
     const struct bitmap *const bitmap = move->bitmap;
-    const int64_t width = move->masking->dense_stride, first = block * BITMAP_BLOCK;
+    const int64_t width = move->compaction->dense_stride, first = block * BITMAP_BLOCK;
     const int64_t length = min64(BITMAP_BLOCK, bitmap->length - first);
     const uint64_t *const words = bitmap->words + block * BLOCK_WORDS;
     char *const to = dense + bitmap->before[block] * width, *const end = dense + end_rank * width;
@@ -95,7 +95,7 @@ INLINE void unflatten_batch(const struct loop *items, int64_t start, uint16_t *p
 /* Stores the byte offsets of the chosen items whose ranks are in `ranks`. All are in `block`. */
 OWN_FRAME void list_offsets(const struct masked_move *move, int64_t block, struct range ranks,
                             int64_t *restrict offsets, int64_t *coordinates) {
-    const struct loop *const items = &move->masking->items;
+    const struct loop *const items = &move->compaction->items;
     struct positions positions;
     list_positions(move->bitmap, block, &positions);
     uint16_t *const at = positions.at + (ranks.begin - move->bitmap->before[block]);
@@ -118,7 +118,7 @@ static int64_t move_batch(const struct masked_move *move, const struct loop *res
                           struct range ranks, struct room room) {
     const int64_t first = ranks.begin;
     int64_t count = min64(move->bitmap->before[block + 1], ranks.end) - first;
-    const int64_t item_stride = abs64(move->masking->items.dims[0].strides[0]);
+    const int64_t item_stride = abs64(move->compaction->items.dims[0].strides[0]);
     const int64_t length = min64(BITMAP_BLOCK, move->bitmap->length - block * BITMAP_BLOCK);
     /* With less than about one chosen element in each vector, listing their offsets is quicker. */
     const bool compresses = move->compresses && count * VEC_BYTES >= length * item_stride;
@@ -146,8 +146,8 @@ static int64_t move_batch(const struct masked_move *move, const struct loop *res
                     compress_block(move, block, ranks.end, listed.dense.data, listed.base.data);
                     continue;
                 }
-                listed.dense.data += first * move->masking->dense_stride;
-                listed.dense.row_stride = move->masking->dense_stride;
+                listed.dense.data += first * move->compaction->dense_stride;
+                listed.dense.row_stride = move->compaction->dense_stride;
 
                 if (move->scatters)
                     scatter_by_offsets(&listed, ALL_OFFSETS);
@@ -171,46 +171,48 @@ static void move_block(const struct masked_move *move, const struct loop *rest, 
 static void move_all_items(struct loop *rest, void *argument, struct room room) {
     const struct masked_move *const move = argument;
     for (int64_t block = 0; block < move->bitmap->blocks; block++)
-        move_block(move, rest, block, (struct range){0, move->masking->snapshot->count}, room);
+        move_block(move, rest, block, (struct range){0, move->compaction->snapshot->count}, room);
 }
 
 static void move_share_of_items(void *argument, int worker) {
     const struct masked_move *const move = argument;
     const struct bitmap *const bitmap = move->bitmap;
     struct range blocks = {0, bitmap->blocks};
-    struct range ranks = share_of(move->masking->snapshot->count, worker, move->workspace.workers);
+    struct range ranks =
+        share_of(move->compaction->snapshot->count, worker, move->workspace.workers);
     if (!move->moves_whole_rows) {
         blocks = share_of_blocks(bitmap, worker, move->workspace.workers);
         ranks = (struct range){bitmap->before[blocks.begin], bitmap->before[blocks.end]};
     }
     for (int64_t block = blocks.begin; block < blocks.end; block++)
-        move_block(move, &move->masking->rest, block, ranks, room_of(&move->workspace, worker));
+        move_block(move, &move->compaction->rest, block, ranks, room_of(&move->workspace, worker));
 }
 
 /* Whether the inner loop runs along a row of one item. Otherwise it runs across the items, and
  * takes one element of each. Rows are better if they have the shorter stride, or if the items
  * are few. */
-static bool moves_whole_rows(const struct masking *masking) {
-    const struct loop_dim *const inner = &masking->rest.dims[0];
-    const int64_t count = masking->snapshot->count;
+static bool moves_whole_rows(const struct compaction *compaction) {
+    const struct loop_dim *const inner = &compaction->rest.dims[0];
+    const int64_t count = compaction->snapshot->count;
     if (inner->size == 1)
         return false;
-    return abs64(inner->strides[INDEXING_BASE]) < abs64(masking->items.dims[0].strides[0]) ||
+    return abs64(inner->strides[INDEXING_BASE]) < abs64(compaction->items.dims[0].strides[0]) ||
            (inner->size >= MOVE_SHORT_ROW_ELEMENTS &&
-            abs64(inner->strides[INDEXING_DENSE]) < abs64(masking->dense_stride)) ||
+            abs64(inner->strides[INDEXING_DENSE]) < abs64(compaction->dense_stride)) ||
            count < min64(inner->size, COMPACTION_FEW_ITEMS);
 }
 
-static opsift_status move_masked(struct call *call, struct masking *masking, bool scatters) {
-    struct loop *const rest = &masking->rest;
-    const struct loop *const items = &masking->items;
+static opsift_status move_masked(struct call *call, struct compaction *compaction, bool scatters) {
+    struct loop *const rest = &compaction->rest;
+    const struct loop *const items = &compaction->items;
     const int64_t width = dtype_width(rest->dtypes[INDEXING_BASE]);
-    const int64_t item_stride = items->dims[0].strides[0], count = masking->snapshot->count;
+    const int64_t item_stride = items->dims[0].strides[0], count = compaction->snapshot->count;
     struct masked_move move = {
-        .masking = masking, .bitmap = masking->snapshot->state, .scatters = scatters};
-    move.moves_whole_rows = moves_whole_rows(masking);
+        .compaction = compaction, .bitmap = compaction->snapshot->state, .scatters = scatters};
+    move.moves_whole_rows = moves_whole_rows(compaction);
     move.compresses = !scatters && !move.moves_whole_rows && items->dims[1].size == 1 &&
-                      item_stride == width && masking->dense_stride == width && width < MAX_WIDTH;
+                      item_stride == width && compaction->dense_stride == width &&
+                      width < MAX_WIDTH;
     const int64_t cost = move.moves_whole_rows
                              ? width * count
                              : (width + COMPACTION_CHOSEN_COST_BYTES) * count +
@@ -230,10 +232,10 @@ static opsift_status move_masked(struct call *call, struct masking *masking, boo
     return OPSIFT_OK;
 }
 
-opsift_status cpu_masked_gather(struct call *call, struct masking *masking) {
-    return move_masked(call, masking, false);
+opsift_status cpu_masked_gather(struct call *call, struct compaction *compaction) {
+    return move_masked(call, compaction, false);
 }
 
-opsift_status cpu_masked_scatter(struct call *call, struct masking *masking) {
-    return move_masked(call, masking, true);
+opsift_status cpu_masked_scatter(struct call *call, struct compaction *compaction) {
+    return move_masked(call, compaction, true);
 }

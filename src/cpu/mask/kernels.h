@@ -12,9 +12,9 @@ opsift_status cpu_snapshot_mask(struct call *call, const struct loop *mask,
                                 struct mask_snapshot *result) PER_ISA(cpu_snapshot_mask);
 opsift_status cpu_nonzero(struct call *call, const struct mask_snapshot *snapshot,
                           const struct view *mask, const struct plane *out) PER_ISA(cpu_nonzero);
-opsift_status cpu_masked_gather(struct call *call, struct masking *masking)
+opsift_status cpu_masked_gather(struct call *call, struct compaction *compaction)
     PER_ISA(cpu_masked_gather);
-opsift_status cpu_masked_scatter(struct call *call, struct masking *masking)
+opsift_status cpu_masked_scatter(struct call *call, struct compaction *compaction)
     PER_ISA(cpu_masked_scatter);
 
 #endif

@@ -4,7 +4,7 @@
 
 #define VEC_BYTES 32
 
-#include "cpu/simd/positions.h"
+#include "cpu/simd/shuffle_tables.h"
 #include "cpu/simd/unmasked.h"
 
 #include <immintrin.h>

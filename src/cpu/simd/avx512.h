@@ -6,7 +6,7 @@
 #define HAS_PARTIAL_ACCESS 1
 
 #include "cpu/simd/generic.h"
-#include "cpu/simd/positions.h"
+#include "cpu/simd/shuffle_tables.h"
 
 #include <immintrin.h>
 

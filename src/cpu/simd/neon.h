@@ -3,7 +3,7 @@
 #define OPSIFT_CPU_SIMD_NEON_H
 
 #include "cpu/simd/narrow.h"
-#include "cpu/simd/positions.h"
+#include "cpu/simd/shuffle_tables.h"
 
 #include <arm_neon.h>
 

@@ -6,7 +6,7 @@
 #define OPSIFT_CPU_TUNING_COPY_H
 
 #include "core/base.h"
-#include "cpu/runtime/processor.h"
+#include "cpu/tuning/processor.h"
 
 /* ---- Caches ---------------------------------------------------------------------------------- */
 

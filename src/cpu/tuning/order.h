@@ -7,7 +7,7 @@
 #define OPSIFT_CPU_TUNING_ORDER_H
 
 #include "core/base.h"
-#include "cpu/runtime/processor.h"
+#include "cpu/tuning/processor.h"
 
 #if !defined(KEY_BITS) || !defined(VEC_BYTES)
 #error "Some values depend on KEY_BITS and VEC_BYTES: include cpu/order/keys/keys.h instead."

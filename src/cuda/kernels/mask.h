@@ -9,7 +9,7 @@ INLINE bool lane_is_nonzero(struct unit unit, int lane, uint64_t magnitude, int 
 }
 
 /* Each thread reads the 32 neighbours of its word. */
-INLINE void scan_dense(const struct scan_job *job, int64_t tile, uint32_t *word, int width) {
+INLINE void scan_dense(const struct snapshot_job *job, int64_t tile, uint32_t *word, int width) {
     const int lanes = MAX_WIDTH / width;
     const uint64_t magnitude = dtype_magnitude_bits(job->dtype);
     const char *const data = job->space.data[0] + (tile * MASK_TILE + THREAD * 32) * width;
@@ -24,7 +24,7 @@ INLINE void scan_dense(const struct scan_job *job, int64_t tile, uint32_t *word,
 }
 
 /* The warp reads the elements of each of its words together. */
-INLINE uint32_t scan_strided(const struct scan_job *job, int64_t tile) {
+INLINE uint32_t scan_strided(const struct snapshot_job *job, int64_t tile) {
     const int width = dtype_width(job->dtype);
     const uint64_t magnitude = dtype_magnitude_bits(job->dtype);
     const int64_t first = tile * MASK_TILE + (THREAD - LANE) * 32;
@@ -47,7 +47,7 @@ INLINE uint32_t scan_strided(const struct scan_job *job, int64_t tile) {
     return word;
 }
 
-KERNEL(scan_mask, scan_job, BLOCK) {
+KERNEL(snapshot_mask, snapshot_job, BLOCK) {
     FOR_EACH_OF_BLOCK (tile, job->bitmap.tiles) {
         uint32_t word = 0;
         if (job->is_dense && (tile + 1) * MASK_TILE <= job->space.count) {

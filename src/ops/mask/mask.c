@@ -30,8 +30,8 @@ void masked_shape(const struct masked *masked, struct view *picked) {
     view_append_dims(picked, masked->base, masked->dim + masked->mask_ndim, masked->base->ndim);
 }
 
-OWN_FRAME void plan_masking(struct masking *masking, const struct masked *masked,
-                            const struct view *dense) {
+OWN_FRAME void plan_compaction(struct compaction *compaction, const struct masked *masked,
+                               const struct view *dense) {
     struct view items, base_rest, dense_rest;
     view_copy(&items, masked->base);
     items.ndim = 0;
@@ -39,28 +39,28 @@ OWN_FRAME void plan_masking(struct masking *masking, const struct masked *masked
     masked_shape(masked, &base_rest);
     view_copy(&dense_rest, dense);
     dense_rest.shape[masked->dim] = base_rest.shape[masked->dim] = 1;
-    masking->snapshot = &masked->snapshot;
-    masking->dense_stride = view_byte_stride(dense, masked->dim);
-    LOOP_OVER(&masking->items, ROW_MAJOR_ORDER, &items);
-    LOOP_OVER(&masking->rest, MEMORY_ORDER, &dense_rest, &base_rest);
+    compaction->snapshot = &masked->snapshot;
+    compaction->dense_stride = view_byte_stride(dense, masked->dim);
+    LOOP_OVER(&compaction->items, ROW_MAJOR_ORDER, &items);
+    LOOP_OVER(&compaction->rest, MEMORY_ORDER, &dense_rest, &base_rest);
 }
 
 opsift_status read_masked(struct call *call, const struct masked *masked, const struct view *out) {
     if (view_count(out) == 0)
         return OPSIFT_OK;
-    struct masking masking;
-    plan_masking(&masking, masked, out);
-    return kernels_for(call)->masked_gather(call, &masking);
+    struct compaction compaction;
+    plan_compaction(&compaction, masked, out);
+    return kernels_for(call)->masked_gather(call, &compaction);
 }
 
 opsift_status write_masked(struct call *call, const struct masked *masked,
                            const struct view *source) {
     if (view_count(source) == 0)
         return OPSIFT_OK;
-    struct masking masking;
-    plan_masking(&masking, masked, source);
-    masking.rest.is_serial = overlaps_itself(masked->base);
-    return kernels_for(call)->masked_scatter(call, &masking);
+    struct compaction compaction;
+    plan_compaction(&compaction, masked, source);
+    compaction.rest.is_serial = overlaps_itself(masked->base);
+    return kernels_for(call)->masked_scatter(call, &compaction);
 }
 
 /* For a target in which several positions share an element. `where` also stores the elements that

@@ -61,18 +61,18 @@ static opsift_status check_slices(const struct call *call, const struct view *in
 }
 
 static opsift_status find_runs(struct call *call, const struct view *slices,
-                               struct uniqueness *uniqueness) {
-    if (uniqueness->rows == 0)
+                               struct unique_rows *unique_rows) {
+    if (unique_rows->rows == 0)
         return OPSIFT_OK;
     struct view dense;
     if (!is_row_major(slices)) {
         TRY(copy_to_scratch(call, slices, &dense));
         slices = &dense;
     }
-    uniqueness->data = slices->data;
-    uniqueness->dtype = slices->dtype;
-    uniqueness->cols = view_count(slices) / uniqueness->rows;
-    return kernels_for(call)->order.find_unique(call, uniqueness);
+    unique_rows->data = slices->data;
+    unique_rows->dtype = slices->dtype;
+    unique_rows->cols = view_count(slices) / unique_rows->rows;
+    return kernels_for(call)->order.find_unique(call, unique_rows);
 }
 
 static opsift_status unique(struct call *call, bool is_consecutive,
@@ -88,21 +88,22 @@ static opsift_status unique(struct call *call, bool is_consecutive,
         TRY(check_slices(call, &input, dim));
         view_move_dim(&slices, dim, 0);
     }
-    struct uniqueness uniqueness = {.rows = is_flat ? view_count(&input) : slices.shape[0],
-                                    .is_consecutive = is_consecutive,
-                                    .wants_inverse = inverse_tensor != NULL};
-    TRY(find_runs(call, &slices, &uniqueness));
+    struct unique_rows unique_rows = {.rows = is_flat ? view_count(&input) : slices.shape[0],
+                                      .is_consecutive = is_consecutive,
+                                      .wants_inverse = inverse_tensor != NULL};
+    TRY(find_runs(call, &slices, &unique_rows));
 
     struct dense_output values, inverse, counts;
     struct unique_outputs outputs = {0};
-    TRY(take_values(call, values_tensor, &slices, dim, uniqueness.count, &values, &outputs.values));
+    TRY(take_values(call, values_tensor, &slices, dim, unique_rows.count, &values,
+                    &outputs.values));
     TRY(take_int64_output(call, inverse_tensor, "inverse", is_flat ? input.ndim : 1, slices.shape,
                           &inverse, &outputs.inverse));
-    TRY(take_int64_output(call, counts_tensor, "counts", 1, &uniqueness.count, &counts,
+    TRY(take_int64_output(call, counts_tensor, "counts", 1, &unique_rows.count, &counts,
                           &outputs.counts));
-    if (uniqueness.count == 0)
+    if (unique_rows.count == 0)
         return OPSIFT_OK;
-    TRY(kernels_for(call)->order.store_unique(call, &uniqueness, &outputs));
+    TRY(kernels_for(call)->order.store_unique(call, &unique_rows, &outputs));
     if (is_flat)
         TRY(normalize_bools(call, &values.dense));
     TRY(copy_to_given(call, &values));

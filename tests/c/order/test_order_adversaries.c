@@ -75,7 +75,7 @@ static void end_attack(attack *on, int fewest_passes, int most_passes) {
 /* Threads share a line of 64-bit elements of this length. One pass draws a sample, and a second
  * keeps the keys between two pivots from that sample. If the wanted rank is not among them, each
  * new attempt is one more pass. */
-enum { LONG_LINE = 66000, SAMPLE_AND_SIEVE = 2, MOST_PASSES_PER_RANK = 1 + 64 };
+enum { LONG_LINE = 66000, SAMPLE_AND_PARTITION = 2, MOST_PASSES_PER_RANK = 1 + 64 };
 static const int64_t TAG = (int64_t)0x7a6 << 40;
 
 /* Each element of the input is TAG plus its position. After the first pass, scratch holds the
@@ -99,7 +99,7 @@ static const array *find_sampled_places(trial *t) {
     const opsift_context context = watched_context(&watcher);
     opsift_tensor input = view_of(tags), median = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
     CHECK(opsift_median(&context, &input, OPSIFT_ALL_DIMS, false, &median, NULL) == OPSIFT_OK);
-    CHECK(watcher.passes == SAMPLE_AND_SIEVE);
+    CHECK(watcher.passes == SAMPLE_AND_PARTITION);
     return watcher.findings;
 }
 
@@ -117,7 +117,7 @@ static array *line_with_decoys(trial *t, const array *sampled, opsift_dtype dtyp
 
 static void search_recovers_from_a_misleading_sample(trial *t) {
     const array *sampled = find_sampled_places(t);
-    const int fewest = SAMPLE_AND_SIEVE + 2, most = SAMPLE_AND_SIEVE + MOST_PASSES_PER_RANK;
+    const int fewest = SAMPLE_AND_PARTITION + 2, most = SAMPLE_AND_PARTITION + MOST_PASSES_PER_RANK;
     attack on;
 
     /* The wanted rank lies above both pivots, and then below both. */
@@ -146,7 +146,7 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_RANDOM_BITS, NAN, -NAN);
     const operand *q = VECTOR(begin_attack(&on, t, line, 2), OPSIFT_FLOAT64, 0.1, 0.7);
     check_quantile(&on.trial, on.input, q, 0, true);
-    end_attack(&on, fewest, SAMPLE_AND_SIEVE + 4 * MOST_PASSES_PER_RANK);
+    end_attack(&on, fewest, SAMPLE_AND_PARTITION + 4 * MOST_PASSES_PER_RANK);
 
     /* The sample misses the only NaN, but the second pass notes which block holds it. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -1, 1);
@@ -156,7 +156,7 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     store_number(line->dtype, element_at(line, unsampled), (number){.real = -NAN});
     begin_attack(&on, t, line, 2);
     check_median(&on.trial, on.input, 0, false);
-    end_attack(&on, SAMPLE_AND_SIEVE, SAMPLE_AND_SIEVE);
+    end_attack(&on, SAMPLE_AND_PARTITION, SAMPLE_AND_PARTITION);
 
     /* Lines this short in bytes stay on one thread, so there is only the result to check. */
     const opsift_dtype narrow[] = {OPSIFT_INT8, OPSIFT_BFLOAT16, OPSIFT_FLOAT32};

@@ -75,7 +75,7 @@ static void any_topk(trial *t, operand *input, int dim) {
 
 /* When k is below a twelfth of the line, topk first folds the line into the minima of groups of its
  * elements. */
-static void folding_topk(trial *t, operand *input, int dim) {
+static void topk_by_block_minima(trial *t, operand *input, int dim) {
     const int64_t most = split_at(input->contents->shape, dim).size / 13;
     const int64_t k = one_in(t->choices, 3) ? choose_near_power_of_two(t->choices, 64)
                                             : choose_between(t->choices, 127, most);
@@ -138,14 +138,14 @@ static void topk_at_each_size(trial *t) {
                                {OPSIFT_INT16, 1, 16383},
                                {OPSIFT_FLOAT32, 2, 16384},
                                {OPSIFT_INT64, 1, 30000}};
-    const line_size folding[] = {{OPSIFT_BOOL, 2, 4000},
-                                 {OPSIFT_FLOAT16, 2, 4000},
-                                 {OPSIFT_FLOAT32, 9, 4000},
-                                 {OPSIFT_FLOAT64, 1, 66000}};
+    const line_size by_block_minima[] = {{OPSIFT_BOOL, 2, 4000},
+                                         {OPSIFT_FLOAT16, 2, 4000},
+                                         {OPSIFT_FLOAT32, 9, 4000},
+                                         {OPSIFT_FLOAT64, 1, 66000}};
     for (int64_t i = 0; i < COUNT_OF(exact); i++)
         check_on_lines(t, exact[i], any_topk);
-    for (int64_t i = 0; i < COUNT_OF(folding); i++)
-        check_on_lines(t, folding[i], folding_topk);
+    for (int64_t i = 0; i < COUNT_OF(by_block_minima); i++)
+        check_on_lines(t, by_block_minima[i], topk_by_block_minima);
 }
 
 /* Known answers, which check the reference's order as well. */

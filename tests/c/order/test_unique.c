@@ -113,7 +113,7 @@ static void unique_case(trial *t) {
 }
 
 /* Multiples of a power of two within a small range, zeros of both signs among them. */
-static void unique_by_histogram(trial *t, operand *input, int dim) {
+static void unique_by_count_table(trial *t, operand *input, int dim) {
     array *elements = new_array(&t->memory, input->view.dtype, input->contents->shape);
     const int64_t range = one_in(t->choices, 2) ? 20 : 3000;
     const int shift = (int)choose_below(t->choices, 4);
@@ -132,7 +132,7 @@ static void unique_at_each_size(trial *t) {
     const opsift_dtype dtypes[] = {OPSIFT_INT8, OPSIFT_BFLOAT16, OPSIFT_FLOAT32, OPSIFT_INT64};
     for (int64_t i = 0; i < COUNT_OF(dtypes); i++) {
         check_on_lines(t, (line_size){dtypes[i], 1, 23000}, any_flat_unique);
-        check_on_lines(t, (line_size){dtypes[i], 1, 17000}, unique_by_histogram);
+        check_on_lines(t, (line_size){dtypes[i], 1, 17000}, unique_by_count_table);
         check_on_lines(t, (line_size){dtypes[i], 130, 200}, unique_of_near_copies);
     }
     check_on_lines(t, (line_size){OPSIFT_UINT64, 3, 10000}, unique_of_near_copies);

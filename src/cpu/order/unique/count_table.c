@@ -11,17 +11,17 @@
 enum { TABLE_LANES = VEC_BYTES / 4 };
 
 INLINE struct codec codec_of(const struct count_table *table) {
-    return codec_for(table->uniqueness->dtype, false);
+    return codec_for(table->unique_rows->dtype, false);
 }
 
 static uint64_t last_digit(struct key_stats stats) {
     return digit_of(stats.range.high, stats.range.low, stats.shift);
 }
 
-bool suits_count_table(const struct uniqueness *uniqueness, struct key_stats stats) {
+bool suits_count_table(const struct unique_rows *unique_rows, struct key_stats stats) {
     const bool has_nan =
-        has_nans(codec_for(uniqueness->dtype, false)) && stats.range.high == KEY_MAX;
-    const int64_t rows = uniqueness->rows;
+        has_nans(codec_for(unique_rows->dtype, false)) && stats.range.high == KEY_MAX;
+    const int64_t rows = unique_rows->rows;
     const int64_t most_slots =
         max64(UNIQUE_TABLE_SLOTS_PER_ELEMENT * rows,
               min64(UNIQUE_SMALL_TABLE_SLOTS_PER_ELEMENT * rows, UNIQUE_SMALL_TABLE_SLOTS));
@@ -36,7 +36,7 @@ INLINE void load_digits(const struct count_table *table, uint32_t *digits, int64
     _Alignas(CACHE_LINE) key keys[ORDER_BLOCK_KEYS + LANES];
     const struct key_stats stats = table->stats;
     const unsigned_key last = (unsigned_key)(table->size - 1);
-    load_keys(codec_of(table), keys, table->uniqueness->data + begin * KEY_BYTES, count);
+    load_keys(codec_of(table), keys, table->unique_rows->data + begin * KEY_BYTES, count);
     for (int64_t i = 0; i < count; i++) {
         const unsigned_key digit = digit_of(keys[i], stats.range.low, stats.shift);
         digits[i] = (uint32_t)(digit < last ? digit : last);
@@ -61,7 +61,7 @@ static int64_t count_first_digit(uint32_t *counts, uint32_t *digits, int64_t cou
 
 static void count_share(void *argument, int worker) {
     const struct count_table *const table = argument;
-    const struct range share = share_of(table->uniqueness->rows, worker, table->workers);
+    const struct range share = share_of(table->unique_rows->rows, worker, table->workers);
     const int64_t size = table->size,
                   copy_stride = size <= UNIQUE_COPIED_TABLE_MOST_SLOTS ? size : 0;
     uint32_t *const counts = table->counts + worker * table->pitch;
@@ -85,11 +85,11 @@ static void count_share(void *argument, int worker) {
             counts[digit] += counts[copy * copy_stride + digit];
 }
 
-opsift_status fill_count_table(struct call *call, struct uniqueness *uniqueness,
+opsift_status fill_count_table(struct call *call, struct unique_rows *unique_rows,
                                struct key_stats stats, struct count_table *table) {
-    const int64_t size = (int64_t)last_digit(stats) + 1, rows = uniqueness->rows;
+    const int64_t size = (int64_t)last_digit(stats) + 1, rows = unique_rows->rows;
     *table = (struct count_table){
-        .uniqueness = uniqueness,
+        .unique_rows = unique_rows,
         .stats = stats,
         .size = size,
         .pitch =
@@ -108,13 +108,13 @@ opsift_status fill_count_table(struct call *call, struct uniqueness *uniqueness,
     int64_t distinct = 0;
     for (int64_t digit = 0; digit < size; digit++)
         distinct += counts[digit] != 0;
-    uniqueness->count = distinct;
+    unique_rows->count = distinct;
     return OPSIFT_OK;
 }
 
 static void look_up_share(void *argument, int worker) {
     const struct count_table *const table = argument;
-    const struct range share = share_of(table->uniqueness->rows, worker, table->workers);
+    const struct range share = share_of(table->unique_rows->rows, worker, table->workers);
     const uint32_t *restrict const places = table->counts;
     for (int64_t begin = share.begin; begin < share.end; begin += ORDER_BLOCK_KEYS) {
         _Alignas(CACHE_LINE) uint32_t digits[ORDER_BLOCK_KEYS];
@@ -144,7 +144,7 @@ static int64_t list_digits(const uint32_t *slots, struct range block, uint32_t *
  * inverse. */
 void store_from_count_table(const struct call *call, struct count_table *table,
                             const struct unique_outputs *outputs) {
-    const struct uniqueness *const uniqueness = table->uniqueness;
+    const struct unique_rows *const unique_rows = table->unique_rows;
     const struct key_stats stats = table->stats;
     const struct codec codec = codec_of(table);
     uint32_t *const slots = table->counts;
@@ -160,7 +160,7 @@ void store_from_count_table(const struct call *call, struct count_table *table,
         for (int64_t i = 0; has_nans(codec) && i < count; i++)
             if (keys[i] == 0)
                 copy_elements_with_key(outputs->values + (place + i) * KEY_BYTES, 1, codec,
-                                       uniqueness->data, uniqueness->rows, 0);
+                                       unique_rows->data, unique_rows->rows, 0);
         for (int64_t i = 0; (outputs->counts || outputs->inverse) && i < count; i++) {
             if (outputs->counts)
                 store_integer(outputs->counts + (place + i) * 8, slots[digits[i]], 8);
@@ -169,7 +169,7 @@ void store_from_count_table(const struct call *call, struct count_table *table,
         place += count;
     }
     table->inverse = outputs->inverse;
-    table->workers = workers_for(call, uniqueness->rows * UNIQUE_COUNTING_COST_BYTES);
+    table->workers = workers_for(call, unique_rows->rows * UNIQUE_COUNTING_COST_BYTES);
     if (outputs->inverse)
         run_workers(call, table->workers, look_up_share, table);
 }

@@ -6,7 +6,7 @@
 
 /* How often each digit occurs. */
 struct count_table {
-    const struct uniqueness *uniqueness;
+    const struct unique_rows *unique_rows;
     struct key_stats stats;
     int64_t size, pitch; /* in slots: of a table, and from one worker's to the next */
     uint32_t *counts;    /* a table for each worker, summed into the first */
@@ -16,11 +16,11 @@ struct count_table {
 
 /* Whether a table is quicker than a sort, and not much larger than the input. It cannot take NaNs,
  * which share a key but each count as distinct. */
-bool suits_count_table(const struct uniqueness *uniqueness, struct key_stats stats)
+bool suits_count_table(const struct unique_rows *unique_rows, struct key_stats stats)
     PER_KEY(suits_count_table);
 
-/* Counts the digits, and sets `uniqueness->count` to the number that occur. */
-opsift_status fill_count_table(struct call *call, struct uniqueness *uniqueness,
+/* Counts the digits, and sets `unique_rows->count` to the number that occur. */
+opsift_status fill_count_table(struct call *call, struct unique_rows *unique_rows,
                                struct key_stats stats, struct count_table *table)
     PER_KEY(fill_count_table);
 

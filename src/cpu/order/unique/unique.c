@@ -13,7 +13,7 @@
 #include "cpu/order/unique/count_table.h"
 
 struct runs {
-    const struct uniqueness *uniqueness;
+    const struct unique_rows *unique_rows;
     struct codec codec;
     const char *rows;     /* in sorted order, if they are single elements; else as given */
     const int64_t *order; /* NULL if the rows keep their order, or nobody asks where they went */
@@ -50,13 +50,13 @@ INLINE uint64_t unequal_pairs(struct codec codec, const char *a, const char *b, 
 }
 
 static const char *row_at(const struct runs *runs, int64_t place) {
-    const int64_t cols = runs->uniqueness->cols;
+    const int64_t cols = runs->unique_rows->cols;
     return runs->rows + (runs->order && cols > 1 ? runs->order[place] : place) * cols * KEY_BYTES;
 }
 
 static bool starts_run(const struct runs *runs, int64_t place) {
     const char *const row = row_at(runs, place), *const previous = row_at(runs, place - 1);
-    const int64_t cols = runs->uniqueness->cols;
+    const int64_t cols = runs->unique_rows->cols;
     for (int64_t col = 0; col < cols; col += WORD_BITS)
         if (unequal_pairs(runs->codec, row + col * KEY_BYTES, previous + col * KEY_BYTES,
                           min64(WORD_BITS, cols - col)))
@@ -66,7 +66,7 @@ static bool starts_run(const struct runs *runs, int64_t place) {
 
 /* A bit for each of up to 64 rows from `first` on, set if the row differs from the one before. */
 static uint64_t starts_among(const struct runs *runs, int64_t first, int64_t count) {
-    if (runs->uniqueness->cols == 1) {
+    if (runs->unique_rows->cols == 1) {
         const char *const elements = runs->rows + first * KEY_BYTES;
         return count == WORD_BITS
                    ? unequal_pairs(runs->codec, elements, elements - KEY_BYTES, WORD_BITS)
@@ -97,23 +97,23 @@ static void find_starts_share(void *argument, int worker) {
 }
 
 static opsift_status sort_slices(struct call *call, struct runs *runs) {
-    const struct uniqueness *const uniqueness = runs->uniqueness;
-    const int64_t count = uniqueness->rows;
+    const struct unique_rows *const unique_rows = runs->unique_rows;
+    const int64_t count = unique_rows->rows;
     int64_t *const order = call_scratch(call, count, sizeof *order);
     if (!order)
         return OPSIFT_ERROR_MEMORY;
     for (int64_t i = 0; i < count; i++)
         order[i] = i;
-    sort_row_numbers(&(struct rows){uniqueness->data, uniqueness->cols, runs->codec}, 0, order,
+    sort_row_numbers(&(struct rows){unique_rows->data, unique_rows->cols, runs->codec}, 0, order,
                      count);
     runs->order = order;
     return OPSIFT_OK;
 }
 
 static opsift_status sort_single_elements(struct call *call, struct runs *runs) {
-    const struct uniqueness *const uniqueness = runs->uniqueness;
-    const int64_t count = uniqueness->rows;
-    const bool needs_order = uniqueness->wants_inverse || KEY_BITS < 32;
+    const struct unique_rows *const unique_rows = runs->unique_rows;
+    const int64_t count = unique_rows->rows;
+    const bool needs_order = unique_rows->wants_inverse || KEY_BITS < 32;
     const int64_t key_cost =
         needs_order ? UNIQUE_STABLE_SORT_COST_BYTES : UNIQUE_PLAIN_SORT_COST_BYTES;
     key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
@@ -124,42 +124,42 @@ static opsift_status sort_single_elements(struct call *call, struct runs *runs) 
     if (!sorted || !order || !setup.scratch)
         return OPSIFT_ERROR_MEMORY;
     if (needs_order)
-        stable_sort(&setup, uniqueness->data, count, (char *)sorted, order);
+        stable_sort(&setup, unique_rows->data, count, (char *)sorted, order);
     else
-        sort_elements(&setup, uniqueness->data, count, sorted);
+        sort_elements(&setup, unique_rows->data, count, sorted);
     runs->rows = (const char *)sorted;
     runs->order = needs_order ? order : NULL;
     return OPSIFT_OK;
 }
 
-opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) {
-    struct unique_state *const state = uniqueness->state = call_scratch(call, 1, sizeof *state);
+opsift_status find_unique(struct call *call, struct unique_rows *unique_rows) {
+    struct unique_state *const state = unique_rows->state = call_scratch(call, 1, sizeof *state);
     if (!state)
         return OPSIFT_ERROR_MEMORY;
-    const int64_t count = uniqueness->rows;
+    const int64_t count = unique_rows->rows;
     struct runs *const runs = &state->runs;
-    *runs = (struct runs){.uniqueness = uniqueness,
-                          .codec = codec_for(uniqueness->dtype, false),
-                          .rows = uniqueness->data,
-                          .workers = workers_for(call, count * (uniqueness->cols * KEY_BYTES +
+    *runs = (struct runs){.unique_rows = unique_rows,
+                          .codec = codec_for(unique_rows->dtype, false),
+                          .rows = unique_rows->data,
+                          .workers = workers_for(call, count * (unique_rows->cols * KEY_BYTES +
                                                                 UNIQUE_ROW_COST_BYTES))};
     state->has_table = false;
-    if (!uniqueness->is_consecutive && uniqueness->cols > 1) {
+    if (!unique_rows->is_consecutive && unique_rows->cols > 1) {
         TRY(sort_slices(call, runs));
-    } else if (!uniqueness->is_consecutive &&
+    } else if (!unique_rows->is_consecutive &&
                !is_monotonic(NON_DECREASING, runs->codec, runs->rows, count)) {
         const struct key_stats stats =
             measure_keys(call, runs->workers, runs->codec, runs->rows, count);
-        state->has_table = suits_count_table(uniqueness, stats);
+        state->has_table = suits_count_table(unique_rows, stats);
         if (state->has_table)
-            return fill_count_table(call, uniqueness, stats, &state->table);
+            return fill_count_table(call, unique_rows, stats, &state->table);
         TRY(sort_single_elements(call, runs));
     }
     runs->starts = make_bitmap(call, count);
     if (!runs->starts)
         return OPSIFT_ERROR_MEMORY;
     run_workers(call, runs->workers, find_starts_share, runs);
-    uniqueness->count = finish_bitmap(runs->starts);
+    unique_rows->count = finish_bitmap(runs->starts);
     return OPSIFT_OK;
 }
 
@@ -178,7 +178,7 @@ static int64_t next_start(const struct bitmap *starts, int64_t block) {
 /* Stores the value and the count of each run that starts in `block`. */
 static void store_runs(const struct runs *runs, int64_t block, const struct positions *found) {
     const int64_t first = block * BITMAP_BLOCK, before = runs->starts->before[block];
-    const int64_t count = found->count, row_bytes = runs->uniqueness->cols * KEY_BYTES;
+    const int64_t count = found->count, row_bytes = runs->unique_rows->cols * KEY_BYTES;
     char *restrict const values = runs->outputs.values + before * row_bytes;
     if (row_bytes == KEY_BYTES) {
         const char *const elements = runs->rows + first * KEY_BYTES;
@@ -229,9 +229,9 @@ static void store_share(void *argument, int worker) {
     }
 }
 
-opsift_status store_unique(struct call *call, const struct uniqueness *uniqueness,
+opsift_status store_unique(struct call *call, const struct unique_rows *unique_rows,
                            const struct unique_outputs *outputs) {
-    struct unique_state *const state = uniqueness->state;
+    struct unique_state *const state = unique_rows->state;
     if (state->has_table) {
         store_from_count_table(call, &state->table, outputs);
     } else {

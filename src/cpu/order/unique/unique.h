@@ -5,8 +5,8 @@
 
 #include "cpu/order/keys/keys.h"
 
-opsift_status find_unique(struct call *call, struct uniqueness *uniqueness) PER_KEY(find_unique);
-opsift_status store_unique(struct call *call, const struct uniqueness *uniqueness,
+opsift_status find_unique(struct call *call, struct unique_rows *unique_rows) PER_KEY(find_unique);
+opsift_status store_unique(struct call *call, const struct unique_rows *unique_rows,
                            const struct unique_outputs *outputs) PER_KEY(store_unique);
 
 #endif

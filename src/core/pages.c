@@ -6,10 +6,10 @@
  * huge pages that it has just freed, and a few more on each turn, which cost about what the others
  * save. After some 8 turns it has them throughout. The system may hand out other pages than those
  * just freed, so each request times its first few, and stops at one that is slow. */
-#include "core/heap/pages.h"
+#include "core/pages.h"
 
 #include "core/clock.h"
-#include "core/heap/tuning.h"
+#include "core/heap_tuning.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>

@@ -3,8 +3,8 @@
  * malloc() gives large blocks back to the system, the largest at once and others when a few are
  * freed together. Faulting the next one in takes several times as long as filling it. So a released
  * block is kept, for a caller who allocates the like again in a loop. */
-#include "core/heap/block.h"
-#include "core/heap/tuning.h"
+#include "core/block.h"
+#include "core/heap_tuning.h"
 
 #include <pthread.h>
 

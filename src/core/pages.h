@@ -1,6 +1,6 @@
 /* Which fresh memory gets huge pages. Only Linux takes the advice. */
-#ifndef OPSIFT_CORE_HEAP_PAGES_H
-#define OPSIFT_CORE_HEAP_PAGES_H
+#ifndef OPSIFT_CORE_PAGES_H
+#define OPSIFT_CORE_PAGES_H
 
 #include "core/base.h"
 

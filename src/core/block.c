@@ -1,9 +1,9 @@
 /* Blocks come from malloc() and not from mmap(), so that they and the rest of the program can reuse
  * the memory that the other has freed. */
-#include "core/heap/block.h"
+#include "core/block.h"
 
-#include "core/heap/pages.h"
-#include "core/heap/tuning.h"
+#include "core/heap_tuning.h"
+#include "core/pages.h"
 
 #include <stdlib.h>
 #ifdef __GLIBC__

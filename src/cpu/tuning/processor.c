@@ -1,4 +1,4 @@
-#include "cpu/runtime/processor.h"
+#include "cpu/tuning/processor.h"
 
 #include <unistd.h>
 #ifdef __x86_64__

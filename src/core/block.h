@@ -1,6 +1,6 @@
 /* A block of CPU memory from malloc(), aligned to a cache line, that can change its size. */
-#ifndef OPSIFT_CORE_HEAP_BLOCK_H
-#define OPSIFT_CORE_HEAP_BLOCK_H
+#ifndef OPSIFT_CORE_BLOCK_H
+#define OPSIFT_CORE_BLOCK_H
 
 #include "core/base.h"
 

@@ -1,4 +1,4 @@
-#include "cpu/simd/positions.h"
+#include "cpu/simd/shuffle_tables.h"
 
 uint8_t lane_order[256][8];
 _Alignas(16) uint8_t pair_order[256][16];

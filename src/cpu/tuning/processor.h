@@ -1,6 +1,6 @@
 /* What kernels need to know of the processor, beyond its instruction set. */
-#ifndef OPSIFT_CPU_RUNTIME_PROCESSOR_H
-#define OPSIFT_CPU_RUNTIME_PROCESSOR_H
+#ifndef OPSIFT_CPU_TUNING_PROCESSOR_H
+#define OPSIFT_CPU_TUNING_PROCESSOR_H
 
 #include "core/base.h"
 

@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 
 from opsift._run.command import MISMATCH_STATUS
 
-EXAMPLE = Path(__file__).parents[3] / "examples" / "prune.py"
+EXAMPLE = Path(__file__).parents[4] / "examples" / "prune.py"
 IDLE_REPORT = "\nopsift: none of its operators was called\n"
 
 SURROUNDINGS = """

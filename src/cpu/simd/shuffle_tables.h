@@ -1,7 +1,7 @@
 /* Shuffle tables that stand in for a compress instruction, which packs the chosen lanes of a
  * vector together ("left packing"). */
-#ifndef OPSIFT_CPU_SIMD_POSITIONS_H
-#define OPSIFT_CPU_SIMD_POSITIONS_H
+#ifndef OPSIFT_CPU_SIMD_SHUFFLE_TABLES_H
+#define OPSIFT_CPU_SIMD_SHUFFLE_TABLES_H
 
 #include "core/base.h"
 
