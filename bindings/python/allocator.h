@@ -2,10 +2,10 @@
 #ifndef OPSIFT_PYTHON_ALLOCATOR_H
 #define OPSIFT_PYTHON_ALLOCATOR_H
 
-#include "job.h"
+#include "python_call.h"
 
 /* For a smaller output, the change of allocator costs more than alignment and reuse gain. */
-enum { ALLOCATOR_PAYS_FROM = 128 << 10 };
+enum { OWN_ALLOCATOR_FROM_BYTES = 128 << 10 };
 
 bool allocator_prepare(void);
 

@@ -2,7 +2,7 @@
 #ifndef OPSIFT_PYTHON_ARRAY_H
 #define OPSIFT_PYTHON_ARRAY_H
 
-#include "job.h"
+#include "python_call.h"
 
 extern PyTypeObject array_type;
 

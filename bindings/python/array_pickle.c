@@ -37,10 +37,10 @@ PyObject *array_reduce(PyObject *self, PyObject *Py_UNUSED(unused)) {
     return Py_BuildValue("N(sNN)", rebuild, opsift_dtype_name(tensor.dtype), shape, bytes);
 }
 
-static PyObject *rebuild_array(struct job *job, const char *dtype, PyObject *sizes,
+static PyObject *rebuild_array(struct python_call *call, const char *dtype, PyObject *sizes,
                                PyObject *bytes) {
     opsift_tensor shape;
-    if (!take_vector(job, "shape", sizes, OPSIFT_INT64, &shape))
+    if (!take_vector(call, "shape", sizes, OPSIFT_INT64, &shape))
         return NULL;
     const opsift_tensor stored = {.data = PyBytes_AS_STRING(bytes),
                                   .dtype = dtype_named(dtype),
@@ -49,8 +49,8 @@ static PyObject *rebuild_array(struct job *job, const char *dtype, PyObject *siz
     if (stored.dtype && stored.ndim <= OPSIFT_MAX_DIMS &&
         bytes_in(&stored) == PyBytes_GET_SIZE(bytes))
         return array_copy(&stored);
-    job_raise(job, PyExc_ValueError, "%zd bytes are no array of %s with shape %R",
-              PyBytes_GET_SIZE(bytes), dtype, sizes);
+    call_raise(call, PyExc_ValueError, "%zd bytes are no array of %s with shape %R",
+               PyBytes_GET_SIZE(bytes), dtype, sizes);
     return NULL;
 }
 
@@ -59,9 +59,9 @@ PyObject *array_from_bytes(PyObject *Py_UNUSED(type), PyObject *arguments) {
     PyObject *sizes, *bytes;
     if (!PyArg_ParseTuple(arguments, "sOS:_from_bytes", &dtype, &sizes, &bytes))
         return NULL;
-    struct job job;
-    job_begin(&job, "unpickling", RETURNS_OUTPUTS);
-    PyObject *const array = rebuild_array(&job, dtype, sizes, bytes);
-    job_end(&job);
+    struct python_call call;
+    python_call_begin(&call, "unpickling", RETURNS_OUTPUTS);
+    PyObject *const array = rebuild_array(&call, dtype, sizes, bytes);
+    python_call_end(&call);
     return array;
 }

@@ -3,7 +3,7 @@
 #ifndef OPSIFT_PYTHON_ARRAY_PICKLE_H
 #define OPSIFT_PYTHON_ARRAY_PICKLE_H
 
-#include "job.h"
+#include "python_call.h"
 
 /* Array.__reduce__() */
 PyObject *array_reduce(PyObject *self, PyObject *unused);

@@ -12,27 +12,27 @@ static opsift_dtype dtype_for_numpy(opsift_dtype dtype) {
     return dtype == OPSIFT_COMPLEX32 ? OPSIFT_COMPLEX64 : dtype;
 }
 
-/* A NumPy array with the values of a DLPack producer. It must not outlive the job. */
-static PyObject *values_of(struct job *job, PyObject *producer) {
+/* A NumPy array with the values of a DLPack producer. It must not outlive the call. */
+static PyObject *values_of(struct python_call *call, PyObject *producer) {
     opsift_tensor tensor;
-    if (!take_array(job, "the array", producer, READ, &tensor))
+    if (!take_array(call, "the array", producer, READ, &tensor))
         return NULL;
     if (tensor.device.type != OPSIFT_CPU) {
-        job_raise(job, PyExc_TypeError, "the array is not on the CPU");
+        call_raise(call, PyExc_TypeError, "the array is not on the CPU");
         return NULL;
     }
-    return convert_tensor(job, &tensor, dtype_for_numpy(tensor.dtype))
-               ? job_keep(job, ndarray_view(&tensor, producer))
+    return convert_tensor(call, &tensor, dtype_for_numpy(tensor.dtype))
+               ? call_keep(call, ndarray_view(&tensor, producer))
                : NULL;
 }
 
 /* Calls a method of NumPy's whose result is no view. */
 static PyObject *ask_numpy(PyObject *self, const char *method) {
-    struct job job;
-    job_begin(&job, method, RETURNS_OUTPUTS);
-    PyObject *const values = values_of(&job, self);
+    struct python_call call;
+    python_call_begin(&call, method, RETURNS_OUTPUTS);
+    PyObject *const values = values_of(&call, self);
     PyObject *const result = values ? PyObject_CallMethod(values, method, NULL) : NULL;
-    job_end(&job);
+    python_call_end(&call);
     return result;
 }
 
@@ -82,12 +82,12 @@ PyObject *array_compare(PyObject *self, PyObject *other, int operation) {
     /* Anything else, such as None, is simply not equal. */
     if (!PyNumber_Check(other) && !is_array(other) && !is_list_or_tuple(other))
         Py_RETURN_NOTIMPLEMENTED;
-    struct job job;
-    job_begin(&job, "comparison", RETURNS_OUTPUTS);
-    PyObject *const left = values_of(&job, self);
+    struct python_call call;
+    python_call_begin(&call, "comparison", RETURNS_OUTPUTS);
+    PyObject *const left = values_of(&call, self);
     PyObject *const right =
-        left && is_array(other) && !is_ndarray(other) ? values_of(&job, other) : other;
+        left && is_array(other) && !is_ndarray(other) ? values_of(&call, other) : other;
     PyObject *const result = left && right ? PyObject_RichCompare(left, right, operation) : NULL;
-    job_end(&job);
+    python_call_end(&call);
     return result;
 }

@@ -3,7 +3,7 @@
 #ifndef OPSIFT_PYTHON_ARRAY_VALUES_H
 #define OPSIFT_PYTHON_ARRAY_VALUES_H
 
-#include "job.h"
+#include "python_call.h"
 
 extern PyNumberMethods array_as_number;
 

@@ -52,29 +52,29 @@ bool is_dlpack_producer(PyObject *object) {
 }
 
 /* PyTorch exports a lazily negated view as the memory under it, with the wrong signs. */
-static bool check_not_negated(struct job *job, const char *name, PyObject *producer) {
+static bool check_not_negated(struct python_call *call, const char *name, PyObject *producer) {
     if (!PyObject_HasAttr(producer, negation_method))
         return true;
-    PyObject *const answer = job_keep(job, PyObject_CallMethodNoArgs(producer, negation_method));
+    PyObject *const answer = call_keep(call, PyObject_CallMethodNoArgs(producer, negation_method));
     if (answer == Py_True)
-        return job_raise(job, PyExc_ValueError, "%s is a negative view; use resolve_neg()", name);
+        return call_raise(call, PyExc_ValueError, "%s is a negative view; use resolve_neg()", name);
     return answer;
 }
 
 /* Gives a producer's refusal, such as of a tensor that requires grad, the argument's name. */
-static void reword_refusal(const struct job *job, const char *name) {
+static void reword_refusal(const struct python_call *call, const char *name) {
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
     PyErr_NormalizeException(&type, &error, &traceback);
-    job_raise(job, PyExc_ValueError, "%s cannot be shared through DLPack: %S", name, error);
+    call_raise(call, PyExc_ValueError, "%s cannot be shared through DLPack: %S", name, error);
     Py_XDECREF(type);
     Py_XDECREF(error);
     Py_XDECREF(traceback);
 }
 
 /* stream=None asks the producer to order its work before the default stream, which is that of the
- * job's context. It must be spelled out: left out, PyTorch takes it for "do not wait". */
-static PyObject *request_capsule(struct job *job, const char *name, PyObject *producer) {
+ * call's context. It must be spelled out: left out, PyTorch takes it for "do not wait". */
+static PyObject *request_capsule(struct python_call *call, const char *name, PyObject *producer) {
     PyObject *const arguments[] = {producer, Py_None, newest_version};
     PyObject *capsule = PyObject_VectorcallMethod(export_method, arguments, 1, export_keywords);
     if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
@@ -83,76 +83,79 @@ static PyObject *request_capsule(struct job *job, const char *name, PyObject *pr
     }
     if (!capsule &&
         (PyErr_ExceptionMatches(PyExc_BufferError) || PyErr_ExceptionMatches(PyExc_RuntimeError)))
-        reword_refusal(job, name);
-    return job_keep(job, capsule);
+        reword_refusal(call, name);
+    return call_keep(call, capsule);
 }
 
-static bool read_dtype(const struct job *job, const char *name, struct dl_dtype given,
+static bool read_dtype(const struct python_call *call, const char *name, struct dl_dtype given,
                        opsift_dtype *dtype) {
     for (*dtype = OPSIFT_BOOL; *dtype < OPSIFT_DTYPE_COUNT; ++*dtype)
         if (CODES[*dtype] == given.code && dlpack_dtype(*dtype).bits == given.bits &&
             given.lanes == 1)
             return true;
-    return job_raise(job, PyExc_TypeError,
-                     "%s has an unsupported dtype: DLPack code %d, %d bits, %d lanes", name,
-                     given.code, given.bits, given.lanes);
+    return call_raise(call, PyExc_TypeError,
+                      "%s has an unsupported dtype: DLPack code %d, %d bits, %d lanes", name,
+                      given.code, given.bits, given.lanes);
 }
 
-static bool read_device(const struct job *job, const char *name, struct dl_device given,
+static bool read_device(const struct python_call *call, const char *name, struct dl_device given,
                         opsift_device *device) {
     switch (given.type) {
     case DL_CPU:
     case DL_PINNED_BY_CUDA: *device = (opsift_device){OPSIFT_CPU, 0}; return true;
     case DL_CUDA: *device = (opsift_device){OPSIFT_CUDA, given.index}; return true;
     default:
-        return job_raise(job, PyExc_ValueError, "%s is on an unsupported device: DLPack type %d",
-                         name, given.type);
+        return call_raise(call, PyExc_ValueError, "%s is on an unsupported device: DLPack type %d",
+                          name, given.type);
     }
 }
 
-static bool read_tensor(struct job *job, const char *name, const struct dl_tensor *given,
+static bool read_tensor(struct python_call *call, const char *name, const struct dl_tensor *given,
                         opsift_tensor *tensor) {
     if (given->ndim < 0 || given->ndim > OPSIFT_MAX_DIMS)
-        return job_raise(job, PyExc_ValueError, "%s has %d dimensions, and the limit is %d", name,
-                         given->ndim, OPSIFT_MAX_DIMS);
+        return call_raise(call, PyExc_ValueError, "%s has %d dimensions, and the limit is %d", name,
+                          given->ndim, OPSIFT_MAX_DIMS);
     *tensor = (opsift_tensor){.data = given->data ? (char *)given->data + given->byte_offset : NULL,
                               .ndim = given->ndim,
                               .shape = given->shape,
                               .strides = given->strides};
-    return read_dtype(job, name, given->dtype, &tensor->dtype) &&
-           read_device(job, name, given->device, &tensor->device) && job_adopt(job, tensor, 0);
+    return read_dtype(call, name, given->dtype, &tensor->dtype) &&
+           read_device(call, name, given->device, &tensor->device) &&
+           call_add_tensor(call, tensor, 0);
 }
 
-static bool read_versioned(struct job *job, const char *name, const struct dl_versioned *given,
-                           enum access access, opsift_tensor *tensor) {
+static bool read_versioned(struct python_call *call, const char *name,
+                           const struct dl_versioned *given, enum access access,
+                           opsift_tensor *tensor) {
     if (given->major != DL_MAJOR_VERSION)
-        return job_raise(job, PyExc_ValueError, "%s comes in the unsupported DLPack version %u",
-                         name, given->major);
+        return call_raise(call, PyExc_ValueError, "%s comes in the unsupported DLPack version %u",
+                          name, given->major);
     if (access == WRITE && given->flags & DL_READ_ONLY)
-        return job_raise(job, PyExc_ValueError, "%s is read-only", name);
+        return call_raise(call, PyExc_ValueError, "%s is read-only", name);
     if (access == WRITE && given->flags & DL_IS_COPY)
-        return job_raise(job, PyExc_ValueError, "%s exports a copy, so it cannot be written", name);
-    return read_tensor(job, name, &given->tensor, tensor);
+        return call_raise(call, PyExc_ValueError, "%s exports a copy, so it cannot be written",
+                          name);
+    return read_tensor(call, name, &given->tensor, tensor);
 }
 
 /* The capsule is kept but not renamed, so its own destructor releases the tensor. */
-bool dlpack_take(struct job *job, const char *name, PyObject *producer, enum access access,
+bool dlpack_take(struct python_call *call, const char *name, PyObject *producer, enum access access,
                  opsift_tensor *tensor) {
     PyObject *const capsule =
-        check_not_negated(job, name, producer) ? request_capsule(job, name, producer) : NULL;
+        check_not_negated(call, name, producer) ? request_capsule(call, name, producer) : NULL;
     if (!capsule)
         return false;
     if (PyCapsule_IsValid(capsule, DL_VERSIONED_NAME))
-        return read_versioned(job, name, PyCapsule_GetPointer(capsule, DL_VERSIONED_NAME), access,
+        return read_versioned(call, name, PyCapsule_GetPointer(capsule, DL_VERSIONED_NAME), access,
                               tensor);
     if (!PyCapsule_IsValid(capsule, DL_LEGACY_NAME))
-        return job_raise(job, PyExc_TypeError, "%s.__dlpack__() gave %R, not an unused capsule",
-                         name, capsule);
+        return call_raise(call, PyExc_TypeError, "%s.__dlpack__() gave %R, not an unused capsule",
+                          name, capsule);
     if (access == WRITE)
-        return job_raise(job, PyExc_ValueError,
-                         "%s counts as read-only: DLPack before 1.0 cannot say otherwise", name);
+        return call_raise(call, PyExc_ValueError,
+                          "%s counts as read-only: DLPack before 1.0 cannot say otherwise", name);
     const struct dl_legacy *const given = PyCapsule_GetPointer(capsule, DL_LEGACY_NAME);
-    return read_tensor(job, name, &given->tensor, tensor);
+    return read_tensor(call, name, &given->tensor, tensor);
 }
 
 /* ---- To a consumer --------------------------------------------------------------------------- */

@@ -3,14 +3,14 @@
 #define OPSIFT_PYTHON_DLPACK_H
 
 #include "dlpack_abi.h"
-#include "job.h"
+#include "python_call.h"
 
 bool dlpack_prepare(void);
 
 bool is_dlpack_producer(PyObject *object);
 
-/* Views the producer's memory until the job ends. */
-bool dlpack_take(struct job *job, const char *name, PyObject *producer, enum access access,
+/* Views the producer's memory until the call ends. */
+bool dlpack_take(struct python_call *call, const char *name, PyObject *producer, enum access access,
                  opsift_tensor *tensor);
 
 struct dl_device dlpack_device(opsift_device device);

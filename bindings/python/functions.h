@@ -2,11 +2,11 @@
 #ifndef OPSIFT_PYTHON_FUNCTIONS_H
 #define OPSIFT_PYTHON_FUNCTIONS_H
 
-#include "job.h"
+#include "python_call.h"
 
 struct function {
     /* Hands the arguments to the library. It may run without the GIL. */
-    opsift_status (*run)(struct job *job, const struct arguments *in, opsift_tensor *out);
+    opsift_status (*run)(struct python_call *call, const struct arguments *in, opsift_tensor *out);
     enum returns returns;
     const char *doc;
 };
@@ -19,14 +19,15 @@ extern const struct function INDEXING_FUNCTIONS[], LAYOUT_FUNCTIONS[], MASK_FUNC
     ORDERING_FUNCTIONS[], SEQUENCE_FUNCTIONS[];
 
 /* For a call that PyTorch's signature allows and the library's cannot express. */
-static inline opsift_status refuse(struct job *job, opsift_status status, const char *message) {
-    job->refusal = message;
+static inline opsift_status refuse(struct python_call *call, opsift_status status,
+                                   const char *message) {
+    call->refusal = message;
     return status;
 }
 
-/* The job's context for tensors that Python never sees. Give those to opsift_free(). */
-static inline opsift_context context_for_temporaries(const struct job *job) {
-    opsift_context context = job->context;
+/* The call's context for tensors that Python never sees. Give those to opsift_free(). */
+static inline opsift_context context_for_temporaries(const struct python_call *call) {
+    opsift_context context = call->context;
     context.outputs = (opsift_factory){0};
     return context;
 }

@@ -17,58 +17,60 @@ struct entry {
     PyMethodDef method;
 };
 
-/* All functions share call(), and tell themselves apart by their `self`. That is a module with the
- * entry as its state, since Python prints and pickles them as methods of any other object. */
+/* All functions share call_from_python(), and tell themselves apart by their `self`. That is a
+ * module with the entry as its state, since Python prints and pickles them as methods of any other
+ * object. */
 static PyModuleDef entry_module = {PyModuleDef_HEAD_INIT, .m_name = "opsift",
                                    .m_size = sizeof(struct entry)};
 
-static opsift_status attempt(const struct function *function, struct job *job) {
-    job_release_gil_if_large(job);
-    opsift_status status = function->run(job, &job->arguments, job->outputs);
+static opsift_status attempt(const struct function *function, struct python_call *call) {
+    call_release_gil_if_large(call);
+    opsift_status status = function->run(call, &call->arguments, call->outputs);
     /* Producers may reuse their memory once we let go of it, and consumers may use any stream. */
-    if (status == OPSIFT_OK && job->device.type != OPSIFT_CPU)
-        status = opsift_synchronize(&job->context, job->device);
-    job_retake_gil(job);
+    if (status == OPSIFT_OK && call->device.type != OPSIFT_CPU)
+        status = opsift_synchronize(&call->context, call->device);
+    call_retake_gil(call);
     return status;
 }
 
 /* The library refuses an input that overlaps an output, and writes nothing. Looking for one only
  * then costs other calls no time. */
-static bool compute(const struct function *function, struct job *job) {
-    opsift_status status = attempt(function, job);
+static bool compute(const struct function *function, struct python_call *call) {
+    opsift_status status = attempt(function, call);
     bool had_overlap = false;
-    if (status == OPSIFT_ERROR_VALUE && !copy_overlapping_inputs(job, &had_overlap))
+    if (status == OPSIFT_ERROR_VALUE && !copy_overlapping_inputs(call, &had_overlap))
         return false;
     if (had_overlap)
-        status = attempt(function, job);
-    return status == OPSIFT_OK ? job_write_back(job) : job_raise_status(job, status);
+        status = attempt(function, call);
+    return status == OPSIFT_OK ? call_write_back(call) : call_raise_status(call, status);
 }
 
-static PyObject *run(const struct function *function, struct job *job) {
-    results_begin(job);
-    PyObject *const result = compute(function, job) ? results_build(job) : NULL;
-    results_end(job);
+static PyObject *run(const struct function *function, struct python_call *call) {
+    results_begin(call);
+    PyObject *const result = compute(function, call) ? results_build(call) : NULL;
+    results_end(call);
     return result;
 }
 
-static PyObject *call(PyObject *self, PyObject *const *arguments, Py_ssize_t positional_count,
-                      PyObject *keywords) {
+static PyObject *call_from_python(PyObject *self, PyObject *const *arguments,
+                                  Py_ssize_t positional_count, PyObject *keywords) {
     const struct entry *const entry = PyModule_GetState(self);
-    struct job job;
-    job_begin(&job, entry->signature.name, entry->function->returns);
+    struct python_call call;
+    python_call_begin(&call, entry->signature.name, entry->function->returns);
     PyObject *const result =
-        signature_bind(&entry->signature, &job, arguments, positional_count, keywords)
-            ? run(entry->function, &job)
+        signature_bind(&entry->signature, &call, arguments, positional_count, keywords)
+            ? run(entry->function, &call)
             : NULL;
-    job_end(&job);
+    python_call_end(&call);
     return result;
 }
 
 static PyObject *new_function(PyObject *self, const struct function *function) {
     struct entry *const entry = PyModule_GetState(self);
     entry->function = function;
-    entry->method = (PyMethodDef){entry->signature.name, (PyCFunction)(void (*)(void))call,
-                                  METH_FASTCALL | METH_KEYWORDS, function->doc};
+    entry->method =
+        (PyMethodDef){entry->signature.name, (PyCFunction)(void (*)(void))call_from_python,
+                      METH_FASTCALL | METH_KEYWORDS, function->doc};
     PyObject *const package =
         signature_read(&entry->signature, function->doc) ? PyModule_GetNameObject(self) : NULL;
     PyObject *const callable = package ? PyCFunction_NewEx(&entry->method, self, package) : NULL;

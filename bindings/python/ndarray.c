@@ -47,8 +47,8 @@ opsift_dtype dtype_named(const char *name) {
     return OPSIFT_NO_DTYPE;
 }
 
-static bool read_descriptor(const struct job *job, const char *name, PyArray_Descr *descriptor,
-                            opsift_dtype *dtype) {
+static bool read_descriptor(const struct python_call *call, const char *name,
+                            PyArray_Descr *descriptor, opsift_dtype *dtype) {
     static const char package[] = "ml_dtypes."; /* whose types have PyTorch's names */
     *dtype = OPSIFT_NO_DTYPE;
     if ((size_t)descriptor->type_num < Py_ARRAY_LENGTH(BUILT_IN_DTYPES))
@@ -56,17 +56,19 @@ static bool read_descriptor(const struct job *job, const char *name, PyArray_Des
     else if (strncmp(descriptor->typeobj->tp_name, package, strlen(package)) == 0)
         *dtype = dtype_named(descriptor->typeobj->tp_name + strlen(package));
     if (!*dtype)
-        return job_raise(job, PyExc_TypeError, "%s has the unsupported dtype %S", name, descriptor);
+        return call_raise(call, PyExc_TypeError, "%s has the unsupported dtype %S", name,
+                          descriptor);
     if (!PyArray_ISNBO(descriptor->byteorder))
-        return job_raise(job, PyExc_TypeError, "%s has a %s-endian byte order (dtype %S)", name,
-                         descriptor->byteorder == NPY_BIG ? "big" : "little", descriptor);
+        return call_raise(call, PyExc_TypeError, "%s has a %s-endian byte order (dtype %S)", name,
+                          descriptor->byteorder == NPY_BIG ? "big" : "little", descriptor);
     return true;
 }
 
-bool ndarray_take_dtype(struct job *job, const char *name, PyObject *object, opsift_dtype *dtype) {
+bool ndarray_take_dtype(struct python_call *call, const char *name, PyObject *object,
+                        opsift_dtype *dtype) {
     PyArray_Descr *descriptor;
-    return PyArray_DescrConverter(object, &descriptor) && job_keep(job, (PyObject *)descriptor) &&
-           read_descriptor(job, name, descriptor, dtype);
+    return PyArray_DescrConverter(object, &descriptor) && call_keep(call, (PyObject *)descriptor) &&
+           read_descriptor(call, name, descriptor, dtype);
 }
 
 /* Borrowed. NumPy knows the names of ml_dtypes' types once that package is imported. */
@@ -81,21 +83,21 @@ static PyArray_Descr *descriptor_of(opsift_dtype dtype) {
     return known[dtype];
 }
 
-static bool check_not_masked(struct job *job, const char *name, PyObject *object) {
+static bool check_not_masked(struct python_call *call, const char *name, PyObject *object) {
     /* No array is masked before numpy.ma is imported. */
     PyObject *const module = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy.ma");
     if (!module)
         return true;
-    PyObject *const type = job_keep(job, PyObject_GetAttrString(module, "MaskedArray"));
+    PyObject *const type = call_keep(call, PyObject_GetAttrString(module, "MaskedArray"));
     const int is_masked = type ? PyObject_IsInstance(object, type) : -1;
     if (is_masked > 0)
-        job_raise(job, PyExc_TypeError, "%s is a masked array, whose mask would be lost", name);
+        call_raise(call, PyExc_TypeError, "%s is a masked array, whose mask would be lost", name);
     return is_masked == 0;
 }
 
-static bool check_writable(const struct job *job, const char *name, PyArrayObject *array) {
+static bool check_writable(const struct python_call *call, const char *name, PyArrayObject *array) {
     if (!PyArray_ISWRITEABLE(array))
-        return job_raise(job, PyExc_ValueError, "%s is read-only", name);
+        return call_raise(call, PyExc_ValueError, "%s is read-only", name);
     /* It also warns about the arrays that are only writable for old programs' sake. */
     return PyArray_FailUnlessWriteable(array, name) == 0;
 }
@@ -107,41 +109,42 @@ static bool strides_are_whole_elements(PyArrayObject *array, size_t width) {
     return (bits & (width - 1)) == 0;
 }
 
-static bool view_array(struct job *job, PyArrayObject *array, size_t width, opsift_tensor *tensor) {
+static bool view_array(struct python_call *call, PyArrayObject *array, size_t width,
+                       opsift_tensor *tensor) {
     tensor->data = PyArray_DATA(array);
     tensor->ndim = PyArray_NDIM(array);
     tensor->shape = (const int64_t *)PyArray_DIMS(array);
     tensor->strides = (const int64_t *)PyArray_STRIDES(array);
-    return job_adopt(job, tensor, __builtin_ctzl(width));
+    return call_add_tensor(call, tensor, __builtin_ctzl(width));
 }
 
-static bool take_scalar(struct job *job, const char *name, PyObject *object, enum access access,
-                        opsift_tensor *tensor) {
+static bool take_scalar(struct python_call *call, const char *name, PyObject *object,
+                        enum access access, opsift_tensor *tensor) {
     if (access == WRITE)
-        return job_raise(job, PyExc_TypeError, "%s is a NumPy scalar, which is read-only", name);
-    PyObject *const array = job_keep(job, PyArray_FromScalar(object, NULL));
-    return array && ndarray_take(job, name, array, READ, tensor);
+        return call_raise(call, PyExc_TypeError, "%s is a NumPy scalar, which is read-only", name);
+    PyObject *const array = call_keep(call, PyArray_FromScalar(object, NULL));
+    return array && ndarray_take(call, name, array, READ, tensor);
 }
 
-bool ndarray_take(struct job *job, const char *name, PyObject *object, enum access access,
+bool ndarray_take(struct python_call *call, const char *name, PyObject *object, enum access access,
                   opsift_tensor *tensor) {
     if (!PyArray_Check(object))
-        return take_scalar(job, name, object, access, tensor);
-    if (!PyArray_CheckExact(object) && !check_not_masked(job, name, object))
+        return take_scalar(call, name, object, access, tensor);
+    if (!PyArray_CheckExact(object) && !check_not_masked(call, name, object))
         return false;
     PyArrayObject *const array = (PyArrayObject *)object;
     *tensor = (opsift_tensor){0};
-    if ((access == WRITE && !check_writable(job, name, array)) ||
-        !read_descriptor(job, name, PyArray_DESCR(array), &tensor->dtype))
+    if ((access == WRITE && !check_writable(call, name, array)) ||
+        !read_descriptor(call, name, PyArray_DESCR(array), &tensor->dtype))
         return false;
     const size_t width = (size_t)PyArray_ITEMSIZE(array);
     if (strides_are_whole_elements(array, width))
-        return view_array(job, array, width, tensor);
+        return view_array(call, array, width, tensor);
 
     /* The library's strides count elements, so a field of packed records takes a copy. */
-    PyObject *const copy = job_keep(job, PyArray_NewCopy(array, NPY_KEEPORDER));
-    return copy && (access == READ || job_defer_write(job, object, copy)) &&
-           view_array(job, (PyArrayObject *)copy, width, tensor);
+    PyObject *const copy = call_keep(call, PyArray_NewCopy(array, NPY_KEEPORDER));
+    return copy && (access == READ || call_defer_write(call, object, copy)) &&
+           view_array(call, (PyArrayObject *)copy, width, tensor);
 }
 
 PyObject *ndarray_of_indices(PyObject *object) {
@@ -170,7 +173,7 @@ static PyObject *new_output(const opsift_tensor *tensor) {
     size_t bytes = opsift_dtype_size(tensor->dtype);
     for (int dim = 0; dim < tensor->ndim; dim++)
         bytes *= (size_t)tensor->shape[dim];
-    if (bytes < ALLOCATOR_PAYS_FROM)
+    if (bytes < OWN_ALLOCATOR_FROM_BYTES)
         return new_array(tensor, NULL);
     PyObject *const previous = allocator_enter();
     PyObject *array = previous ? new_array(tensor, NULL) : NULL;
@@ -179,14 +182,14 @@ static PyObject *new_output(const opsift_tensor *tensor) {
     return array;
 }
 
-bool ndarray_create(void *job, opsift_tensor *tensor) {
-    job_retake_gil(job);
-    PyObject *const array = job_keep(job, new_output(tensor));
-    if (!array || !job_adopt(job, tensor, 0))
+bool ndarray_create(void *call, opsift_tensor *tensor) {
+    call_retake_gil(call);
+    PyObject *const array = call_keep(call, new_output(tensor));
+    if (!array || !call_add_tensor(call, tensor, 0))
         return false;
     tensor->data = PyArray_DATA((PyArrayObject *)array);
     tensor->owner = array;
-    job_release_gil_if_large(job);
+    call_release_gil_if_large(call);
     return true;
 }
 

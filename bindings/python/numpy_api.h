@@ -2,7 +2,7 @@
 #ifndef OPSIFT_PYTHON_NUMPY_API_H
 #define OPSIFT_PYTHON_NUMPY_API_H
 
-#include "job.h"
+#include "python_call.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #define NPY_TARGET_VERSION NPY_1_23_API_VERSION

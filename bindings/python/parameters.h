@@ -2,12 +2,12 @@
 #ifndef OPSIFT_PYTHON_PARAMETERS_H
 #define OPSIFT_PYTHON_PARAMETERS_H
 
-#include "job.h"
+#include "python_call.h"
 
 struct parameter {
     const char *name;
-    /* Converts the argument, and stores it in the job. */
-    bool (*take)(struct job *job, const struct parameter *parameter, PyObject *object);
+    /* Converts the argument, and stores it in the call. */
+    bool (*take)(struct python_call *call, const struct parameter *parameter, PyObject *object);
     size_t offset;              /* of its member in struct arguments */
     const char *const *choices; /* the names of an enumeration's values, ending with NULL */
     const char *alias;          /* NumPy's keyword, where PyTorch takes that too */

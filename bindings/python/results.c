@@ -14,24 +14,24 @@ bool results_prepare(void) {
     return packed_sequence_type;
 }
 
-void results_begin(struct job *job) {
-    if (!job->has_dlpack_input)
-        job->context.outputs = (opsift_factory){.create = ndarray_create, .user = job};
+void results_begin(struct python_call *call) {
+    if (!call->has_dlpack_input)
+        call->context.outputs = (opsift_factory){.create = ndarray_create, .user = call};
 }
 
-void results_end(struct job *job) {
-    for (int i = 0; job->has_dlpack_input && i < JOB_OUTPUTS; i++)
-        opsift_free(&job->outputs[i]);
+void results_end(struct python_call *call) {
+    for (int i = 0; call->has_dlpack_input && i < MAX_OUTPUTS; i++)
+        opsift_free(&call->outputs[i]);
 }
 
-/* Borrowed from the job. */
-static PyObject *output_object(struct job *job, int i) {
-    if (job->given[i])
-        return job->given[i];
-    if (!job->outputs[i].dtype)
+/* Borrowed from the call. */
+static PyObject *output_object(struct python_call *call, int i) {
+    if (call->given_outputs[i])
+        return call->given_outputs[i];
+    if (!call->outputs[i].dtype)
         return Py_None;
-    return job->has_dlpack_input ? job_keep(job, array_adopt(&job->outputs[i]))
-                                 : job->outputs[i].owner;
+    return call->has_dlpack_input ? call_keep(call, array_adopt(&call->outputs[i]))
+                                  : call->outputs[i].owner;
 }
 
 /* Takes over `item`, which may be NULL. A failure clears `*tuple`. */
@@ -42,46 +42,46 @@ static void set_item(PyObject **tuple, Py_ssize_t position, PyObject *item) {
         Py_CLEAR(*tuple);
 }
 
-static PyObject *output_tuple(struct job *job, int count) {
+static PyObject *output_tuple(struct python_call *call, int count) {
     PyObject *tuple = PyTuple_New(count);
     for (int i = 0; tuple && i < count; i++)
-        set_item(&tuple, i, Py_XNewRef(output_object(job, i)));
+        set_item(&tuple, i, Py_XNewRef(output_object(call, i)));
     return tuple;
 }
 
 /* tuple.__new__(type, outputs), since a named tuple's own __new__ is Python code. */
-static PyObject *named_tuple(struct job *job, PyObject *type, int count) {
+static PyObject *named_tuple(struct python_call *call, PyObject *type, int count) {
     PyObject *arguments = PyTuple_New(1);
     if (arguments)
-        set_item(&arguments, 0, output_tuple(job, count));
-    return job_keep(job, arguments) ? PyTuple_Type.tp_new((PyTypeObject *)type, arguments, NULL)
-                                    : NULL;
+        set_item(&arguments, 0, output_tuple(call, count));
+    return call_keep(call, arguments) ? PyTuple_Type.tp_new((PyTypeObject *)type, arguments, NULL)
+                                      : NULL;
 }
 
-static PyObject *columns(struct job *job) {
-    PyObject *const base = output_object(job, 0);
-    const opsift_tensor *const matrix = &job->outputs[0];
+static PyObject *columns(struct python_call *call) {
+    PyObject *const base = output_object(call, 0);
+    const opsift_tensor *const matrix = &call->outputs[0];
     opsift_tensor column = *matrix;
     column.ndim = 1;
     PyObject *tuple = base ? PyTuple_New(matrix->shape[1]) : NULL;
     for (Py_ssize_t i = 0; tuple && i < matrix->shape[1]; i++) {
         column.data = (int64_t *)matrix->data + (matrix->shape[0] ? i * matrix->strides[1] : 0);
-        set_item(&tuple, i, (job->has_dlpack_input ? array_view : ndarray_view)(&column, base));
+        set_item(&tuple, i, (call->has_dlpack_input ? array_view : ndarray_view)(&column, base));
     }
     return tuple;
 }
 
-PyObject *results_build(struct job *job) {
-    if (job->returns == RETURNS_COLUMNS)
-        return columns(job);
-    if (job->returns == RETURNS_PACKED_SEQUENCE)
-        return named_tuple(job, packed_sequence_type, JOB_OUTPUTS);
+PyObject *results_build(struct python_call *call) {
+    if (call->returns == RETURNS_COLUMNS)
+        return columns(call);
+    if (call->returns == RETURNS_PACKED_SEQUENCE)
+        return named_tuple(call, packed_sequence_type, MAX_OUTPUTS);
     int count = 1;
-    while (count < JOB_OUTPUTS && job->outputs[count].dtype)
+    while (count < MAX_OUTPUTS && call->outputs[count].dtype)
         count++;
     if (count == 1)
-        return Py_XNewRef(output_object(job, 0));
-    if (job->returns == RETURNS_VALUES_AND_INDICES)
-        return named_tuple(job, values_and_indices_type, count);
-    return output_tuple(job, count);
+        return Py_XNewRef(output_object(call, 0));
+    if (call->returns == RETURNS_VALUES_AND_INDICES)
+        return named_tuple(call, values_and_indices_type, count);
+    return output_tuple(call, count);
 }

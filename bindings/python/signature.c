@@ -25,8 +25,8 @@ static bool add_slot(struct signature *signature, const char *text, size_t lengt
     *slot = (struct slot){.parameter = parameter, .keyword = keyword};
     if (name_length == length)
         return true;
-    slot->fallback = evaluate_literal(text + name_length + 1, length - name_length - 1);
-    return slot->fallback;
+    slot->default_value = evaluate_literal(text + name_length + 1, length - name_length - 1);
+    return slot->default_value;
 }
 
 bool signature_read(struct signature *signature, const char *text) {
@@ -63,38 +63,39 @@ static int find_slot(const struct signature *signature, PyObject *keyword) {
     return -1;
 }
 
-static bool place_keywords(const struct signature *signature, const struct job *job,
+static bool place_keywords(const struct signature *signature, const struct python_call *call,
                            PyObject *keywords, PyObject *const *values, PyObject **placed) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(keywords); i++) {
         PyObject *const keyword = PyTuple_GET_ITEM(keywords, i);
         const int slot = find_slot(signature, keyword);
         if (slot < 0)
-            return job_raise(job, PyExc_TypeError, "unexpected keyword argument %R", keyword);
+            return call_raise(call, PyExc_TypeError, "unexpected keyword argument %R", keyword);
         if (placed[slot])
-            return job_raise(job, PyExc_TypeError, "%U is given twice", keyword);
+            return call_raise(call, PyExc_TypeError, "%U is given twice", keyword);
         placed[slot] = values[i];
     }
     return true;
 }
 
-bool signature_bind(const struct signature *signature, struct job *job, PyObject *const *arguments,
-                    Py_ssize_t positional_count, PyObject *keywords) {
+bool signature_bind(const struct signature *signature, struct python_call *call,
+                    PyObject *const *arguments, Py_ssize_t positional_count, PyObject *keywords) {
     if (positional_count > signature->positional_count)
-        return job_raise(job, PyExc_TypeError, "%zd positional arguments, and the limit is %d",
-                         positional_count, signature->positional_count);
+        return call_raise(call, PyExc_TypeError, "%zd positional arguments, and the limit is %d",
+                          positional_count, signature->positional_count);
     PyObject *placed[MAX_PARAMETERS];
     for (int i = 0; i < MAX_PARAMETERS; i++)
         placed[i] = i < positional_count ? arguments[i] : NULL;
-    if (keywords && !place_keywords(signature, job, keywords, arguments + positional_count, placed))
+    if (keywords &&
+        !place_keywords(signature, call, keywords, arguments + positional_count, placed))
         return false;
     for (int i = 0; i < signature->count; i++) {
         const struct slot *const slot = &signature->slots[i];
-        PyObject *const object = placed[i] ? placed[i] : slot->fallback;
+        PyObject *const object = placed[i] ? placed[i] : slot->default_value;
         if (!object)
-            return job_raise(job, PyExc_TypeError, "the argument %U is missing", slot->keyword);
-        if (object == Py_None && slot->fallback == Py_None)
+            return call_raise(call, PyExc_TypeError, "the argument %U is missing", slot->keyword);
+        if (object == Py_None && slot->default_value == Py_None)
             continue;
-        if (!slot->parameter->take(job, slot->parameter, object))
+        if (!slot->parameter->take(call, slot->parameter, object))
             return false;
     }
     return true;

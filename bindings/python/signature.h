@@ -12,8 +12,8 @@ struct signature {
     int count, positional_count;
     struct slot {
         const struct parameter *parameter;
-        PyObject *keyword;  /* interned */
-        PyObject *fallback; /* the default; NULL if the argument is required */
+        PyObject *keyword;       /* interned */
+        PyObject *default_value; /* the default; NULL if the argument is required */
     } slots[MAX_PARAMETERS];
 };
 
@@ -22,7 +22,7 @@ bool signature_read(struct signature *signature, const char *text);
 
 /* Matches the arguments of a vectorcall to the parameters, and has each take its own in turn. None
  * is passed over where it is the default. */
-bool signature_bind(const struct signature *signature, struct job *job, PyObject *const *arguments,
-                    Py_ssize_t positional_count, PyObject *keywords);
+bool signature_bind(const struct signature *signature, struct python_call *call,
+                    PyObject *const *arguments, Py_ssize_t positional_count, PyObject *keywords);
 
 #endif

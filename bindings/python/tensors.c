@@ -8,39 +8,40 @@ bool is_array(PyObject *object) {
     return is_ndarray(object) || is_dlpack_producer(object);
 }
 
-PyObject *take_items(struct job *job, const char *name, PyObject *object) {
+PyObject *take_items(struct python_call *call, const char *name, PyObject *object) {
     if (is_list_or_tuple(object))
-        return job_keep(job, PySequence_Tuple(object));
-    job_raise(job, PyExc_TypeError, "%s must be a list or a tuple, not %s", name,
-              Py_TYPE(object)->tp_name);
+        return call_keep(call, PySequence_Tuple(object));
+    call_raise(call, PyExc_TypeError, "%s must be a list or a tuple, not %s", name,
+               Py_TYPE(object)->tp_name);
     return NULL;
 }
 
-bool take_integer(const struct job *job, const char *name, PyObject *object, int64_t *integer) {
+bool take_integer(const struct python_call *call, const char *name, PyObject *object,
+                  int64_t *integer) {
     if (!PyLong_CheckExact(object) &&
         (PyBool_Check(object) || is_numpy_bool(object) || !PyIndex_Check(object)))
-        return job_raise(job, PyExc_TypeError, "%s takes integers, not %s", name,
-                         Py_TYPE(object)->tp_name);
+        return call_raise(call, PyExc_TypeError, "%s takes integers, not %s", name,
+                          Py_TYPE(object)->tp_name);
     int overflow;
     *integer = PyLong_AsLongLongAndOverflow(object, &overflow);
     if (overflow)
-        return job_raise(job, PyExc_ValueError, "%s does not fit in 64 bits", name);
+        return call_raise(call, PyExc_ValueError, "%s does not fit in 64 bits", name);
     return *integer != -1 || !PyErr_Occurred();
 }
 
-bool take_array(struct job *job, const char *name, PyObject *object, enum access access,
+bool take_array(struct python_call *call, const char *name, PyObject *object, enum access access,
                 opsift_tensor *tensor) {
     if (is_ndarray(object) || is_numpy_scalar(object))
-        return ndarray_take(job, name, object, access, tensor);
-    job->has_dlpack_input = true;
+        return ndarray_take(call, name, object, access, tensor);
+    call->has_dlpack_input = true;
     if (Py_IS_TYPE(object, &array_type)) {
         *tensor = array_tensor(object);
-        return job_adopt(job, tensor, 0);
+        return call_add_tensor(call, tensor, 0);
     }
     if (is_dlpack_producer(object))
-        return dlpack_take(job, name, object, access, tensor);
-    return job_raise(job, PyExc_TypeError, "%s must be a NumPy array or support DLPack, not %s",
-                     name, Py_TYPE(object)->tp_name);
+        return dlpack_take(call, name, object, access, tensor);
+    return call_raise(call, PyExc_TypeError, "%s must be a NumPy array or support DLPack, not %s",
+                      name, Py_TYPE(object)->tp_name);
 }
 
 union number {
@@ -50,7 +51,7 @@ union number {
     double parts[2];
 };
 
-static bool read_integer(const struct job *job, const char *name, PyObject *object,
+static bool read_integer(const struct python_call *call, const char *name, PyObject *object,
                          union number *number, opsift_dtype *dtype) {
     int overflow;
     number->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
@@ -61,12 +62,12 @@ static bool read_integer(const struct job *job, const char *name, PyObject *obje
     if (!PyErr_Occurred())
         return true;
     PyErr_Clear();
-    return job_raise(job, PyExc_ValueError, "%s does not fit in 64 bits", name);
+    return call_raise(call, PyExc_ValueError, "%s does not fit in 64 bits", name);
 }
 
-static bool take_number(struct job *job, const char *name, PyObject *object,
+static bool take_number(struct python_call *call, const char *name, PyObject *object,
                         opsift_tensor *tensor) {
-    union number *const number = job_allocate(job, sizeof *number);
+    union number *const number = call_allocate(call, sizeof *number);
     if (!number)
         return false;
     *tensor = (opsift_tensor){.data = number, .is_number = true};
@@ -74,7 +75,7 @@ static bool take_number(struct job *job, const char *name, PyObject *object,
         tensor->dtype = OPSIFT_BOOL;
         number->truth = object == Py_True;
     } else if (PyLong_Check(object)) {
-        return read_integer(job, name, object, number, &tensor->dtype);
+        return read_integer(call, name, object, number, &tensor->dtype);
     } else if (PyFloat_Check(object)) {
         tensor->dtype = OPSIFT_FLOAT64;
         number->parts[0] = PyFloat_AS_DOUBLE(object);
@@ -86,12 +87,13 @@ static bool take_number(struct job *job, const char *name, PyObject *object,
     return true;
 }
 
-bool take_operand(struct job *job, const char *name, PyObject *object, opsift_tensor *tensor) {
+bool take_operand(struct python_call *call, const char *name, PyObject *object,
+                  opsift_tensor *tensor) {
     if (is_ndarray(object))
-        return ndarray_take(job, name, object, READ, tensor);
+        return ndarray_take(call, name, object, READ, tensor);
     if (PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object))
-        return take_number(job, name, object, tensor);
-    if (!take_array(job, name, object, READ, tensor))
+        return take_number(call, name, object, tensor);
+    if (!take_array(call, name, object, READ, tensor))
         return false;
     tensor->is_number = is_numpy_scalar(object);
     /* As with Python's integers, uint64 is only for the values that need it. */
@@ -100,13 +102,13 @@ bool take_operand(struct job *job, const char *name, PyObject *object, opsift_te
     return true;
 }
 
-static bool store_item(const struct job *job, const char *name, PyObject *item,
+static bool store_item(const struct python_call *call, const char *name, PyObject *item,
                        const opsift_tensor *vector, Py_ssize_t position) {
     if (vector->dtype == OPSIFT_INT64)
-        return take_integer(job, name, item, (int64_t *)vector->data + position);
+        return take_integer(call, name, item, (int64_t *)vector->data + position);
     if (!PyNumber_Check(item))
-        return job_raise(job, PyExc_TypeError, "%s takes numbers, not %s", name,
-                         Py_TYPE(item)->tp_name);
+        return call_raise(call, PyExc_TypeError, "%s takes numbers, not %s", name,
+                          Py_TYPE(item)->tp_name);
     const double real = PyFloat_AsDouble(item);
     if (vector->dtype == OPSIFT_FLOAT32)
         ((float *)vector->data)[position] = (float)real;
@@ -115,18 +117,18 @@ static bool store_item(const struct job *job, const char *name, PyObject *item,
     return !PyErr_Occurred();
 }
 
-bool take_vector(struct job *job, const char *name, PyObject *object, opsift_dtype dtype,
+bool take_vector(struct python_call *call, const char *name, PyObject *object, opsift_dtype dtype,
                  opsift_tensor *tensor) {
-    PyObject *const items = take_items(job, name, object);
+    PyObject *const items = take_items(call, name, object);
     if (!items)
         return false;
     const int64_t count = PyTuple_GET_SIZE(items);
-    *tensor = (opsift_tensor){.data = job_allocate(job, (size_t)count * opsift_dtype_size(dtype)),
+    *tensor = (opsift_tensor){.data = call_allocate(call, (size_t)count * opsift_dtype_size(dtype)),
                               .dtype = dtype,
                               .ndim = 1,
                               .shape = &count};
-    bool is_good = tensor->data && job_adopt(job, tensor, 0);
+    bool is_good = tensor->data && call_add_tensor(call, tensor, 0);
     for (Py_ssize_t i = 0; is_good && i < count; i++)
-        is_good = store_item(job, name, PyTuple_GET_ITEM(items, i), tensor, i);
+        is_good = store_item(call, name, PyTuple_GET_ITEM(items, i), tensor, i);
     return is_good;
 }

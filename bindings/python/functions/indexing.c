@@ -1,73 +1,78 @@
 /* Operators that take indices. */
 #include "functions.h"
-#include "key.h"
+#include "subscript.h"
 
-static opsift_status put(struct job *job, const struct arguments *in, const opsift_tensor *target) {
+static opsift_status put(struct python_call *call, const struct arguments *in,
+                         const opsift_tensor *target) {
     if (in->accumulate)
-        return refuse(job, OPSIFT_ERROR_UNSUPPORTED, "accumulate=True is not supported");
+        return refuse(call, OPSIFT_ERROR_UNSUPPORTED, "accumulate=True is not supported");
     /* As between brackets, the values may have more dimensions than the selection, of size 1. */
     opsift_tensor values = *in->value;
     for (; values.ndim > 0 && values.shape[0] == 1; values.ndim--) {
         values.shape++;
         values.strides = values.strides ? values.strides + 1 : NULL;
     }
-    return opsift_index_put_(&job->context, key_view(in->key, target), 0, in->tensors.items,
+    return opsift_index_put_(&call->context, key_view(in->key, target), 0, in->tensors.items,
                              (int)in->tensors.count, &values);
 }
 
-static opsift_status run_index_fill(struct job *job, const struct arguments *in,
+static opsift_status run_index_fill(struct python_call *call, const struct arguments *in,
                                     opsift_tensor *out) {
-    return opsift_index_fill(&job->context, in->input, in->dim, in->index, in->value, out);
+    return opsift_index_fill(&call->context, in->input, in->dim, in->index, in->value, out);
 }
 
-static opsift_status run_index_fill_(struct job *job, const struct arguments *in,
+static opsift_status run_index_fill_(struct python_call *call, const struct arguments *in,
                                      opsift_tensor *Py_UNUSED(out)) {
-    return opsift_index_fill_(&job->context, in->input, in->dim, in->index, in->value);
+    return opsift_index_fill_(&call->context, in->input, in->dim, in->index, in->value);
 }
 
-static opsift_status run_index_select(struct job *job, const struct arguments *in,
+static opsift_status run_index_select(struct python_call *call, const struct arguments *in,
                                       opsift_tensor *out) {
-    return opsift_index_select(&job->context, in->input, in->dim, in->index, out);
+    return opsift_index_select(&call->context, in->input, in->dim, in->index, out);
 }
 
-static opsift_status run_take(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_take(&job->context, in->input, in->index, out);
+static opsift_status run_take(struct python_call *call, const struct arguments *in,
+                              opsift_tensor *out) {
+    return opsift_take(&call->context, in->input, in->index, out);
 }
 
-static opsift_status run_gather(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_gather(&job->context, in->input, in->dim, in->index, out);
+static opsift_status run_gather(struct python_call *call, const struct arguments *in,
+                                opsift_tensor *out) {
+    return opsift_gather(&call->context, in->input, in->dim, in->index, out);
 }
 
-static opsift_status run_scatter(struct job *job, const struct arguments *in, opsift_tensor *out) {
+static opsift_status run_scatter(struct python_call *call, const struct arguments *in,
+                                 opsift_tensor *out) {
     if (!in->source == !in->value)
-        return refuse(job, OPSIFT_ERROR_TYPE, "give either src or value");
-    return opsift_scatter(&job->context, in->input, in->dim, in->index,
+        return refuse(call, OPSIFT_ERROR_TYPE, "give either src or value");
+    return opsift_scatter(&call->context, in->input, in->dim, in->index,
                           in->source ? in->source : in->value, out);
 }
 
-static opsift_status run_scatter_(struct job *job, const struct arguments *in,
+static opsift_status run_scatter_(struct python_call *call, const struct arguments *in,
                                   opsift_tensor *Py_UNUSED(out)) {
     if (!in->source == !in->value)
-        return refuse(job, OPSIFT_ERROR_TYPE, "give either src or value");
-    return opsift_scatter_(&job->context, in->input, in->dim, in->index,
+        return refuse(call, OPSIFT_ERROR_TYPE, "give either src or value");
+    return opsift_scatter_(&call->context, in->input, in->dim, in->index,
                            in->source ? in->source : in->value);
 }
 
-static opsift_status run_index(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_index(&job->context, key_view(in->key, in->input), 0, in->tensors.items,
+static opsift_status run_index(struct python_call *call, const struct arguments *in,
+                               opsift_tensor *out) {
+    return opsift_index(&call->context, key_view(in->key, in->input), 0, in->tensors.items,
                         (int)in->tensors.count, out);
 }
 
-static opsift_status run_index_put(struct job *job, const struct arguments *in,
+static opsift_status run_index_put(struct python_call *call, const struct arguments *in,
                                    opsift_tensor *out) {
     const opsift_status status =
-        opsift_clone(&job->context, in->input, OPSIFT_PRESERVE_FORMAT, out);
-    return status == OPSIFT_OK ? put(job, in, out) : status;
+        opsift_clone(&call->context, in->input, OPSIFT_PRESERVE_FORMAT, out);
+    return status == OPSIFT_OK ? put(call, in, out) : status;
 }
 
-static opsift_status run_index_put_(struct job *job, const struct arguments *in,
+static opsift_status run_index_put_(struct python_call *call, const struct arguments *in,
                                     opsift_tensor *Py_UNUSED(out)) {
-    return put(job, in, in->input);
+    return put(call, in, in->input);
 }
 
 const struct function INDEXING_FUNCTIONS[] = {

@@ -1,41 +1,45 @@
 /* Copies, casts and joins. */
 #include "functions.h"
 
-static opsift_status run_cat(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_cat(&job->context, in->tensors.items, in->tensors.count, in->dim, out);
+static opsift_status run_cat(struct python_call *call, const struct arguments *in,
+                             opsift_tensor *out) {
+    return opsift_cat(&call->context, in->tensors.items, in->tensors.count, in->dim, out);
 }
 
-static opsift_status run_stack(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_stack(&job->context, in->tensors.items, in->tensors.count, in->dim, out);
+static opsift_status run_stack(struct python_call *call, const struct arguments *in,
+                               opsift_tensor *out) {
+    return opsift_stack(&call->context, in->tensors.items, in->tensors.count, in->dim, out);
 }
 
-static opsift_status run_clone(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_clone(&job->context, in->input, in->memory_format, out);
+static opsift_status run_clone(struct python_call *call, const struct arguments *in,
+                               opsift_tensor *out) {
+    return opsift_clone(&call->context, in->input, in->memory_format, out);
 }
 
-static opsift_status run_contiguous(struct job *job, const struct arguments *in,
+static opsift_status run_contiguous(struct python_call *call, const struct arguments *in,
                                     opsift_tensor *out) {
-    return opsift_clone(&job->context, in->input, OPSIFT_CONTIGUOUS_FORMAT, out);
+    return opsift_clone(&call->context, in->input, OPSIFT_CONTIGUOUS_FORMAT, out);
 }
 
-static opsift_status run_to(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_cast(&job->context, in->input, in->dtype, out);
+static opsift_status run_to(struct python_call *call, const struct arguments *in,
+                            opsift_tensor *out) {
+    return opsift_cast(&call->context, in->input, in->dtype, out);
 }
 
-static opsift_status run_copy_(struct job *job, const struct arguments *in,
+static opsift_status run_copy_(struct python_call *call, const struct arguments *in,
                                opsift_tensor *Py_UNUSED(out)) {
-    return opsift_copy(&job->context, in->source, in->input);
+    return opsift_copy(&call->context, in->source, in->input);
 }
 
-static opsift_status run_fill_(struct job *job, const struct arguments *in,
+static opsift_status run_fill_(struct python_call *call, const struct arguments *in,
                                opsift_tensor *Py_UNUSED(out)) {
-    return opsift_fill(&job->context, in->input, in->value);
+    return opsift_fill(&call->context, in->input, in->value);
 }
 
-static opsift_status run_format_cast(struct job *job, const struct arguments *in,
+static opsift_status run_format_cast(struct python_call *call, const struct arguments *in,
                                      opsift_tensor *out) {
     const int ndim = in->shape ? (int)Py_MIN(in->shape->shape[0], INT_MAX) : 0;
-    return opsift_format_cast(&job->context, in->input, in->source_format, in->format, ndim,
+    return opsift_format_cast(&call->context, in->input, in->source_format, in->format, ndim,
                               in->shape ? in->shape->data : NULL, out);
 }
 

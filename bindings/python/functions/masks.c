@@ -1,61 +1,63 @@
 /* Operators that take a mask. */
 #include "functions.h"
 
-static opsift_status nonzero_as_tuple(struct job *job, const opsift_tensor *input,
+static opsift_status nonzero_as_tuple(struct python_call *call, const opsift_tensor *input,
                                       opsift_tensor *out) {
-    if (job->given[0])
-        return refuse(job, OPSIFT_ERROR_TYPE, "out cannot take a tuple of coordinates");
+    if (call->given_outputs[0])
+        return refuse(call, OPSIFT_ERROR_TYPE, "out cannot take a tuple of coordinates");
     /* As in PyTorch, a 0-d input counts as a vector. */
     opsift_tensor vector = *input;
     vector.ndim = 1;
     vector.shape = vector.strides = (const int64_t[]){1};
-    job->returns = RETURNS_COLUMNS;
-    return opsift_nonzero(&job->context, input->ndim ? input : &vector, out);
+    call->returns = RETURNS_COLUMNS;
+    return opsift_nonzero(&call->context, input->ndim ? input : &vector, out);
 }
 
-static opsift_status run_where(struct job *job, const struct arguments *in, opsift_tensor *out) {
+static opsift_status run_where(struct python_call *call, const struct arguments *in,
+                               opsift_tensor *out) {
     if (!in->input && !in->value)
-        return nonzero_as_tuple(job, in->mask, out);
+        return nonzero_as_tuple(call, in->mask, out);
     if (!in->input || !in->value)
-        return refuse(job, OPSIFT_ERROR_TYPE, "give both input and other, or neither");
-    return opsift_where(&job->context, in->mask, in->input, in->value, out);
+        return refuse(call, OPSIFT_ERROR_TYPE, "give both input and other, or neither");
+    return opsift_where(&call->context, in->mask, in->input, in->value, out);
 }
 
-static opsift_status run_nonzero(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return in->as_tuple ? nonzero_as_tuple(job, in->input, out)
-                        : opsift_nonzero(&job->context, in->input, out);
+static opsift_status run_nonzero(struct python_call *call, const struct arguments *in,
+                                 opsift_tensor *out) {
+    return in->as_tuple ? nonzero_as_tuple(call, in->input, out)
+                        : opsift_nonzero(&call->context, in->input, out);
 }
 
-static opsift_status run_count_nonzero(struct job *job, const struct arguments *in,
+static opsift_status run_count_nonzero(struct python_call *call, const struct arguments *in,
                                        opsift_tensor *out) {
     if (in->dim != OPSIFT_ALL_DIMS)
-        return refuse(job, OPSIFT_ERROR_UNSUPPORTED, "counting along a dim is not supported");
-    return opsift_count_nonzero(&job->context, in->input, out);
+        return refuse(call, OPSIFT_ERROR_UNSUPPORTED, "counting along a dim is not supported");
+    return opsift_count_nonzero(&call->context, in->input, out);
 }
 
-static opsift_status run_masked_select(struct job *job, const struct arguments *in,
+static opsift_status run_masked_select(struct python_call *call, const struct arguments *in,
                                        opsift_tensor *out) {
-    return opsift_masked_select(&job->context, in->input, in->mask, out);
+    return opsift_masked_select(&call->context, in->input, in->mask, out);
 }
 
-static opsift_status run_masked_fill(struct job *job, const struct arguments *in,
+static opsift_status run_masked_fill(struct python_call *call, const struct arguments *in,
                                      opsift_tensor *out) {
-    return opsift_masked_fill(&job->context, in->input, in->mask, in->value, out);
+    return opsift_masked_fill(&call->context, in->input, in->mask, in->value, out);
 }
 
-static opsift_status run_masked_fill_(struct job *job, const struct arguments *in,
+static opsift_status run_masked_fill_(struct python_call *call, const struct arguments *in,
                                       opsift_tensor *Py_UNUSED(out)) {
-    return opsift_masked_fill_(&job->context, in->input, in->mask, in->value);
+    return opsift_masked_fill_(&call->context, in->input, in->mask, in->value);
 }
 
-static opsift_status run_masked_scatter(struct job *job, const struct arguments *in,
+static opsift_status run_masked_scatter(struct python_call *call, const struct arguments *in,
                                         opsift_tensor *out) {
-    return opsift_masked_scatter(&job->context, in->input, in->mask, in->source, out);
+    return opsift_masked_scatter(&call->context, in->input, in->mask, in->source, out);
 }
 
-static opsift_status run_masked_scatter_(struct job *job, const struct arguments *in,
+static opsift_status run_masked_scatter_(struct python_call *call, const struct arguments *in,
                                          opsift_tensor *Py_UNUSED(out)) {
-    return opsift_masked_scatter_(&job->context, in->input, in->mask, in->source);
+    return opsift_masked_scatter_(&call->context, in->input, in->mask, in->source);
 }
 
 const struct function MASK_FUNCTIONS[] = {

@@ -1,12 +1,12 @@
 /* Selection, sorting and unique. */
 #include "functions.h"
 
-static opsift_status run_any_median(__typeof__(opsift_median) *median, struct job *job,
+static opsift_status run_any_median(__typeof__(opsift_median) *median, struct python_call *call,
                                     const struct arguments *in, opsift_tensor *out) {
     const bool is_whole = in->dim == OPSIFT_ALL_DIMS;
-    if (is_whole && job->given[0])
-        return refuse(job, OPSIFT_ERROR_TYPE, "out needs a dim");
-    return median(&job->context, in->input, in->dim, in->keepdim, &out[0],
+    if (is_whole && call->given_outputs[0])
+        return refuse(call, OPSIFT_ERROR_TYPE, "out needs a dim");
+    return median(&call->context, in->input, in->dim, in->keepdim, &out[0],
                   is_whole ? NULL : &out[1]);
 }
 
@@ -18,51 +18,59 @@ static opsift_tensor *counts_in(const struct arguments *in, opsift_tensor *out) 
     return in->return_counts ? &out[1 + in->return_inverse] : NULL;
 }
 
-static opsift_status run_kthvalue(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_kthvalue(&job->context, in->input, in->k, in->dim, in->keepdim, &out[0], &out[1]);
+static opsift_status run_kthvalue(struct python_call *call, const struct arguments *in,
+                                  opsift_tensor *out) {
+    return opsift_kthvalue(&call->context, in->input, in->k, in->dim, in->keepdim, &out[0],
+                           &out[1]);
 }
 
-static opsift_status run_median(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return run_any_median(opsift_median, job, in, out);
+static opsift_status run_median(struct python_call *call, const struct arguments *in,
+                                opsift_tensor *out) {
+    return run_any_median(opsift_median, call, in, out);
 }
 
-static opsift_status run_nanmedian(struct job *job, const struct arguments *in,
+static opsift_status run_nanmedian(struct python_call *call, const struct arguments *in,
                                    opsift_tensor *out) {
-    return run_any_median(opsift_nanmedian, job, in, out);
+    return run_any_median(opsift_nanmedian, call, in, out);
 }
 
-static opsift_status run_quantile(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_quantile(&job->context, in->input, in->q, in->dim, in->keepdim, in->interpolation,
-                           out);
+static opsift_status run_quantile(struct python_call *call, const struct arguments *in,
+                                  opsift_tensor *out) {
+    return opsift_quantile(&call->context, in->input, in->q, in->dim, in->keepdim,
+                           in->interpolation, out);
 }
 
-static opsift_status run_nanquantile(struct job *job, const struct arguments *in,
+static opsift_status run_nanquantile(struct python_call *call, const struct arguments *in,
                                      opsift_tensor *out) {
-    return opsift_nanquantile(&job->context, in->input, in->q, in->dim, in->keepdim,
+    return opsift_nanquantile(&call->context, in->input, in->q, in->dim, in->keepdim,
                               in->interpolation, out);
 }
 
-static opsift_status run_topk(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_topk(&job->context, in->input, in->k, in->dim, in->largest, in->sorted, &out[0],
+static opsift_status run_topk(struct python_call *call, const struct arguments *in,
+                              opsift_tensor *out) {
+    return opsift_topk(&call->context, in->input, in->k, in->dim, in->largest, in->sorted, &out[0],
                        &out[1]);
 }
 
-static opsift_status run_sort(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_sort(&job->context, in->input, in->dim, in->descending, &out[0], &out[1]);
+static opsift_status run_sort(struct python_call *call, const struct arguments *in,
+                              opsift_tensor *out) {
+    return opsift_sort(&call->context, in->input, in->dim, in->descending, &out[0], &out[1]);
 }
 
-static opsift_status run_argsort(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_argsort(&job->context, in->input, in->dim, in->descending, out);
+static opsift_status run_argsort(struct python_call *call, const struct arguments *in,
+                                 opsift_tensor *out) {
+    return opsift_argsort(&call->context, in->input, in->dim, in->descending, out);
 }
 
-static opsift_status run_unique(struct job *job, const struct arguments *in, opsift_tensor *out) {
-    return opsift_unique(&job->context, in->input, in->dim, out, inverse_in(in, out),
+static opsift_status run_unique(struct python_call *call, const struct arguments *in,
+                                opsift_tensor *out) {
+    return opsift_unique(&call->context, in->input, in->dim, out, inverse_in(in, out),
                          counts_in(in, out));
 }
 
-static opsift_status run_unique_consecutive(struct job *job, const struct arguments *in,
+static opsift_status run_unique_consecutive(struct python_call *call, const struct arguments *in,
                                             opsift_tensor *out) {
-    return opsift_unique_consecutive(&job->context, in->input, in->dim, out, inverse_in(in, out),
+    return opsift_unique_consecutive(&call->context, in->input, in->dim, out, inverse_in(in, out),
                                      counts_in(in, out));
 }
 

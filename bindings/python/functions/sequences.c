@@ -20,23 +20,24 @@ static int batch_dim(const struct arguments *in) {
     return in->batch_first ? 0 : 1;
 }
 
-static opsift_status pack(struct job *job, const struct arguments *in, opsift_tensor *temporaries,
-                          opsift_tensor *out) {
-    const opsift_context scratch = context_for_temporaries(job);
+static opsift_status pack(struct python_call *call, const struct arguments *in,
+                          opsift_tensor *temporaries, opsift_tensor *out) {
+    const opsift_context scratch = context_for_temporaries(call);
     const opsift_tensor *input = in->input, *lengths = in->lengths;
     if (!in->enforce_sorted) {
         if (input->ndim < 2 || lengths->ndim != 1 ||
             lengths->shape[0] != input->shape[batch_dim(in)])
-            return refuse(job, OPSIFT_ERROR_VALUE, "lengths must have one entry for each sequence");
+            return refuse(call, OPSIFT_ERROR_VALUE,
+                          "lengths must have one entry for each sequence");
         opsift_tensor *const order = &out[SORTED_INDICES];
-        TRY(opsift_argsort(&job->context, lengths, 0, true, order));
-        TRY(opsift_argsort(&job->context, order, 0, false, &out[UNSORTED_INDICES]));
+        TRY(opsift_argsort(&call->context, lengths, 0, true, order));
+        TRY(opsift_argsort(&call->context, order, 0, false, &out[UNSORTED_INDICES]));
         TRY(opsift_index_select(&scratch, lengths, 0, order, &temporaries[LENGTHS]));
         TRY(opsift_index_select(&scratch, input, batch_dim(in), order, &temporaries[PADDED]));
         input = &temporaries[PADDED];
         lengths = &temporaries[LENGTHS];
     }
-    return opsift_pack_padded_sequence(&job->context, input, lengths, in->batch_first, &out[DATA],
+    return opsift_pack_padded_sequence(&call->context, input, lengths, in->batch_first, &out[DATA],
                                        &out[BATCH_SIZES]);
 }
 
@@ -46,35 +47,35 @@ static opsift_status pad(const opsift_context *context, const struct arguments *
                                       in->value, in->total_length, &out[PADDED], &out[LENGTHS]);
 }
 
-static opsift_status pad_and_unsort(struct job *job, const struct arguments *in,
+static opsift_status pad_and_unsort(struct python_call *call, const struct arguments *in,
                                     opsift_tensor *temporaries, opsift_tensor *out) {
-    const opsift_context scratch = context_for_temporaries(job);
+    const opsift_context scratch = context_for_temporaries(call);
     TRY(pad(&scratch, in, temporaries));
-    TRY(opsift_index_select(&job->context, &temporaries[PADDED], batch_dim(in), in->index,
+    TRY(opsift_index_select(&call->context, &temporaries[PADDED], batch_dim(in), in->index,
                             &out[PADDED]));
-    return opsift_index_select(&job->context, &temporaries[LENGTHS], 0, in->index, &out[LENGTHS]);
+    return opsift_index_select(&call->context, &temporaries[LENGTHS], 0, in->index, &out[LENGTHS]);
 }
 
-static opsift_status run_pad_sequence(struct job *job, const struct arguments *in,
+static opsift_status run_pad_sequence(struct python_call *call, const struct arguments *in,
                                       opsift_tensor *out) {
-    return opsift_pad_sequence(&job->context, in->tensors.items, in->tensors.count, in->batch_first,
-                               in->value, in->side, out);
+    return opsift_pad_sequence(&call->context, in->tensors.items, in->tensors.count,
+                               in->batch_first, in->value, in->side, out);
 }
 
-static opsift_status run_pack_padded_sequence(struct job *job, const struct arguments *in,
+static opsift_status run_pack_padded_sequence(struct python_call *call, const struct arguments *in,
                                               opsift_tensor *out) {
     opsift_tensor temporaries[TEMPORARIES] = {0};
-    const opsift_status status = pack(job, in, temporaries, out);
+    const opsift_status status = pack(call, in, temporaries, out);
     free_temporaries(temporaries);
     return status;
 }
 
-static opsift_status run_pad_packed_sequence(struct job *job, const struct arguments *in,
+static opsift_status run_pad_packed_sequence(struct python_call *call, const struct arguments *in,
                                              opsift_tensor *out) {
     if (!in->index)
-        return pad(&job->context, in, out);
+        return pad(&call->context, in, out);
     opsift_tensor temporaries[TEMPORARIES] = {0};
-    const opsift_status status = pad_and_unsort(job, in, temporaries, out);
+    const opsift_status status = pad_and_unsort(call, in, temporaries, out);
     free_temporaries(temporaries);
     return status;
 }

@@ -1,15 +1,15 @@
 /* One call from Python: its arguments in the library's terms, and all that it must give back.
  *
  * Throughout the extension, false or NULL means that a Python exception is set. */
-#ifndef OPSIFT_PYTHON_JOB_H
-#define OPSIFT_PYTHON_JOB_H
+#ifndef OPSIFT_PYTHON_CALL_H
+#define OPSIFT_PYTHON_CALL_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include <opsift.h>
 
-enum { JOB_OUTPUTS = 4, JOB_ARENA_BYTES = 4096 };
+enum { MAX_OUTPUTS = 4, ARENA_BYTES = 4096 };
 
 enum access { READ, WRITE };
 
@@ -41,50 +41,51 @@ struct arguments {
     bool as_tuple, batch_first, enforce_sorted, accumulate, ignored;
 };
 
-struct job {
+struct python_call {
     const char *name; /* of the function, for messages */
     enum returns returns;
     struct arguments arguments;
     opsift_device device; /* the GPU of an argument, if one is on a GPU */
     opsift_context context;
-    opsift_tensor outputs[JOB_OUTPUTS];
-    PyObject *given[JOB_OUTPUTS]; /* the caller's objects behind the outputs, or the target */
-    const char *refusal;          /* the message of a status that is not the library's */
+    opsift_tensor outputs[MAX_OUTPUTS];
+    PyObject
+        *given_outputs[MAX_OUTPUTS]; /* the caller's objects behind the outputs, or the target */
+    const char *refusal;             /* the message of a status that is not the library's */
     bool has_dlpack_input;
 
     uint64_t elements; /* in all tensors so far */
     PyThreadState *released_thread;
     struct reference *references;
     struct block *blocks;
-    char *unused, *end;                                /* of the current block */
-    _Alignas(max_align_t) char arena[JOB_ARENA_BYTES]; /* small calls need no allocator */
+    char *unused, *end;                            /* of the current block */
+    _Alignas(max_align_t) char arena[ARENA_BYTES]; /* small calls need no allocator */
 };
 
-void job_begin(struct job *job, const char *name, enum returns returns);
-void job_end(struct job *job);
+void python_call_begin(struct python_call *call, const char *name, enum returns returns);
+void python_call_end(struct python_call *call);
 
-/* Memory until the job ends. */
-void *job_allocate(struct job *job, size_t bytes);
+/* Memory until the call ends. */
+void *call_allocate(struct python_call *call, size_t bytes);
 
-/* Takes over a new reference until the job ends, and returns it. NULL is passed on. */
-PyObject *job_keep(struct job *job, PyObject *object);
+/* Takes over a new reference until the call ends, and returns it. NULL is passed on. */
+PyObject *call_keep(struct python_call *call, PyObject *object);
 
-/* Has job_write_back() store `copy` in `original`. Both must live as long as the job. */
-bool job_defer_write(struct job *job, PyObject *original, PyObject *copy);
-bool job_write_back(const struct job *job);
+/* Has call_write_back() store `copy` in `original`. Both must live as long as the call. */
+bool call_defer_write(struct python_call *call, PyObject *original, PyObject *copy);
+bool call_write_back(const struct python_call *call);
 
 /* Points `tensor` at copies of its shape and strides, since their owner may change them while the
  * GIL is released. The strides are divided by 2 to the power of `stride_shift`. */
-bool job_adopt(struct job *job, opsift_tensor *tensor, int stride_shift);
+bool call_add_tensor(struct python_call *call, opsift_tensor *tensor, int stride_shift);
 
-void job_release_gil_if_large(struct job *job);
-void job_retake_gil(struct job *job);
+void call_release_gil_if_large(struct python_call *call);
+void call_retake_gil(struct python_call *call);
 
 /* Raises `type` with a message under the function's name. Returns false. */
-__attribute__((cold)) bool job_raise(const struct job *job, PyObject *type, const char *format,
-                                     ...);
+__attribute__((cold)) bool call_raise(const struct python_call *call, PyObject *type,
+                                      const char *format, ...);
 
 /* Raises the exception that goes with a failed call of the library. Returns false. */
-__attribute__((cold)) bool job_raise_status(const struct job *job, opsift_status status);
+__attribute__((cold)) bool call_raise_status(const struct python_call *call, opsift_status status);
 
 #endif

@@ -1,4 +1,4 @@
-#include "key.h"
+#include "subscript.h"
 
 #include "copies.h"
 #include "ndarray.h"
@@ -26,24 +26,24 @@ static bool is_index(PyObject *item) {
     return !PySlice_Check(item) && item != Py_Ellipsis && item != Py_None;
 }
 
-static bool take_plain_integer(struct job *job, PyObject *item, opsift_tensor *index) {
+static bool take_plain_integer(struct python_call *call, PyObject *item, opsift_tensor *index) {
     *index = (opsift_tensor){
-        .data = job_allocate(job, sizeof(int64_t)), .dtype = OPSIFT_INT64, .is_number = true};
-    return index->data && take_integer(job, "index", item, index->data);
+        .data = call_allocate(call, sizeof(int64_t)), .dtype = OPSIFT_INT64, .is_number = true};
+    return index->data && take_integer(call, "index", item, index->data);
 }
 
-static bool take_index(struct job *job, PyObject *item, opsift_tensor *index) {
+static bool take_index(struct python_call *call, PyObject *item, opsift_tensor *index) {
     if (!is_array(item)) {
         if (!PyBool_Check(item) && !is_numpy_bool(item) && !PySequence_Check(item))
-            return take_plain_integer(job, item, index);
-        item = job_keep(job, ndarray_of_indices(item));
+            return take_plain_integer(call, item, index);
+        item = call_keep(call, ndarray_of_indices(item));
     }
-    return item && take_array(job, "index", item, READ, index) &&
-           widen_unless_int32(job, "index", index);
+    return item && take_array(call, "index", item, READ, index) &&
+           widen_unless_int32(call, "index", index);
 }
 
 /* Takes each index into its place in `indices`, and counts the dimensions that no item covers. */
-static bool take_indices(struct job *job, PyObject *const *items, Py_ssize_t count,
+static bool take_indices(struct python_call *call, PyObject *const *items, Py_ssize_t count,
                          opsift_tensor *indices, int *uncovered) {
     int covered = 0, ellipses = 0;
     for (Py_ssize_t i = 0; i < count; i++) {
@@ -51,32 +51,32 @@ static bool take_indices(struct job *job, PyObject *const *items, Py_ssize_t cou
         covered += PySlice_Check(items[i]);
         if (!is_index(items[i]))
             continue;
-        if (!take_index(job, items[i], &indices[i]))
+        if (!take_index(call, items[i], &indices[i]))
             return false;
         covered += indices[i].dtype == OPSIFT_BOOL ? indices[i].ndim : 1;
     }
-    const int ndim = job->arguments.input->ndim;
+    const int ndim = call->arguments.input->ndim;
     *uncovered = ndim - covered;
     if (ellipses > 1)
-        return job_raise(job, PyExc_IndexError, "a key may have one '...', not %d", ellipses);
+        return call_raise(call, PyExc_IndexError, "a key may have one '...', not %d", ellipses);
     return covered <= ndim ||
-           job_raise(job, PyExc_IndexError, "%d dimensions are indexed, but input has %d", covered,
-                     ndim);
+           call_raise(call, PyExc_IndexError, "%d dimensions are indexed, but input has %d",
+                      covered, ndim);
 }
 
 /* ---- The view and the entries ---------------------------------------------------------------- */
 
-static bool start_key(struct job *job, Py_ssize_t item_count) {
-    const size_t room = (size_t)item_count + (size_t)job->arguments.input->ndim + 1;
-    struct key *const key = job_allocate(job, sizeof *key);
-    struct slice *const slices = key ? job_allocate(job, room * sizeof *slices) : NULL;
-    int64_t *const shape = slices ? job_allocate(job, 2 * room * sizeof *shape) : NULL;
-    opsift_tensor *const entries = shape ? job_allocate(job, room * sizeof *entries) : NULL;
+static bool start_key(struct python_call *call, Py_ssize_t item_count) {
+    const size_t room = (size_t)item_count + (size_t)call->arguments.input->ndim + 1;
+    struct key *const key = call_allocate(call, sizeof *key);
+    struct slice *const slices = key ? call_allocate(call, room * sizeof *slices) : NULL;
+    int64_t *const shape = slices ? call_allocate(call, 2 * room * sizeof *shape) : NULL;
+    opsift_tensor *const entries = shape ? call_allocate(call, room * sizeof *entries) : NULL;
     if (!entries)
         return false;
     *key = (struct key){.slices = slices, .shape = shape, .strides = shape + room};
-    job->arguments.key = key;
-    job->arguments.tensors = (struct tensor_list){entries, 0};
+    call->arguments.key = key;
+    call->arguments.tensors = (struct tensor_list){entries, 0};
     return true;
 }
 
@@ -164,14 +164,15 @@ static bool add_item(struct arguments *in, PyObject *item, const opsift_tensor *
     return true;
 }
 
-static bool take_key_items(struct job *job, PyObject *const *items, Py_ssize_t count) {
+static bool take_key_items(struct python_call *call, PyObject *const *items, Py_ssize_t count) {
     static int64_t zero;
     if (count > 2L * OPSIFT_MAX_DIMS)
-        return job_raise(job, PyExc_IndexError, "there are too many indices: %zd", count);
-    struct arguments *const in = &job->arguments;
-    opsift_tensor *const indices = job_allocate(job, (size_t)count * sizeof *indices);
+        return call_raise(call, PyExc_IndexError, "there are too many indices: %zd", count);
+    struct arguments *const in = &call->arguments;
+    opsift_tensor *const indices = call_allocate(call, (size_t)count * sizeof *indices);
     int uncovered;
-    if (!indices || !take_indices(job, items, count, indices, &uncovered) || !start_key(job, count))
+    if (!indices || !take_indices(call, items, count, indices, &uncovered) ||
+        !start_key(call, count))
         return false;
     if (needs_leading_index(items, count, uncovered)) {
         add_new_axis(in->key);
@@ -186,21 +187,21 @@ static bool take_key_items(struct job *job, PyObject *const *items, Py_ssize_t c
 }
 
 /* The commonest key needs no view, and is its own entry. */
-static bool take_lone_array(struct job *job, PyObject *array) {
-    opsift_tensor *const index = job_allocate(job, sizeof *index);
-    job->arguments.tensors = (struct tensor_list){index, 1};
-    return index && take_index(job, array, index);
+static bool take_lone_array(struct python_call *call, PyObject *array) {
+    opsift_tensor *const index = call_allocate(call, sizeof *index);
+    call->arguments.tensors = (struct tensor_list){index, 1};
+    return index && take_index(call, array, index);
 }
 
-bool take_key(struct job *job, PyObject *object) {
+bool take_key(struct python_call *call, PyObject *object) {
     if (is_ndarray_with_dims(object))
-        return take_lone_array(job, object);
+        return take_lone_array(call, object);
     const bool lists_arrays =
         PyList_Check(object) && PyList_GET_SIZE(object) > 0 && is_array(PyList_GET_ITEM(object, 0));
     if (!PyTuple_Check(object) && !lists_arrays)
-        return take_key_items(job, &object, 1);
-    PyObject *const items = take_items(job, "indices", object);
-    return items && take_key_items(job, PySequence_Fast_ITEMS(items), PyTuple_GET_SIZE(items));
+        return take_key_items(call, &object, 1);
+    PyObject *const items = take_items(call, "indices", object);
+    return items && take_key_items(call, PySequence_Fast_ITEMS(items), PyTuple_GET_SIZE(items));
 }
 
 /* Unsigned, since the library has yet to check that the sizes and strides do not overflow. */
