@@ -7,13 +7,14 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c functions/*.c)
 Python_add_library(opsift_arrays MODULE WITH_SOABI ${sources})
 target_include_directories(opsift_arrays PRIVATE .)
+# The compiler would inline memset as a string instruction (rep stos), which is slow to start.
 target_compile_options(opsift_arrays PRIVATE ${opsift_flags_short_loops} -fno-plt
-                       -fno-builtin-memset) # inline, it is a string instruction that starts slowly
+                       -fno-builtin-memset)
 target_link_libraries(opsift_arrays PRIVATE opsift Python::NumPy)
 set_target_properties(opsift_arrays PROPERTIES OUTPUT_NAME _arrays INSTALL_RPATH "$ORIGIN/_native")
 
-# A small call is mostly calls between files. The static library, which is not installed here,
-# would be tied to one compiler by this.
+# A small call spends most of its time in calls between files, which link-time optimisation removes.
+# It would tie the static library to one compiler, but the Python package does not install that.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files)
 set_target_properties(opsift_arrays opsift opsift_static opsift_common PROPERTIES

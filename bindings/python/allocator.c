@@ -36,13 +36,13 @@ static void *reallocate(void *user, void *memory, size_t bytes) {
     return moved;
 }
 
-static PyObject *ours;
+static PyObject *our_handler;
 
 bool allocator_prepare(void) {
     static PyDataMem_Handler handler = {
         "opsift", 1, {NULL, allocate, allocate_zeros, reallocate, release}};
-    ours = PyCapsule_New(&handler, "mem_handler", NULL);
-    return ours;
+    our_handler = PyCapsule_New(&handler, "mem_handler", NULL);
+    return our_handler;
 }
 
 PyObject *allocator_enter(void) {
@@ -50,10 +50,10 @@ PyObject *allocator_enter(void) {
     if (current != PyDataMem_DefaultHandler)
         return current;
     Py_DECREF(current);
-    return PyDataMem_SetHandler(ours);
+    return PyDataMem_SetHandler(our_handler);
 }
 
-/* A failed allocation has left an exception, which must outlast the change. */
+/* If the allocation failed, its exception is set. It is put aside while NumPy is called. */
 bool allocator_leave(PyObject *previous) {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);

@@ -4,12 +4,14 @@
 
 #include "python_call.h"
 
-/* For a smaller output, the change of allocator costs more than alignment and reuse gain. */
+/* Our memory is aligned to a cache line, and large blocks are reused. For a smaller output,
+ * switching NumPy's allocator costs more than that gains. */
 enum { OWN_ALLOCATOR_FROM_BYTES = 128 << 10 };
 
 bool allocator_prepare(void);
 
-/* Returns what allocator_leave() takes over. An allocator that the program has set stays. */
+/* Makes ours NumPy's current allocator, unless the program has set one of its own. Returns a new
+ * reference to the previous one, which allocator_leave() restores and releases. */
 PyObject *allocator_enter(void);
 bool allocator_leave(PyObject *previous);
 

@@ -8,7 +8,7 @@
 struct array {
     PyObject ob_base;
     opsift_tensor tensor;
-    PyObject *base; /* NULL if `tensor` has the owner */
+    PyObject *base; /* keeps the memory alive; NULL if `tensor` owns it */
 };
 
 static struct array *as_array(PyObject *object) {
@@ -57,7 +57,8 @@ static PyObject *copy_of(PyObject *self, PyObject *Py_UNUSED(memo)) {
     return array_copy(&as_array(self)->tensor);
 }
 
-/* By identity, as for PyTorch's tensors. A type that compares does not inherit it. */
+/* Hashes by identity, as PyTorch's tensors do. Python makes a type that defines comparisons
+ * unhashable unless it also defines this. */
 static Py_hash_t hash(PyObject *self) {
     return PyBaseObject_Type.tp_hash(self);
 }
@@ -129,7 +130,7 @@ static PyObject *to_dlpack(PyObject *self, PyObject *arguments, PyObject *keywor
     return capsule;
 }
 
-/* NumPy casts to `dtype` by itself. */
+/* `dtype` is ignored, since NumPy casts the result to it afterwards. */
 static PyObject *to_numpy(PyObject *self, PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"dtype", "copy", NULL};
     PyObject *dtype;

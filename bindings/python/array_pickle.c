@@ -4,7 +4,7 @@
 #include "ndarray.h"
 #include "tensors.h"
 
-/* Negative if a size is, or if they overflow. */
+/* -1 if a size is negative, or if their product overflows. */
 static Py_ssize_t bytes_in(const opsift_tensor *tensor) {
     Py_ssize_t bytes = (Py_ssize_t)opsift_dtype_size(tensor->dtype);
     for (int dim = 0; dim < tensor->ndim; dim++)
@@ -33,7 +33,7 @@ PyObject *array_reduce(PyObject *self, PyObject *Py_UNUSED(unused)) {
     PyObject *const rebuild = PyObject_GetAttrString((PyObject *)&array_type, "_from_bytes");
     PyObject *const shape = rebuild ? PyObject_GetAttrString(self, "shape") : NULL;
     PyObject *const bytes = shape ? to_bytes(&tensor) : NULL;
-    /* It releases the three if any is NULL. */
+    /* "N" takes over each of the three references, and releases them all if one is NULL. */
     return Py_BuildValue("N(sNN)", rebuild, opsift_dtype_name(tensor.dtype), shape, bytes);
 }
 

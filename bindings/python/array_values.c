@@ -26,7 +26,8 @@ static PyObject *values_of(struct python_call *call, PyObject *producer) {
                : NULL;
 }
 
-/* Calls a method of NumPy's whose result is no view. */
+/* Calls ndarray's `method` on the values. Its result must not be a view of them, since they last
+ * only for this call. */
 static PyObject *ask_numpy(PyObject *self, const char *method) {
     struct python_call call;
     python_call_begin(&call, method, RETURNS_OUTPUTS);
@@ -44,7 +45,7 @@ PyObject *array_tolist(PyObject *self, PyObject *Py_UNUSED(unused)) {
     return ask_numpy(self, "tolist");
 }
 
-/* As in PyTorch, any array of one element makes a number. */
+/* As in PyTorch, any array of one element converts to a number, whatever its dimensions. */
 static PyObject *item_as(PyObject *self, PyTypeObject *type) {
     PyObject *const item = array_item(self, NULL);
     PyObject *const number = item ? PyObject_CallOneArg((PyObject *)type, item) : NULL;

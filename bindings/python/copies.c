@@ -2,7 +2,8 @@
 
 #include "array.h"
 
-/* A broadcast tensor stays one, so that the copy takes no more memory than it does. */
+/* A broadcast dimension (stride 0) is copied once and broadcast again, so that the copy has no more
+ * elements in memory than the original. */
 static bool replace_by_copy(struct python_call *call, opsift_tensor *tensor, opsift_dtype dtype) {
     const int ndim = tensor->ndim;
     int64_t *const stored_shape = call_allocate(call, 2 * (size_t)ndim * sizeof *stored_shape);
@@ -36,8 +37,9 @@ bool convert_tensor(struct python_call *call, opsift_tensor *tensor, opsift_dtyp
     return tensor->dtype == dtype || replace_by_copy(call, tensor, dtype);
 }
 
-/* A uint64 index has the bits of the same int64, unless it is so large that it would pass for a
- * negative one, and count from the end. */
+/* A uint64 index needs no copy, since it has the same bits as an int64. But a value of 2**63 or
+ * more would read as negative and count from the end, so this counts the negative ones and wants
+ * none. */
 static bool reinterpret_uint64(struct python_call *call, const char *name, opsift_tensor *index) {
     int64_t counts[OPSIFT_SIEVE_COUNTS];
     opsift_tensor between = {0};
@@ -64,8 +66,8 @@ bool widen_index(struct python_call *call, const char *name, opsift_tensor *inde
     return !is_integer_dtype(index->dtype) || convert_tensor(call, index, OPSIFT_INT64);
 }
 
-static bool separate(struct python_call *call, opsift_tensor *input, const opsift_tensor *written,
-                     bool *found) {
+static bool copy_if_overlapping(struct python_call *call, opsift_tensor *input,
+                                const opsift_tensor *written, bool *found) {
     opsift_overlap overlap = OPSIFT_DISJOINT;
     if (!input || input == written || !input->dtype ||
         opsift_find_overlap(input, written, &overlap) != OPSIFT_OK || overlap == OPSIFT_DISJOINT)
@@ -74,22 +76,28 @@ static bool separate(struct python_call *call, opsift_tensor *input, const opsif
     return replace_by_copy(call, input, input->dtype);
 }
 
-static bool separate_all(struct python_call *call, const opsift_tensor *written, bool *found) {
-    const struct arguments *const in = &call->arguments;
-    opsift_tensor *const inputs[] = {in->input, in->mask, in->index, in->source, in->value, in->q};
+static bool copy_what_overlaps(struct python_call *call, const struct parameter *parameters,
+                               const opsift_tensor *written, bool *found) {
     bool is_good = true;
-    for (size_t i = 0; is_good && i < Py_ARRAY_LENGTH(inputs); i++)
-        is_good = separate(call, inputs[i], written, found);
-    for (int64_t i = 0; is_good && i < in->tensors.count; i++)
-        is_good = separate(call, &in->tensors.items[i], written, found);
+    for (int i = 0; is_good && i < MAX_PARAMETERS; i++) {
+        const void *const member = member_for(call, &parameters[i]);
+        if (parameters[i].holds == HOLDS_TENSOR) {
+            is_good = copy_if_overlapping(call, *(opsift_tensor *const *)member, written, found);
+        } else if (parameters[i].holds == HOLDS_TENSOR_LIST) {
+            const struct tensor_list *const list = member;
+            for (int64_t item = 0; is_good && item < list->count; item++)
+                is_good = copy_if_overlapping(call, &list->items[item], written, found);
+        }
+    }
     return is_good;
 }
 
-bool copy_overlapping_inputs(struct python_call *call, bool *found) {
-    if (call->returns == RETURNS_INPUT)
-        return separate_all(call, call->arguments.input, found);
+bool copy_overlapping_inputs(struct python_call *call, const struct parameter *parameters,
+                             bool *found) {
+    if (call->target)
+        return copy_what_overlaps(call, parameters, call->target, found);
     bool is_good = true;
     for (int i = 0; is_good && i < MAX_OUTPUTS && call->given_outputs[i]; i++)
-        is_good = separate_all(call, &call->outputs[i], found);
+        is_good = copy_what_overlaps(call, parameters, &call->outputs[i], found);
     return is_good;
 }

@@ -2,16 +2,16 @@
 #ifndef OPSIFT_PYTHON_COPIES_H
 #define OPSIFT_PYTHON_COPIES_H
 
-#include "python_call.h"
+#include "parameters.h"
 
 static inline bool is_integer_dtype(opsift_dtype dtype) {
     return dtype >= OPSIFT_UINT8 && dtype <= OPSIFT_INT64;
 }
 
-/* Leaves a tensor that has `dtype` already as it is. */
+/* Points `tensor` at a copy in `dtype`, unless it has that dtype already. */
 bool convert_tensor(struct python_call *call, opsift_tensor *tensor, opsift_dtype dtype);
 
-/* Makes int64 of an index of any other integer dtype. */
+/* Converts an index of any integer dtype to int64, and leaves other dtypes as they are. */
 bool widen_index(struct python_call *call, const char *name, opsift_tensor *index);
 
 /* The same for the functions that take int32 as it is. */
@@ -22,6 +22,7 @@ static inline bool widen_unless_int32(struct python_call *call, const char *name
 
 /* Copies each input that shares memory with the target or with an `out`, so that the call acts as
  * if it had read them first. Sets `*found` if there is one. */
-bool copy_overlapping_inputs(struct python_call *call, bool *found);
+bool copy_overlapping_inputs(struct python_call *call, const struct parameter *parameters,
+                             bool *found);
 
 #endif

@@ -61,7 +61,8 @@ static bool check_not_negated(struct python_call *call, const char *name, PyObje
     return answer;
 }
 
-/* Gives a producer's refusal, such as of a tensor that requires grad, the argument's name. */
+/* A producer may refuse to export, as PyTorch does for a tensor that requires grad. This replaces
+ * its exception by a ValueError that names the argument. */
 static void reword_refusal(const struct python_call *call, const char *name) {
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
@@ -78,7 +79,7 @@ static PyObject *request_capsule(struct python_call *call, const char *name, PyO
     PyObject *const arguments[] = {producer, Py_None, newest_version};
     PyObject *capsule = PyObject_VectorcallMethod(export_method, arguments, 1, export_keywords);
     if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
-        PyErr_Clear(); /* it predates versions */
+        PyErr_Clear(); /* a producer from before DLPack 1.0 has no max_version */
         capsule = PyObject_VectorcallMethod(export_method, arguments, 1, legacy_keywords);
     }
     if (!capsule &&
@@ -138,7 +139,8 @@ static bool read_versioned(struct python_call *call, const char *name,
     return read_tensor(call, name, &given->tensor, tensor);
 }
 
-/* The capsule is kept but not renamed, so its own destructor releases the tensor. */
+/* A consumer normally renames the capsule and takes over the tensor. Here the call just keeps the
+ * capsule, whose own destructor releases the tensor afterwards. */
 bool dlpack_take(struct python_call *call, const char *name, PyObject *producer, enum access access,
                  opsift_tensor *tensor) {
     PyObject *const capsule =

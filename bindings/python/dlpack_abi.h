@@ -41,7 +41,8 @@ struct dl_tensor {
     uint64_t byte_offset;
 };
 
-/* Each goes in a capsule of the name beside it. Whoever takes the tensor over renames that. */
+/* Each struct travels in a PyCapsule with the name above it. A consumer that takes over the tensor
+ * renames the capsule, to show that it has been used. */
 #define DL_LEGACY_NAME "dltensor"
 struct dl_legacy {
     struct dl_tensor tensor;

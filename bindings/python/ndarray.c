@@ -98,7 +98,8 @@ static bool check_not_masked(struct python_call *call, const char *name, PyObjec
 static bool check_writable(const struct python_call *call, const char *name, PyArrayObject *array) {
     if (!PyArray_ISWRITEABLE(array))
         return call_raise(call, PyExc_ValueError, "%s is read-only", name);
-    /* It also warns about the arrays that are only writable for old programs' sake. */
+    /* This gives NumPy's warning for arrays that are writable only for backward compatibility, such
+     * as those of broadcast_arrays(). */
     return PyArray_FailUnlessWriteable(array, name) == 0;
 }
 
@@ -141,7 +142,8 @@ bool ndarray_take(struct python_call *call, const char *name, PyObject *object, 
     if (strides_are_whole_elements(array, width))
         return view_array(call, array, width, tensor);
 
-    /* The library's strides count elements, so a field of packed records takes a copy. */
+    /* The library's strides count elements. So an array whose strides are not whole elements, such
+     * as one field of an array of packed records, has to be copied. */
     PyObject *const copy = call_keep(call, PyArray_NewCopy(array, NPY_KEEPORDER));
     return copy && (access == READ || call_defer_write(call, object, copy)) &&
            view_array(call, (PyArrayObject *)copy, width, tensor);

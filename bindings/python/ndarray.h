@@ -1,4 +1,4 @@
-/* NumPy's arrays, scalars and dtypes. No other file uses NumPy's C API. */
+/* NumPy's arrays, scalars and dtypes. Only ndarray.c and allocator.c use NumPy's C API. */
 #ifndef OPSIFT_PYTHON_NDARRAY_H
 #define OPSIFT_PYTHON_NDARRAY_H
 
@@ -25,7 +25,8 @@ bool ndarray_take_dtype(struct python_call *call, const char *name, PyObject *ob
 /* OPSIFT_NO_DTYPE if there is none of that name. */
 opsift_dtype dtype_named(const char *name);
 
-/* An opsift_factory's `create` for a call. The `owner` is an array that the call keeps. */
+/* An opsift_factory's `create`, whose `user` is a python_call. It makes a NumPy array, which
+ * becomes the tensor's `owner`, and to which the call holds the reference. */
 bool ndarray_create(void *call, opsift_tensor *tensor);
 
 /* An array over `tensor`, whose memory `base` keeps alive. */

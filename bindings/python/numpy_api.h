@@ -1,4 +1,5 @@
-/* NumPy's C interface, whose table of functions all files share. One defines IMPORTS_NUMPY. */
+/* NumPy's C interface. All files share one table of its functions, which is defined in the one file
+ * that sets IMPORTS_NUMPY before including this. */
 #ifndef OPSIFT_PYTHON_NUMPY_API_H
 #define OPSIFT_PYTHON_NUMPY_API_H
 

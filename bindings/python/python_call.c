@@ -3,6 +3,7 @@
 /* A smaller call is over before another thread could make use of the GIL. */
 enum { RELEASE_GIL_FROM_ELEMENTS = 1 << 16 };
 
+/* The least that is taken from the heap at a time, once the arena is full. */
 enum { ARENA_BLOCK_BYTES = 32 << 10 };
 
 struct reference {
@@ -20,7 +21,6 @@ void python_call_begin(struct python_call *call, const char *name, enum returns 
     memset(call, 0, offsetof(struct python_call, arena));
     call->name = name;
     call->returns = returns;
-    call->arguments.dim = OPSIFT_ALL_DIMS;
     call->unused = call->arena;
     call->end = call->arena + sizeof call->arena;
 }

@@ -1,4 +1,5 @@
-/* One call from Python: its arguments in the library's terms, and all that it must give back.
+/* The state of one call from Python: its arguments as the library takes them, its outputs, and the
+ * memory and references to release when it ends.
  *
  * Throughout the extension, false or NULL means that a Python exception is set. */
 #ifndef OPSIFT_PYTHON_CALL_H
@@ -11,15 +12,17 @@
 
 enum { MAX_OUTPUTS = 4, ARENA_BYTES = 4096 };
 
+/* Room for the largest `struct arguments` in functions/. Every call has to zero it. */
+enum { MAX_ARGUMENTS_BYTES = 96 };
+
 enum access { READ, WRITE };
 
-/* What a function returns. A lone output is never put in a tuple. */
+/* How a function returns its outputs. A lone output is never put in a tuple. */
 enum returns {
-    RETURNS_OUTPUTS,
+    RETURNS_OUTPUTS, /* the default: a plain tuple */
     RETURNS_VALUES_AND_INDICES,
     RETURNS_PACKED_SEQUENCE,
-    RETURNS_COLUMNS, /* those of the one output, as a tuple */
-    RETURNS_INPUT    /* which was written in place */
+    RETURNS_COLUMNS /* a tuple of the columns of the one output, which is a matrix */
 };
 
 struct tensor_list {
@@ -27,55 +30,47 @@ struct tensor_list {
     int64_t count;
 };
 
-/* parameters.c says which Python argument goes where. None leaves a member zero, or `dim`
- * OPSIFT_ALL_DIMS. */
-struct arguments {
-    opsift_tensor *input, *mask, *index, *source, *value;
-    opsift_tensor *lengths, *batch_sizes, *q, *shape;
-    struct tensor_list tensors;
-    struct key *key;
-    int64_t k, total_length;
-    opsift_dtype dtype;
-    int dim, interpolation, side, memory_format, format, source_format;
-    bool keepdim, largest, sorted, descending, return_inverse, return_counts;
-    bool as_tuple, batch_first, enforce_sorted, accumulate, ignored;
-};
-
 struct python_call {
     const char *name; /* of the function, for messages */
     enum returns returns;
-    struct arguments arguments;
+    bool has_dlpack_input;
     opsift_device device; /* the GPU of an argument, if one is on a GPU */
     opsift_context context;
+    _Alignas(int64_t) char arguments[MAX_ARGUMENTS_BYTES]; /* the function's struct arguments */
+    opsift_tensor *target; /* the argument that is written in place, if any */
     opsift_tensor outputs[MAX_OUTPUTS];
-    PyObject
-        *given_outputs[MAX_OUTPUTS]; /* the caller's objects behind the outputs, or the target */
-    const char *refusal;             /* the message of a status that is not the library's */
-    bool has_dlpack_input;
+    /* What the caller passed as `out` or as the target. They are returned in place of new arrays.
+     */
+    PyObject *given_outputs[MAX_OUTPUTS];
+    const char *refusal; /* the error message, if it is the extension that refuses the call */
 
-    uint64_t elements; /* in all tensors so far */
-    PyThreadState *released_thread;
+    uint64_t elements;              /* in all tensors so far; decides whether to release the GIL */
+    PyThreadState *released_thread; /* set while the GIL is released */
     struct reference *references;
+
+    /* A bump allocator. It starts in `arena`, so that a small call needs no malloc(). */
     struct block *blocks;
-    char *unused, *end;                            /* of the current block */
-    _Alignas(max_align_t) char arena[ARENA_BYTES]; /* small calls need no allocator */
+    char *unused, *end; /* of the current block */
+    _Alignas(max_align_t) char arena[ARENA_BYTES];
 };
 
 void python_call_begin(struct python_call *call, const char *name, enum returns returns);
 void python_call_end(struct python_call *call);
 
-/* Memory until the call ends. */
+/* Memory that lasts until the call ends. */
 void *call_allocate(struct python_call *call, size_t bytes);
 
 /* Takes over a new reference until the call ends, and returns it. NULL is passed on. */
 PyObject *call_keep(struct python_call *call, PyObject *object);
 
-/* Has call_write_back() store `copy` in `original`. Both must live as long as the call. */
+/* For an array that the library cannot write where it lies: the library writes `copy`, and
+ * call_write_back() then stores that in `original`. Both must live as long as the call. */
 bool call_defer_write(struct python_call *call, PyObject *original, PyObject *copy);
 bool call_write_back(const struct python_call *call);
 
-/* Points `tensor` at copies of its shape and strides, since their owner may change them while the
- * GIL is released. The strides are divided by 2 to the power of `stride_shift`. */
+/* Counts `tensor` towards the call's size and notes its device. Also points it at copies of its
+ * shape and strides, since their owner may change them while the GIL is released. The strides are
+ * shifted right by `stride_shift`, which turns NumPy's bytes into elements. */
 bool call_add_tensor(struct python_call *call, opsift_tensor *tensor, int stride_shift);
 
 void call_release_gil_if_large(struct python_call *call);

@@ -49,7 +49,8 @@ static PyObject *output_tuple(struct python_call *call, int count) {
     return tuple;
 }
 
-/* tuple.__new__(type, outputs), since a named tuple's own __new__ is Python code. */
+/* Calls tuple.__new__(type, outputs) directly: a named tuple's own __new__ is slower Python code.
+ */
 static PyObject *named_tuple(struct python_call *call, PyObject *type, int count) {
     PyObject *arguments = PyTuple_New(1);
     if (arguments)

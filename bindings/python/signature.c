@@ -8,19 +8,30 @@ static PyObject *evaluate_literal(const char *text, size_t length) {
     return value;
 }
 
-/* `text` begins with "name" or "name=default". */
-static bool add_slot(struct signature *signature, const char *text, size_t length) {
+static bool raise_mismatch(const struct signature *signature) {
+    PyErr_Format(PyExc_SystemError, "%s: DOC and .parameters disagree about parameter number %d",
+                 signature->name, signature->count + 1);
+    return false;
+}
+
+static bool has_another_parameter(const struct signature *signature,
+                                  const struct parameter *parameters) {
+    return signature->count < MAX_PARAMETERS && parameters[signature->count].keyword;
+}
+
+/* `text` begins with "name" or "name=default", which has that `length`. */
+static bool add_slot(struct signature *signature, const char *text, size_t length,
+                     const struct parameter *parameters) {
+    if (!has_another_parameter(signature, parameters))
+        return raise_mismatch(signature);
+    const struct parameter *const parameter = &parameters[signature->count];
     const size_t name_length = strcspn(text, "=,)");
-    PyObject *keyword = PyUnicode_FromStringAndSize(text, (Py_ssize_t)name_length);
+    if (strlen(parameter->keyword) != name_length ||
+        memcmp(text, parameter->keyword, name_length) != 0)
+        return raise_mismatch(signature);
+    PyObject *const keyword = PyUnicode_InternFromString(parameter->keyword);
     if (!keyword)
         return false;
-    PyUnicode_InternInPlace(&keyword);
-    const struct parameter *const parameter = find_parameter(signature->name, keyword);
-    if (!parameter || signature->count == MAX_PARAMETERS) {
-        PyErr_Format(PyExc_SystemError, "%s cannot have a parameter %R", signature->name, keyword);
-        Py_DECREF(keyword);
-        return false;
-    }
     struct slot *const slot = &signature->slots[signature->count++];
     *slot = (struct slot){.parameter = parameter, .keyword = keyword};
     if (name_length == length)
@@ -29,7 +40,8 @@ static bool add_slot(struct signature *signature, const char *text, size_t lengt
     return slot->default_value;
 }
 
-bool signature_read(struct signature *signature, const char *text) {
+bool signature_read(struct signature *signature, const char *text,
+                    const struct parameter *parameters) {
     *signature = (struct signature){.positional_count = MAX_PARAMETERS};
     const size_t name_length = strcspn(text, "(");
     PyOS_snprintf(signature->name, sizeof signature->name, "%.*s", (int)name_length, text);
@@ -38,12 +50,12 @@ bool signature_read(struct signature *signature, const char *text) {
         const size_t length = strcspn(text, ",)");
         if (*text == '*')
             signature->positional_count = signature->count;
-        else if (!add_slot(signature, text, length))
+        else if (!add_slot(signature, text, length, parameters))
             return false;
         text += length;
     }
     signature->positional_count = Py_MIN(signature->positional_count, signature->count);
-    return true;
+    return !has_another_parameter(signature, parameters) || raise_mismatch(signature);
 }
 
 static bool is_spelled(PyObject *keyword, const char *name) {
@@ -51,13 +63,13 @@ static bool is_spelled(PyObject *keyword, const char *name) {
 }
 
 static int find_slot(const struct signature *signature, PyObject *keyword) {
-    /* Keywords in source code are interned. */
+    /* Python interns the keywords in source code, so comparing pointers nearly always finds it. */
     for (int i = 0; i < signature->count; i++)
         if (signature->slots[i].keyword == keyword)
             return i;
     for (int i = 0; i < signature->count; i++) {
         const struct parameter *const parameter = signature->slots[i].parameter;
-        if (is_spelled(keyword, parameter->name) || is_spelled(keyword, parameter->alias))
+        if (is_spelled(keyword, parameter->keyword) || is_spelled(keyword, parameter->alias))
             return i;
     }
     return -1;
@@ -93,10 +105,13 @@ bool signature_bind(const struct signature *signature, struct python_call *call,
         PyObject *const object = placed[i] ? placed[i] : slot->default_value;
         if (!object)
             return call_raise(call, PyExc_TypeError, "the argument %U is missing", slot->keyword);
-        if (object == Py_None && slot->default_value == Py_None)
-            continue;
-        if (!slot->parameter->take(call, slot->parameter, object))
-            return false;
+        const struct parameter *const parameter = slot->parameter;
+        if (object != Py_None || slot->default_value != Py_None) {
+            if (!parameter->parse(call, parameter, object))
+                return false;
+        } else if (parameter->value_of_none) {
+            *(int *)member_for(call, parameter) = parameter->value_of_none;
+        }
     }
     return true;
 }

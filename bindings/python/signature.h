@@ -4,8 +4,6 @@
 
 #include "parameters.h"
 
-enum { MAX_PARAMETERS = 8 };
-
 /* Its references are never released: a function lasts as long as the process. */
 struct signature {
     char name[32];
@@ -17,11 +15,13 @@ struct signature {
     } slots[MAX_PARAMETERS];
 };
 
-/* `text` begins like "sort(input, dim=-1, *, out=None)". */
-bool signature_read(struct signature *signature, const char *text);
+/* `text` begins like "sort(input, dim=-1, *, out=None)". It must name the same parameters as
+ * `parameters`, which has MAX_PARAMETERS entries, the unused ones zero. */
+bool signature_read(struct signature *signature, const char *text,
+                    const struct parameter *parameters);
 
-/* Matches the arguments of a vectorcall to the parameters, and has each take its own in turn. None
- * is passed over where it is the default. */
+/* Matches the arguments of a vectorcall to the parameters, and parses them in the signature's
+ * order. None is not parsed where it is the default. */
 bool signature_bind(const struct signature *signature, struct python_call *call,
                     PyObject *const *arguments, Py_ssize_t positional_count, PyObject *keywords);
 

@@ -6,21 +6,22 @@
 
 enum { NEW_AXIS = -1 };
 
-/* One dimension of the view, as a slice of one of the input. */
+/* Where one dimension of the view comes from. */
 struct slice {
-    int source; /* that dimension, or NEW_AXIS */
+    int source; /* a dimension of the input, or NEW_AXIS */
     int64_t start, step;
 };
 
-struct key {
+struct slicing {
+    const opsift_tensor *input;
     bool changes_input; /* otherwise the view is the input itself */
-    int next_source;
+    int next_source;    /* the first dimension of the input that the view does not have yet */
     opsift_tensor view;
     struct slice *slices;
     int64_t *shape, *strides; /* of the view */
 };
 
-/* ---- The items of a key ---------------------------------------------------------------------- */
+/* ---- The items of a subscript ---------------------------------------------------------------- */
 
 static bool is_index(PyObject *item) {
     return !PySlice_Check(item) && item != Py_Ellipsis && item != Py_None;
@@ -42,9 +43,10 @@ static bool take_index(struct python_call *call, PyObject *item, opsift_tensor *
            widen_unless_int32(call, "index", index);
 }
 
-/* Takes each index into its place in `indices`, and counts the dimensions that no item covers. */
+/* Converts each item that is an index into the same position of `indices`. `*uncovered` gets how
+ * many of the input's `ndim` dimensions no item addresses: those that '...' stands for. */
 static bool take_indices(struct python_call *call, PyObject *const *items, Py_ssize_t count,
-                         opsift_tensor *indices, int *uncovered) {
+                         int ndim, opsift_tensor *indices, int *uncovered) {
     int covered = 0, ellipses = 0;
     for (Py_ssize_t i = 0; i < count; i++) {
         ellipses += items[i] == Py_Ellipsis;
@@ -55,7 +57,6 @@ static bool take_indices(struct python_call *call, PyObject *const *items, Py_ss
             return false;
         covered += indices[i].dtype == OPSIFT_BOOL ? indices[i].ndim : 1;
     }
-    const int ndim = call->arguments.input->ndim;
     *uncovered = ndim - covered;
     if (ellipses > 1)
         return call_raise(call, PyExc_IndexError, "a key may have one '...', not %d", ellipses);
@@ -66,142 +67,152 @@ static bool take_indices(struct python_call *call, PyObject *const *items, Py_ss
 
 /* ---- The view and the entries ---------------------------------------------------------------- */
 
-static bool start_key(struct python_call *call, Py_ssize_t item_count) {
-    const size_t room = (size_t)item_count + (size_t)call->arguments.input->ndim + 1;
-    struct key *const key = call_allocate(call, sizeof *key);
-    struct slice *const slices = key ? call_allocate(call, room * sizeof *slices) : NULL;
+static bool start_subscript(struct python_call *call, Py_ssize_t item_count,
+                            const opsift_tensor *input, struct subscript *subscript) {
+    const size_t room = (size_t)item_count + (size_t)input->ndim + 1;
+    struct slicing *const slicing = call_allocate(call, sizeof *slicing);
+    struct slice *const slices = slicing ? call_allocate(call, room * sizeof *slices) : NULL;
     int64_t *const shape = slices ? call_allocate(call, 2 * room * sizeof *shape) : NULL;
     opsift_tensor *const entries = shape ? call_allocate(call, room * sizeof *entries) : NULL;
     if (!entries)
         return false;
-    *key = (struct key){.slices = slices, .shape = shape, .strides = shape + room};
-    call->arguments.key = key;
-    call->arguments.tensors = (struct tensor_list){entries, 0};
+    *slicing =
+        (struct slicing){.input = input, .slices = slices, .shape = shape, .strides = shape + room};
+    *subscript = (struct subscript){.entries = {entries, 0}, .slicing = slicing};
     return true;
 }
 
-static void add_entry(struct arguments *in, opsift_tensor entry) {
-    in->tensors.items[in->tensors.count++] = entry;
+static void add_entry(struct subscript *subscript, opsift_tensor entry) {
+    subscript->entries.items[subscript->entries.count++] = entry;
 }
 
-static void add_colon(struct arguments *in) {
-    add_entry(in, (opsift_tensor){0});
+static void add_colon(struct subscript *subscript) {
+    add_entry(subscript, (opsift_tensor){0});
 }
 
-static void add_dim(struct key *key, struct slice slice, int64_t size) {
-    key->slices[key->view.ndim] = slice;
-    key->shape[key->view.ndim++] = size;
+static void add_dim(struct slicing *slicing, struct slice slice, int64_t size) {
+    slicing->slices[slicing->view.ndim] = slice;
+    slicing->shape[slicing->view.ndim++] = size;
 }
 
-static void add_whole_dim(const struct arguments *in) {
-    const int source = in->key->next_source++;
-    add_dim(in->key, (struct slice){source, 0, 1}, in->input->shape[source]);
+static void add_whole_dim(struct slicing *slicing) {
+    const int source = slicing->next_source++;
+    add_dim(slicing, (struct slice){source, 0, 1}, slicing->input->shape[source]);
 }
 
-static void add_new_axis(struct key *key) {
-    key->changes_input = true;
-    add_dim(key, (struct slice){.source = NEW_AXIS}, 1);
+static void add_new_axis(struct slicing *slicing) {
+    slicing->changes_input = true;
+    add_dim(slicing, (struct slice){.source = NEW_AXIS}, 1);
 }
 
-static bool add_slice(struct arguments *in, PyObject *slice) {
-    struct key *const key = in->key;
+static bool add_slice(struct subscript *subscript, PyObject *slice) {
+    struct slicing *const slicing = subscript->slicing;
     Py_ssize_t start, stop, step;
     if (PySlice_Unpack(slice, &start, &stop, &step) < 0)
         return false;
-    const int source = key->next_source++;
-    const Py_ssize_t size = PySlice_AdjustIndices(in->input->shape[source], &start, &stop, step);
-    /* A start or step that is never used may be anything, and must not enter an address. */
-    add_dim(key, (struct slice){source, size > 0 ? start : 0, size > 1 ? step : 1}, size);
-    key->changes_input |= size != in->input->shape[source] || step != 1;
-    add_colon(in);
+    const int source = slicing->next_source++;
+    const Py_ssize_t size =
+        PySlice_AdjustIndices(slicing->input->shape[source], &start, &stop, step);
+    /* The start of an empty slice, and the step of a slice of one element, may be far out of range.
+     * They are replaced so that they cannot overflow an offset or a stride. */
+    add_dim(slicing, (struct slice){source, size > 0 ? start : 0, size > 1 ? step : 1}, size);
+    slicing->changes_input |= size != slicing->input->shape[source] || step != 1;
+    add_colon(subscript);
     return true;
 }
 
-static void add_index(struct arguments *in, opsift_tensor index) {
+static void add_index(struct subscript *subscript, opsift_tensor index) {
     static const int64_t one = 1;
     if (index.dtype != OPSIFT_BOOL) {
-        add_whole_dim(in);
+        add_whole_dim(subscript->slicing);
     } else if (index.ndim > 0) {
         for (int dim = 0; dim < index.ndim; dim++)
-            add_whole_dim(in);
+            add_whole_dim(subscript->slicing);
     } else { /* True or False is a mask over a new axis */
-        add_new_axis(in->key);
+        add_new_axis(subscript->slicing);
         index.ndim = 1;
         index.shape = index.strides = &one;
     }
-    add_entry(in, index);
+    add_entry(subscript, index);
 }
 
-/* The library wants one entry at least. And in NumPy '...' parts two indices even if it stands for
- * no dimension, which sends their shape to the front. An index into a new first axis does for both,
- * and changes nothing else. */
+/* Whether to index x[None][0, ...] in place of x[...]. That extra index picks the same elements,
+ * and serves two cases:
+ * - The subscript has no index, but the library needs at least one.
+ * - A '...' that stands for no dimension lies between two indices. NumPy still counts them as
+ *   separated, and so moves their dimensions to the front of the result. The library would see them
+ *   as adjacent; the extra index in front makes it move them too. */
 static bool needs_leading_index(PyObject *const *items, Py_ssize_t count, int uncovered) {
-    bool has_index = false, is_parted = false;
+    bool has_index = false, is_separated = false;
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (is_parted && is_index(items[i]))
+        if (is_separated && is_index(items[i]))
             return true;
         has_index |= is_index(items[i]);
-        is_parted |= has_index && items[i] == Py_Ellipsis && uncovered == 0;
+        is_separated |= has_index && items[i] == Py_Ellipsis && uncovered == 0;
     }
     return !has_index;
 }
 
-static bool add_item(struct arguments *in, PyObject *item, const opsift_tensor *index,
+static bool add_item(struct subscript *subscript, PyObject *item, const opsift_tensor *index,
                      int uncovered) {
     if (PySlice_Check(item))
-        return add_slice(in, item);
+        return add_slice(subscript, item);
     if (item == Py_None) {
-        add_new_axis(in->key);
-        add_colon(in);
+        add_new_axis(subscript->slicing);
+        add_colon(subscript);
     } else if (item == Py_Ellipsis) {
         for (int dim = 0; dim < uncovered; dim++) {
-            add_whole_dim(in);
-            add_colon(in);
+            add_whole_dim(subscript->slicing);
+            add_colon(subscript);
         }
     } else {
-        add_index(in, *index);
+        add_index(subscript, *index);
     }
     return true;
 }
 
-static bool take_key_items(struct python_call *call, PyObject *const *items, Py_ssize_t count) {
+static bool take_subscript_items(struct python_call *call, PyObject *const *items, Py_ssize_t count,
+                                 const opsift_tensor *input, struct subscript *subscript) {
     static int64_t zero;
     if (count > 2L * OPSIFT_MAX_DIMS)
         return call_raise(call, PyExc_IndexError, "there are too many indices: %zd", count);
-    struct arguments *const in = &call->arguments;
     opsift_tensor *const indices = call_allocate(call, (size_t)count * sizeof *indices);
     int uncovered;
-    if (!indices || !take_indices(call, items, count, indices, &uncovered) ||
-        !start_key(call, count))
+    if (!indices || !take_indices(call, items, count, input->ndim, indices, &uncovered) ||
+        !start_subscript(call, count, input, subscript))
         return false;
     if (needs_leading_index(items, count, uncovered)) {
-        add_new_axis(in->key);
-        add_entry(in, (opsift_tensor){.data = &zero, .dtype = OPSIFT_INT64, .is_number = true});
+        add_new_axis(subscript->slicing);
+        add_entry(subscript,
+                  (opsift_tensor){.data = &zero, .dtype = OPSIFT_INT64, .is_number = true});
     }
     for (Py_ssize_t i = 0; i < count; i++)
-        if (!add_item(in, items[i], &indices[i], uncovered))
+        if (!add_item(subscript, items[i], &indices[i], uncovered))
             return false;
-    while (in->key->next_source < in->input->ndim)
-        add_whole_dim(in);
+    while (subscript->slicing->next_source < input->ndim)
+        add_whole_dim(subscript->slicing);
     return true;
 }
 
-/* The commonest key needs no view, and is its own entry. */
-static bool take_lone_array(struct python_call *call, PyObject *array) {
+/* x[array], the commonest subscript, needs no view and has one entry. */
+static bool take_lone_array(struct python_call *call, PyObject *array,
+                            struct subscript *subscript) {
     opsift_tensor *const index = call_allocate(call, sizeof *index);
-    call->arguments.tensors = (struct tensor_list){index, 1};
+    subscript->entries = (struct tensor_list){index, 1};
     return index && take_index(call, array, index);
 }
 
-bool take_key(struct python_call *call, PyObject *object) {
+bool take_subscript(struct python_call *call, PyObject *object, const opsift_tensor *input,
+                    struct subscript *subscript) {
     if (is_ndarray_with_dims(object))
-        return take_lone_array(call, object);
+        return take_lone_array(call, object, subscript);
     const bool lists_arrays =
         PyList_Check(object) && PyList_GET_SIZE(object) > 0 && is_array(PyList_GET_ITEM(object, 0));
     if (!PyTuple_Check(object) && !lists_arrays)
-        return take_key_items(call, &object, 1);
+        return take_subscript_items(call, &object, 1, input, subscript);
     PyObject *const items = take_items(call, "indices", object);
-    return items && take_key_items(call, PySequence_Fast_ITEMS(items), PyTuple_GET_SIZE(items));
+    return items && take_subscript_items(call, PySequence_Fast_ITEMS(items),
+                                         PyTuple_GET_SIZE(items), input, subscript);
 }
 
 /* Unsigned, since the library has yet to check that the sizes and strides do not overflow. */
@@ -214,20 +225,22 @@ static uint64_t stride_of(const opsift_tensor *tensor, int dim) {
     return stride;
 }
 
-const opsift_tensor *key_view(struct key *key, const opsift_tensor *tensor) {
-    if (!key || !key->changes_input)
+const opsift_tensor *subscript_view(const struct subscript *subscript,
+                                    const opsift_tensor *tensor) {
+    struct slicing *const slicing = subscript->slicing;
+    if (!slicing || !slicing->changes_input)
         return tensor;
     uint64_t offset = 0;
-    for (int dim = 0; dim < key->view.ndim; dim++) {
-        const struct slice slice = key->slices[dim];
+    for (int dim = 0; dim < slicing->view.ndim; dim++) {
+        const struct slice slice = slicing->slices[dim];
         const uint64_t stride = slice.source == NEW_AXIS ? 0 : stride_of(tensor, slice.source);
         offset += (uint64_t)slice.start * stride * opsift_dtype_size(tensor->dtype);
-        key->strides[dim] = (int64_t)((uint64_t)slice.step * stride);
+        slicing->strides[dim] = (int64_t)((uint64_t)slice.step * stride);
     }
-    key->view.data = tensor->data ? (char *)tensor->data + (int64_t)offset : NULL;
-    key->view.dtype = tensor->dtype;
-    key->view.device = tensor->device;
-    key->view.shape = key->shape;
-    key->view.strides = key->strides;
-    return &key->view;
+    slicing->view.data = tensor->data ? (char *)tensor->data + (int64_t)offset : NULL;
+    slicing->view.dtype = tensor->dtype;
+    slicing->view.device = tensor->device;
+    slicing->view.shape = slicing->shape;
+    slicing->view.strides = slicing->strides;
+    return &slicing->view;
 }

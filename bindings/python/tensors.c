@@ -47,7 +47,7 @@ bool take_array(struct python_call *call, const char *name, PyObject *object, en
 union number {
     bool truth;
     int64_t integer;
-    uint64_t natural;
+    uint64_t unsigned_integer;
     double parts[2];
 };
 
@@ -58,7 +58,7 @@ static bool read_integer(const struct python_call *call, const char *name, PyObj
     *dtype = overflow ? OPSIFT_UINT64 : OPSIFT_INT64;
     if (!overflow)
         return true;
-    number->natural = PyLong_AsUnsignedLongLong(object);
+    number->unsigned_integer = PyLong_AsUnsignedLongLong(object);
     if (!PyErr_Occurred())
         return true;
     PyErr_Clear();

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar, final, overload
 
@@ -228,3 +228,9 @@ def where(
     *,
     out: _Array | None = None,
 ) -> _Result: ...
+
+# For opsift.distributed.
+def _sieve(input: _Array, low: _Operand, high: _Operand) -> tuple[_Result, _Result]: ...
+def _with_threads(
+    count: int, function: Callable[..., Any], /, *args: object, **kwargs: object
+) -> Any: ...

@@ -15,7 +15,10 @@ import opsift
 from opsift import _arrays
 
 FUNCTIONS = dict(inspect.getmembers(_arrays, inspect.isbuiltin))
+PUBLIC_FUNCTIONS = {name for name in FUNCTIONS if not name.startswith("_")}
+STUB_FILE = Path(opsift.__file__).with_name("_arrays.pyi")
 MANUAL = Path(__file__).parents[3] / "docs" / "arrays.md"
+NOT_DEFINED = "the extension does not: define it in bindings/python/functions/, or rebuild"
 
 
 def test_importing_loads_neither_numpy_nor_pytorch():
@@ -29,22 +32,42 @@ assert "numpy" in sys.modules and "torch" not in sys.modules
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_every_function_is_public():
-    assert set(FUNCTIONS) <= set(opsift.__all__)
-    assert all(hasattr(opsift, name) for name in opsift.__all__)
+def stub_signatures():
+    """Without annotations. Of a function with overloads, the last."""
+    signatures = {}
+    for node in ast.parse(STUB_FILE.read_text()).body:
+        if isinstance(node, ast.FunctionDef):
+            for parameter in ast.walk(node.args):
+                if isinstance(parameter, ast.arg):
+                    parameter.annotation = None
+            signatures[node.name] = f"({ast.unparse(node.args)})"
+    return signatures
+
+
+def test_all_lists_the_public_functions():
+    missing = sorted(PUBLIC_FUNCTIONS - set(opsift.__all__))
+    assert not missing, f"add {missing} to __all__ in python/opsift/__init__.py"
+    unknown = [name for name in opsift.__all__ if not hasattr(opsift, name)]
+    assert not unknown, f"__all__ in python/opsift/__init__.py has {unknown}, but {NOT_DEFINED}"
+
+
+def test_the_stub_file_lists_every_function():
+    missing = sorted(FUNCTIONS.keys() - stub_signatures().keys())
+    assert not missing, f"add {missing} to python/opsift/_arrays.pyi"
+    unknown = sorted(stub_signatures().keys() - FUNCTIONS.keys())
+    assert not unknown, f"python/opsift/_arrays.pyi has {unknown}, but {NOT_DEFINED}"
 
 
 def test_the_stubs_have_the_same_signatures():
-    stubs = {}
-    for node in ast.parse(Path(opsift.__file__).with_name("_arrays.pyi").read_text()).body:
-        if isinstance(node, ast.FunctionDef):
-            for parameter in [*node.args.args, *node.args.kwonlyargs]:
-                parameter.annotation = None
-            stubs[node.name] = f"({ast.unparse(node.args)})"
-    signatures = {name: str(inspect.signature(function)) for name, function in FUNCTIONS.items()}
-    for name in ("median", "nanmedian"):  # the overload with a dim
-        signatures[name] = signatures[name].replace("dim=None", "dim")
-    assert stubs == signatures
+    stubs = stub_signatures()
+    for name in sorted(FUNCTIONS.keys() & stubs.keys()):
+        signature = str(inspect.signature(FUNCTIONS[name]))
+        if name in ("median", "nanmedian"):  # the overload with a dim
+            signature = signature.replace("dim=None", "dim")
+        assert stubs[name] == signature, (
+            f"python/opsift/_arrays.pyi has {name}{stubs[name]}, "
+            f"but the extension has {name}{signature}"
+        )
 
 
 def test_functions_and_results_can_be_pickled():
@@ -59,7 +82,8 @@ def test_keywords_may_be_numpys_or_made_at_run_time():
 
 
 def test_the_manual_lists_every_function():
-    assert set(FUNCTIONS) <= set(re.findall(r"`(\w+)`", MANUAL.read_text()))
+    missing = sorted(PUBLIC_FUNCTIONS - set(re.findall(r"`(\w+)`", MANUAL.read_text())))
+    assert not missing, f"add {missing} to docs/arrays.md"
 
 
 @pytest.mark.parametrize(

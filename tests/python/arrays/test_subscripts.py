@@ -51,7 +51,7 @@ def keys(draw, shape):
 
 def check_key(x, key, layout=np.copy):
     assert_same(opsift.index(x, key), x[key])
-    # Where an index repeats so do these values, so NumPy's order of stores does not matter.
+    # A repeated index gets the same value each time, so NumPy's order of stores does not matter.
     new = np.asarray(values(x.shape, x.dtype, seed=5)[key])
     for stored in (new, 1):
         expected, target = x.copy(), layout(x)
@@ -73,7 +73,7 @@ KEYS = [
     np.s_[MASK, 1],
     np.s_[PAIR, :, PAIR],
     np.s_[1, :, PAIR],  # an integer counts as an index, so the pair comes first
-    np.s_[:, PAIR, PAIR, ..., PAIR],  # even an empty ellipsis parts two indices
+    np.s_[:, PAIR, PAIR, ..., PAIR],  # even an empty ellipsis separates two indices
     np.s_[:, PAIR, None, PAIR],
     np.s_[MASK, ..., ~MASK],
     np.s_[X[..., 0] > 9, 0],
