@@ -27,10 +27,10 @@ _INTERPOLATED_DTYPES = (torch.float32, torch.float64)
 def kthvalue(shards: Shards, k: int, *, group: ProcessGroup | None = None) -> ValuesAndIndices:
     """The k-th smallest element of all shards, counting from 1, and its index: both 0-d."""
     vector, options = Vector.open(shards, group, "kthvalue", k=k)
-    k = _within(vector, options["k"], 1)
+    k = _checked_k(vector, options["k"], 1)
     vector = vector.in_chunks(_search.CHUNK_LENGTH)
     (entry,) = _search.find(vector, [k - 1])
-    return ValuesAndIndices(*_fetch(vector, entry, k - 1))
+    return ValuesAndIndices(*_fetch_from_owner(vector, entry, k - 1))
 
 
 def quantile(
@@ -67,12 +67,12 @@ def topk(
     All k are sent to every rank. Where k is a good part of the data, use topk_share().
     """
     vector, options = Vector.open(shards, group, "topk", k=k, largest=largest)
-    k, largest = _within(vector, options["k"], 0), options["largest"]
+    k, largest = _checked_k(vector, options["k"], 0), options["largest"]
     chosen = _search.first_k(vector, k, largest)
 
     def own_entries() -> list[torch.Tensor]:
-        picks = _pick(vector, chosen, largest)
-        starts = vector.bounds[:-1].tolist()
+        picks = _topk_of_pieces(vector, chosen, largest)
+        starts = vector.piece_bounds[:-1].tolist()
         indices = [pick.indices + start for pick, start in zip(picks, starts, strict=True)]
         values = [pick.values for pick in picks]
         return [_operators.join(indices, torch.int64), _operators.join(values, vector.dtype)]
@@ -92,11 +92,14 @@ def topk_share(
     For each of the rank's tensors it gives their row-major positions in it, in no promised order.
     """
     vector, options = Vector.open(shards, group, "topk_share", k=k, largest=largest)
-    k, largest = _within(vector, options["k"], 0), options["largest"]
-    return [pick.indices for pick in _pick(vector, _search.first_k(vector, k, largest), largest)]
+    k, largest = _checked_k(vector, options["k"], 0), options["largest"]
+    return [
+        pick.indices
+        for pick in _topk_of_pieces(vector, _search.first_k(vector, k, largest), largest)
+    ]
 
 
-def _within(vector: Vector, k: int, least: int) -> int:
+def _checked_k(vector: Vector, k: int, least: int) -> int:
     if not least <= k <= vector.length:
         raise ValueError(
             f"{vector.peers.operator}: k is {k}, outside the range [{least}, {vector.length}] of "
@@ -105,15 +108,21 @@ def _within(vector: Vector, k: int, least: int) -> int:
     return k
 
 
-def _pick(vector: Vector, chosen: Tally, largest: bool) -> list[ValuesAndIndices]:
+def _topk_of_pieces(vector: Vector, chosen: Tally, largest: bool) -> list[ValuesAndIndices]:
+    """The top elements of each of this rank's pieces, as many as `chosen` gives that piece."""
     return [
         ValuesAndIndices(*_operators.topk(piece, quota, largest))
         for piece, quota in zip(vector.pieces, chosen.by_piece.tolist(), strict=True)
     ]
 
 
-def _fetch(vector: Vector, entry: Entry, place: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """The entry at `place` in the stable sort, with the very bits that its owner holds."""
+def _fetch_from_owner(
+    vector: Vector, entry: Entry, place: int
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The value and index at `place` in the stable sort, from the rank that holds that element.
+
+    The value may differ from `entry.value` in its bits, since both zeros tie, as do all NaNs.
+    """
     ties = entry.ties_before(place + 1)
     is_owner = ties.by_rank - entry.ties_before(place).by_rank
 
@@ -123,7 +132,7 @@ def _fetch(vector: Vector, entry: Entry, place: int) -> tuple[torch.Tensor, torc
         piece = int(ties.by_piece.nonzero()[0][-1])
         k = int(entry.below.by_piece[piece] + ties.by_piece[piece])
         value, index = _operators.kthvalue(vector.pieces[piece], k)
-        return [index + int(vector.bounds[piece]), value]
+        return [index + int(vector.piece_bounds[piece]), value]
 
     index, value = vector.peers.gather(own_entry, [torch.int64, vector.dtype], is_owner.tolist())
     return value[0], index[0]
@@ -142,13 +151,14 @@ def _quantile(vector: Vector, fraction: float, interpolation: str) -> torch.Tens
     # Both zeros tie, so only the owner of a zero knows its sign.
     values = _operators.join(
         [
-            _fetch(vector, entry, place)[0] if entry.is_float_zero else entry.value
+            _fetch_from_owner(vector, entry, place)[0] if entry.is_float_zero else entry.value
             for place, entry in zip(places, entries, strict=True)
         ],
         vector.dtype,
     )
     if single is not None:
         return values
-    # Beside an infinity every weight gives the same, and this one cannot be rounded to 1.
+    # If either value is infinite, every weight strictly between 0 and 1 gives the same result. Use
+    # 0.5 then, since a weight close to 1 could be rounded to 1 and give the finite value.
     is_halfway = interpolation == "midpoint" or bool(values.isinf().any())
     return _operators.interpolate(values, 0.5 if is_halfway else weight)

@@ -23,7 +23,7 @@ def as_pieces(shards: Shards) -> list[torch.Tensor]:
         raise TypeError(
             f"shards must be a tensor, a sequence of them or None, not {type(shards).__name__}"
         )
-    return [_as_piece(f"shards[{place}]", shard) for place, shard in enumerate(shards)]
+    return [_as_piece(f"shards[{i}]", shard) for i, shard in enumerate(shards)]
 
 
 def _as_piece(name: str, shard: object) -> torch.Tensor:

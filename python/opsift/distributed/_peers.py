@@ -31,7 +31,8 @@ class Peers:
     ) -> list[torch.Tensor]:
         """Joins, in rank order, the vectors that `work` gives on each rank.
 
-        There is one for each of `dtypes`, widest first. Rank r gives sizes[r] elements in each.
+        `work` gives one vector for each of `dtypes`, and on rank r each has sizes[r] elements. They
+        share one message, so `dtypes` must go from widest to narrowest to keep them aligned.
         """
         total, start = sum(sizes), sum(sizes[: self.rank])
         section_bytes = [total * dtype.itemsize for dtype in dtypes]
@@ -45,11 +46,11 @@ class Peers:
         except Exception as error:
             failure = error
             has_failed.fill_(1)
-        # Each byte is zero on all ranks but one. Unlike all_gather, this needs no padding of the
-        # ranks' parts to one size.
+        # Each rank has filled only its own bytes and left the rest zero, so the maximum joins them.
+        # Unlike all_gather, this needs no padding of the ranks' parts to one size.
         dist.all_reduce(message, dist.ReduceOp.MAX, self._group)
         if has_failed.item():
-            raise self._first_of(failure) from failure
+            raise self._first_error(failure) from failure
         return [vector.clone() for vector in vectors]
 
     def gather_json(self, work: Callable[[], object]) -> list[Any]:
@@ -68,7 +69,7 @@ class Peers:
         ends = itertools.accumulate(sizes)
         return [json.loads(texts[end - size : end]) for size, end in zip(sizes, ends, strict=True)]
 
-    def _first_of(self, failure: Exception | None) -> Exception:
+    def _first_error(self, failure: Exception | None) -> Exception:
         """The error of the lowest rank that had one."""
         own = None if failure is None else (type(failure).__name__, str(failure))
         reports = self.gather_json(lambda: own)

@@ -28,8 +28,9 @@ class Vector:
         self.dtype = dtype
         self.pieces = pieces
         self.length = sum(sizes)
+        # Where in the vector each rank, and each of our own pieces, starts; and then the end.
         self.rank_bounds = np.cumsum([0, *sizes])
-        self.bounds = np.cumsum([self.rank_bounds[peers.rank], *map(len, pieces)])
+        self.piece_bounds = np.cumsum([self.rank_bounds[peers.rank], *map(len, pieces)])
 
     @staticmethod
     def open(
@@ -69,18 +70,21 @@ class Vector:
         return self.narrowed(chunks, np.diff(self.rank_bounds).tolist())
 
     def sample(self, size: int) -> torch.Tensor:
-        """A random element from each of `size` equal stretches; all, if there are no more."""
+        """A stratified sample, the same on every rank: one element from each of `size` equal parts.
+
+        A vector of no more than `size` elements is returned whole.
+        """
         positions = np.arange(min(size, self.length))
         if self.length > size:
             spread = (positions + self.random.random(size)) * (self.length / size)
             positions = np.minimum(spread.astype(np.int64), self.length - 1)
 
         def own_part() -> list[torch.Tensor]:
-            cuts = np.searchsorted(positions, self.bounds)
+            splits = np.searchsorted(positions, self.piece_bounds)
             parts = [
                 _operators.take(piece, torch.from_numpy(positions[first:last] - start))
                 for piece, start, first, last in zip(
-                    self.pieces, self.bounds, cuts, cuts[1:], strict=False
+                    self.pieces, self.piece_bounds, splits, splits[1:], strict=False
                 )
                 if first < last
             ]
@@ -101,7 +105,7 @@ def _check_calls_agree(calls: list[dict[str, Any]]) -> None:
 
 
 def _dtype_of(operator: str, ranks: list[dict[str, Any]]) -> torch.dtype:
-    """Empty tensors have a say only if there are no others."""
+    """The one dtype of all shards. Empty tensors are ignored, unless all are empty."""
     key = "dtypes" if any(rank["size"] for rank in ranks) else "empty_dtypes"
     holders: dict[str, int] = {}
     for number, rank in enumerate(ranks):

@@ -9,12 +9,12 @@ import ranks as on_rank
 import torch
 
 import opsift
-from opsift.distributed import kthvalue, quantile, topk, topk_share
+from opsift.distributed import _operators, kthvalue, quantile, topk, topk_share
 from opsift.distributed._operators import DTYPES
 
 # With these a few thousand elements take several rounds, and then many brackets miss.
 SMALL_SAMPLE = {"SAMPLE_SIZE": 256, "CHUNK_LENGTH": 700}
-POOR_SAMPLE = {"SAMPLE_SIZE": 256, "REACH": 0.3}
+POOR_SAMPLE = {"SAMPLE_SIZE": 256, "PIVOT_DEVIATIONS": 0.3}
 
 
 @pytest.fixture(scope="module", params=[2, 4], ids=lambda count: f"{count}-ranks")
@@ -52,22 +52,22 @@ def assert_same_bits(actual, expected):
     assert torch.equal(*as_bytes), (actual, expected)
 
 
-def assert_selects(selection, whole, indices):
-    assert_same_bits(selection.indices, indices)
-    assert_same_bits(selection.values, whole[indices])
+def assert_values_at(answer, whole, indices):
+    assert_same_bits(answer.indices, indices)
+    assert_same_bits(answer.values, whole[indices])
 
 
 def check_kthvalue(ranks, whole, shards, ks, around=None):
     order = whole.argsort(stable=True)
     for k in ks:
-        for selection in results(ranks, kthvalue, shards, k, around=around):
-            assert_selects(selection, whole, order[k - 1])
+        for answer in results(ranks, kthvalue, shards, k, around=around):
+            assert_values_at(answer, whole, order[k - 1])
 
 
 def check_topk(ranks, whole, shards, k, largest, around=None):
     best = whole.argsort(stable=True, descending=largest)[:k].clone()
-    for selection in results(ranks, topk, shards, k, largest=largest, around=around):
-        assert_selects(selection, whole, best)
+    for answer in results(ranks, topk, shards, k, largest=largest, around=around):
+        assert_values_at(answer, whole, best)
     shares = results(ranks, topk_share, shards, k, largest=largest, around=around)
     chosen, start = [], 0
     for piece, positions in zip(itertools.chain(*shards), itertools.chain(*shares), strict=True):
@@ -135,8 +135,8 @@ def test_little_is_sent(ranks, pattern):
     whole = PATTERNS[pattern](1_000_000)
     index = whole.argsort(stable=True)[499_999]
     shards = deal(whole, ranks.count)
-    for selection, sent, _ in results(ranks, kthvalue, shards, 500_000, around=on_rank.measured):
-        assert_selects(selection, whole, index)
+    for answer, sent, _ in results(ranks, kthvalue, shards, 500_000, around=on_rank.measured):
+        assert_values_at(answer, whole, index)
         # A sample is 64 KiB. Three rounds do, unless a bracket misses.
         assert sent < whole.nbytes / 10
 
@@ -197,9 +197,9 @@ def test_layouts_and_ranks_with_nothing(ranks):
     best = whole.argsort(stable=True, descending=True)[:80].clone()
     holder = partial(on_rank.with_shards_from, awkward_tensors, partial(topk, k=80))
     others = [partial(topk, nothing, 80) for nothing in (None, [], torch.empty(0))]
-    for selection in ranks.run([*others[: ranks.count - 1], holder]):
-        assert_selects(selection, whole, best)
-        assert not selection.values.requires_grad
+    for answer in ranks.run([*others[: ranks.count - 1], holder]):
+        assert_values_at(answer, whole, best)
+        assert not answer.values.requires_grad
 
 
 def test_with_the_plugin_enabled(ranks):
@@ -213,6 +213,12 @@ def test_with_the_plugin_enabled(ranks):
         assert_same_bits(result, whole.quantile(0.5))
 
 
+def test_results_are_ordinary_tensors():
+    vector = torch.tensor([2.0, 1.0])
+    for result in (*_operators.topk(vector, 1, True), *_operators.sort(vector, False)):
+        assert result.untyped_storage().resizable()
+
+
 def test_leaves_the_random_state_alone(ranks):
     shards = deal(torch.randn(40000), ranks.count)
     assert all(results(ranks, kthvalue, shards, 5, around=on_rank.keeps_random_state))
@@ -222,11 +228,11 @@ def test_subgroup(ranks):
     members = list(range(1, ranks.count))
     shards = [torch.tensor([10.0 * rank, -1.0 * rank]) for rank in range(ranks.count)]
     calls = [partial(on_rank.in_subgroup, members, partial(kthvalue, own, 1)) for own in shards]
-    outsider, *selections = ranks.run(calls)
+    outsider, *answers = ranks.run(calls)
     assert isinstance(outsider, ValueError)
     assert "not a member" in str(outsider)
-    for selection in selections:
-        assert_selects(selection, torch.cat(shards[1:]), torch.tensor(2 * len(members) - 1))
+    for answer in answers:
+        assert_values_at(answer, torch.cat(shards[1:]), torch.tensor(2 * len(members) - 1))
 
 
 class Wrapper(torch.Tensor):
@@ -251,7 +257,7 @@ def assert_all_raise(ranks, calls, kind, words):
     assert len(set(map(str, errors))) == 1
     assert words in str(errors[0])
     # No rank is left a message behind.
-    assert [selection.values for selection in ranks.run([KTH] * ranks.count)] == [0] * ranks.count
+    assert [answer.values for answer in ranks.run([KTH] * ranks.count)] == [0] * ranks.count
     return str(errors[0])
 
 
