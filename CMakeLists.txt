@@ -38,8 +38,8 @@ include(cmake/Cuda.cmake)
 set(opsift_flags_short_loops -fno-tree-vectorize
     $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
-file(GLOB common_sources CONFIGURE_DEPENDS src/*.c src/core/*.c src/ops/*/*.c
-     src/cuda/*.c src/cpu/costs.c src/cpu/dispatch.c src/cpu/runtime/*.c src/cpu/simd/*.c src/cpu/tuning/*.c)
+file(GLOB common_sources CONFIGURE_DEPENDS src/*.c src/core/*.c src/ops/*/*.c src/cuda/*.c
+     src/cpu/costs.c src/cpu/dispatch.c src/cpu/runtime/*.c src/cpu/simd/*.c src/cpu/tuning/*.c)
 opsift_add_objects(opsift_common ${opsift_largest_operator_frame} ${common_sources})
 target_compile_options(opsift_common PRIVATE ${opsift_flags_short_loops})
 foreach(isa IN LISTS OPSIFT_ISAS)

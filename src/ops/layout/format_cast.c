@@ -79,8 +79,8 @@ static void to_plain_order(struct view *stored, opsift_format format) {
 
 /* Copies between `plain` and `blocked`, in which the first `count` splits have not been applied to
  * `plain` yet. It applies the last of those, and recurses for the others. */
-static opsift_status copy_splits(struct call *call, const struct blocking *blocking, int count,
-                                 const struct view *plain, const struct view *blocked) {
+OWN_FRAME opsift_status copy_splits(struct call *call, const struct blocking *blocking, int count,
+                                    const struct view *plain, const struct view *blocked) {
     if (count == 0)
         return blocking->is_output ? copy_view(call, blocked, plain)
                                    : copy_view(call, plain, blocked);
