@@ -13,7 +13,7 @@ import torch
 from opsift._library import NATIVE
 
 ROOT = Path(__file__).parents[3]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 # What the page on sharded tensors takes for granted.
 A_SHARDED_MODEL = """
