@@ -1,16 +1,16 @@
-/* Gather and scatter through a list of offsets, with a loop for each kind of item: single
- * elements, contiguous runs and strided rows. Where the offsets range over more than the cache
- * holds, each loop prefetches the item that comes some steps later.
+/* Gather and scatter through a list of offsets, with a loop for each kind of item: single elements,
+ * contiguous runs and strided rows. Where the offsets range over more than the cache holds, most
+ * loops prefetch the item that comes some steps later.
  *
- * Most loops serve both directions. `scatters` and `width` are constants wherever they are
- * inlined. */
+ * Most loops serve both directions. `scatters` is a constant wherever they are inlined, and so is
+ * `width` except for contiguous runs. */
 #include "cpu/copy/by_offsets.h"
 
 #include "cpu/copy/rows.h"
 #include "cpu/copy/transpose.h"
 #include "cpu/tuning/copy.h"
 
-/* A row of three floats, as for a point in space, has a loop of its own. */
+/* A run of 12 bytes, such as the three floats of a point in space, has a loop of its own. */
 enum { POINT_BYTES = 3 * sizeof(float) };
 
 INLINE bool owns(struct range owned, int64_t offset) {
@@ -129,13 +129,14 @@ INLINE void prefetch_run(const char *run, int64_t bytes) {
     __builtin_prefetch(run + min64(bytes, MOVE_PREFETCHED_ROW_MOST_BYTES) - 1);
 }
 
-/* Stand-ins for `end` below, where it is otherwise at least 2: a run of any length, and one that
- * is filled with a single element. */
+/* Special values of `end_bytes`, which is otherwise at least 2. They ask for a copy of any length,
+ * and for a fill with a single element. */
 enum { LONG_RUN = 0, FILLED_RUN = 1 };
 
-/* `end` is as for copy_both_ends(), for runs of `end` to twice `end` bytes, or one of the above. */
+/* Copies each run as its first and its last `end_bytes`, two moves of a constant size that may
+ * overlap. So a run must be from once to twice that long. */
 INLINE void move_runs_by(const struct listed_items *items, bool scatters, struct range owned,
-                         int width, int64_t end) {
+                         int width, int64_t end_bytes) {
     const int64_t bytes = items->cols * width;
     const int64_t ahead = clamp64(MOVE_PREFETCH_AHEAD_BYTES / bytes, MOVE_PREFETCH_AHEAD_LEAST_ROWS,
                                   MOVE_PREFETCH_AHEAD_MOST_ROWS);
@@ -150,15 +151,16 @@ INLINE void move_runs_by(const struct listed_items *items, bool scatters, struct
             continue;
         char *const to = scatters ? base_item(items, i) : dense_item(items, i);
         const char *const from = scatters ? dense_item(items, i) : base_item(items, i);
-        if (end > FILLED_RUN)
-            copy_both_ends(to, from, bytes, end);
-        else if (end == LONG_RUN)
+        if (end_bytes > FILLED_RUN)
+            copy_both_ends(to, from, bytes, end_bytes);
+        else if (end_bytes == LONG_RUN)
             copy_run(to, from, bytes);
         else
             fill_run(to, vec_repeat(from, width), bytes);
     }
 }
 
+/* Chooses the loop for the size of a run: 3 or 4 bytes, 5 to 8, and so on up to 128, or longer. */
 INLINE void move_runs(const struct listed_items *items, bool scatters, struct range owned,
                       int width) {
     switch (bit_length((uint64_t)(items->cols * width - 1))) {

@@ -81,7 +81,8 @@ static opsift_dtype carrier_for(opsift_dtype to, opsift_dtype from) {
     return dtype_kind(from) == KIND_FLOAT ? OPSIFT_FLOAT64 : OPSIFT_INT64;
 }
 
-/* Casts up to BUFFER_ELEMENTS real numbers to a dtype that is not a carrier. */
+/* Casts up to BUFFER_ELEMENTS real numbers to a dtype that is not itself the carrier of this
+ * cast. */
 static void cast_through_carrier(int64_t *buffer, char *to, opsift_dtype to_dtype, const char *from,
                                  opsift_dtype from_dtype, int64_t count) {
     const opsift_dtype carrier = carrier_for(to_dtype, from_dtype);

@@ -67,8 +67,8 @@ static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
 }
 
 /* Only contiguous elements can be cast. So a source with gaps is first copied to the start of
- * `tile`, and a target with gaps is cast at its end and copied out. Those copies and the cast
- * take turns to use `buffer`. */
+ * `tile`, and for a target with gaps the cast writes to the end of `tile`, which is then copied
+ * out. Those copies and the cast take turns to use `buffer`. */
 static void cast_tile(int64_t *buffer, struct plane to, struct plane from, int64_t rows,
                       int64_t cols) {
     _Alignas(CACHE_LINE) char tile[CAST_TILE_BYTES];

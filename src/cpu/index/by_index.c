@@ -11,8 +11,8 @@
 #include "cpu/tuning/copy.h"
 #include "cpu/tuning/index.h"
 
-/* One row of the three planes, with steps in bytes. Those that are constants specialise the
- * loops. */
+/* One row of the three planes, with steps in bytes. Where `is_plain` holds, row_of() writes the
+ * known steps as constants, so that the compiler specialises the loops for them. */
 struct indexed_row {
     char *dense, *base;
     const char *indices;
@@ -38,8 +38,9 @@ INLINE bool is_plain(const struct indexed_elements *elements, int width) {
            elements->axis.stride == width;
 }
 
-/* The element of the base that index i chooses. The index is read only once, so that another
- * thread cannot change it between the check and the use. */
+/* The element of the base that index i chooses. A negative index counts from the end, if the axis
+ * allows that. The index is read only once, so that another thread cannot change it between the
+ * check and the use. */
 INLINE char *element_at(const struct indexed_row *row, int64_t i, bool *is_in_range) {
     int64_t index = load_signed(row->indices + i * row->index_step, 8);
     if (UNLIKELY((uint64_t)index >= (uint64_t)row->axis.size)) {
@@ -60,6 +61,8 @@ INLINE const void *element_ahead(const struct indexed_row *row, int64_t i) {
                           index * (uint64_t)row->axis.stride);
 }
 
+/* A row is prefetched up to its last few elements, or not at all. What remains is collected 16
+ * bytes (a quad) at a time if the target is contiguous, which saves stores, and then singly. */
 INLINE bool gather_rows(struct indexed_elements elements, bool is_plain, int width) {
     const int64_t prefetched = elements.span > GATHER_PREFETCH_SPAN_BYTES
                                    ? elements.cols - INDEX_PREFETCH_AHEAD_ELEMENTS

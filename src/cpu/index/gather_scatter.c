@@ -5,11 +5,12 @@
  * index serves all of it, and otherwise to tiles.c.
  *
  * A gather can be divided anywhere. In a scatter the last store to an element must win, so it is
- * divided in the first of these ways that applies:
+ * divided in the first of these ways that applies. The second and third are used only if the target
+ * outgrows a core's cache.
  *
  *   1. Along a dimension whose slices store to different parts of the base.
- *   2. Anywhere, if all stores are of the same value.
- *   3. By ranges of the target ("owner computes").
+ *   2. Anywhere, if all stores are of the same value, and by_index.c can make them atomic.
+ *   3. By ranges of the target ("owner computes"), where that pays.
  *   4. Not at all. */
 #include "cpu/copy/by_offsets.h"
 #include "cpu/copy/plane.h"

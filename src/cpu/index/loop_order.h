@@ -15,8 +15,8 @@ INLINE bool indices_vary(const struct loop *loop, int dim) {
     return vary;
 }
 
-/* Whether all rows have the same indices, and are so many that turning those into offsets once
- * is quicker than reading them for each row. */
+/* Whether all rows have the same indices, and there are so many rows that turning the indices into
+ * offsets once is quicker than reading them for each row. */
 INLINE bool offsets_repeat(const struct loop *loop) {
     return loop->count >= INDEX_REUSED_OFFSETS_LEAST_ELEMENTS &&
            loop->dims[1].size >= INDEX_REUSED_OFFSETS_LEAST_ROWS &&

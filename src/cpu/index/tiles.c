@@ -53,7 +53,8 @@ static void plan_tiles(struct index_tiling *tiling, struct room room) {
                 row * down->strides[INDEXING_BASE] + col * across->strides[INDEXING_BASE];
 }
 
-/* Fills in `offsets` for the tile that starts at `row` and `col`. */
+/* Fills in `offsets` for the tile that starts at `row` and `col`. Where the base is indexed as if
+ * it were flat, the indices give positions, which unflatten() turns into offsets. */
 static void resolve_tile(struct index_tiling *tiling, const struct walk *walk, int64_t row,
                          int64_t col, int64_t rows, int64_t cols) {
     const struct indexing *const indexing = tiling->move->indexing;

@@ -9,8 +9,9 @@
 /* The room that each item of a tile takes: a step, an offset and a staged index. */
 enum { TILE_ITEM_BYTES = 3 * sizeof(int64_t) };
 
-/* Moves all of `loop`, in tiles as large as `room` allows. A scatter stores only at the offsets in
- * `owned`. Unless that is ALL_OFFSETS, `room` must hold a full tile and spare_bytes_for() it. */
+/* Moves all of `loop`, in tiles as large as `room` allows, up to INDEX_FULL_TILE_ITEMS. A scatter
+ * stores only at the offsets in `owned`. Unless that is ALL_OFFSETS, `room` must hold a full tile
+ * and spare_bytes_for() it. */
 void move_in_tiles(struct indexed_move *move, const struct loop *loop, struct range owned,
                    struct room room) PER_ISA(move_in_tiles);
 

@@ -76,7 +76,8 @@ enum {
      * the widest dtypes. */
     CAST_TILE_BYTES = 4 << 10,
 
-    /* The height of a tile whose source is transposed: enough to fill a vector from each column. */
+    /* The least height of a tile whose source is transposed, if it has that many rows. A
+     * transposition loads 16 bytes from each column, and this gives as much even of bytes. */
     CAST_TRANSPOSED_TILE_ROWS = 16,
 
     /* Contiguous rows of this length repay a call each. Shorter ones are joined in tiles. */
@@ -126,7 +127,8 @@ enum {
 
 /* Software prefetches pay only where the offsets range over more than these sizes. The processor
  * keeps enough loads of single elements, or of runs within a cache line, under way without help,
- * unless they go to main memory. Stores and longer runs gain as soon as they leave the core. */
+ * unless they go to main memory. Stores and longer runs already gain once they outgrow the core's
+ * cache. */
 #define GATHER_PREFETCH_SPAN_BYTES MOVE_SHARED_CACHE_BYTES
 #define GATHER_SHORT_RUN_PREFETCH_SPAN_BYTES (MOVE_SHARED_CACHE_BYTES / 2)
 #define SCATTER_PREFETCH_SPAN_BYTES (2 * MOVE_CORE_CACHE_BYTES)
@@ -147,7 +149,8 @@ enum {
     /* Only the start of a row is prefetched. The processor foresees the rest. */
     MOVE_PREFETCHED_ROW_MOST_BYTES = 512,
 
-    /* A row with fewer elements is mostly loop overhead, so kernels loop along something else. */
+    /* A row with fewer elements is mostly loop overhead, so kernels loop along something else, or
+     * unroll the row. */
     MOVE_SHORT_ROW_ELEMENTS = 8,
 
     /* A strided row of this length repays a call of copy_strided(), which may use shuffles. */

@@ -90,7 +90,8 @@ enum {
     INDEX_STRIDED_COST_MOST_BYTES = CACHE_LINE / 2,
 
     /* Asking which worker owns a row costs about as much as storing a short one within the cache.
-     * So workers divide the target among them only for rows of at least this size. */
+     * So for rows wider than an element can be, workers divide the target among them only from this
+     * size on. */
     SCATTER_OWNED_ROW_LEAST_BYTES = 4 * CACHE_LINE
 };
 

@@ -86,15 +86,15 @@ enum { SORT_TIE_SAMPLE_WORDS = 16 };
  * the line is sorted again in 64-bit words rather than mended. */
 enum { SORT_KEYS_PER_TOLERATED_DESCENT = 32 };
 
-/* Each digit is a stream of stores, and more would not fit the L1 cache. It sizes tables on the
- * stack, and a digit is held in a byte. */
+/* Each value of a digit has its own stream of stores, and more streams would crowd the L1 cache. It
+ * sizes tables on the stack, and a digit is held in a byte. */
 enum { COUNTING_SORT_MOST_DIGIT_BITS = 8 };
 
 /* Shorter lines do not repay the table. Quicksort keeps up for longer with 64-byte vectors. The
  * first decides which lines get scratch for a table, so the second must not be less. */
 enum { COUNTING_SORT_FEWEST_KEYS = 512, COUNTING_SORT_FEWEST_KEYS_WITH_WIDE_VECTORS = 32768 };
 
-/* Each thread adds a table to sum, and divides every digit's stream of stores once more. */
+/* Each thread adds a table to sum, and makes the streams of stores more and shorter. */
 enum { COUNTING_SORT_MOST_THREADS = 8 };
 
 /* How far ahead each stream of stores prefetches. */
@@ -248,7 +248,7 @@ enum { TOPK_BLOCK_FEWEST_VECTORS = 4 };
  * scratch bounds in docs/operators.md depend on it. */
 #define TOPK_MINIMUM_COST_RATIO 2.0
 
-/* If balancing those costs gives smaller blocks than this, the second read covers most of the line
+/* If balancing those costs gives smaller blocks than this, the second read covers much of the line
  * anyway, and blocks are made as large as they may be. */
 enum { TOPK_BALANCED_BLOCK_FEWEST_VECTORS = 8 };
 

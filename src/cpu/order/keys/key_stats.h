@@ -1,5 +1,5 @@
-/* What one read of a line tells about its keys: their range, how few bits tell them apart, and
- * whether they are in order already. Sort and unique choose their algorithms by it. */
+/* Facts about the keys of a line: their range, how few bits tell them apart, and whether they are
+ * in order already. Sort and unique choose their algorithms by them. */
 #ifndef OPSIFT_CPU_ORDER_KEYS_KEY_STATS_H
 #define OPSIFT_CPU_ORDER_KEYS_KEY_STATS_H
 
@@ -13,7 +13,8 @@ struct key_stats {
     int shift, bits;
 };
 
-/* `varying` has the bits in which some two keys differ. */
+/* The lowest set bit of `varying` is the lowest in which any two keys differ. Its other bits do not
+ * matter. */
 INLINE struct key_stats key_stats_of(struct key_range range, unsigned_key varying) {
     const int shift = varying ? __builtin_ctzll(varying) : 0;
     const unsigned_key span = (unsigned_key)((unsigned_key)range.high - (unsigned_key)range.low);

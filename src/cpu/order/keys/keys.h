@@ -1,5 +1,6 @@
 /* Keys: signed integers that order as the elements do, so that one algorithm serves every dtype of
- * a width, in both directions. Everything in cpu/order/ is compiled once for each KEY_BITS.
+ * a width, in both directions. Everything in cpu/order/ is compiled once for each KEY_BITS, though
+ * quicksort/ only for 32 and 64.
  *
  * A float's key is its magnitude, negated if the float is negative. For float16:
  *

@@ -13,44 +13,46 @@
  * Every loop here unrolls. */
 #include "cpu/order/quicksort/bitonic.h"
 
-/* Maps bits of a column's number in the picture above to bits of a lane's number. With fewer
- * vectors than lanes, transpose() moves only the low bits of the lane's number. The bits are then
- * rotated, so that those which it leaves alone are already in place. */
-INLINE int lane_bits(int bits, int count) {
-    return count >= LANES ? bits : (bits * count) % LANES | (bits * count) / LANES;
+/* The lane that holds a column of the picture above. It only permutes bits, so it also maps the XOR
+ * of two columns to that of their lanes. With fewer vectors than lanes, transpose() moves keys only
+ * within groups of `vectors` lanes, so the column's number is rotated to put each key in its final
+ * group from the start. Two vectors of four lanes hold [0 4 2 6] and [1 5 3 7]. */
+INLINE int lane_of_column(int column, int vectors) {
+    return vectors >= LANES ? column : (column * vectors) % LANES | (column * vectors) / LANES;
 }
 
-/* Merges the sorted runs of `lanes` / 2 lanes in pairs. */
-INLINE void merge_lanes(vec *v, int count, int lanes) {
-    const int mirror = lane_bits(lanes - 1, count), upper = lane_bits(lanes / 2, count);
+/* Merges sorted runs in pairs, into runs of `columns` whole columns. */
+INLINE void merge_columns(vec *v, int vectors, int columns) {
+    const int mirror = lane_of_column(columns - 1, vectors),
+              upper = lane_of_column(columns / 2, vectors);
     UNROLLED
-    for (int i = 0; i < (count + 1) / 2; i++) {
-        vec low = v[i], high = vec_swap(v[count - 1 - i], mirror, KEY_BYTES);
+    for (int i = 0; i < (vectors + 1) / 2; i++) {
+        vec low = v[i], high = vec_swap(v[vectors - 1 - i], mirror, KEY_BYTES);
         compare_exchange(&low, &high);
-        v[count - 1 - i] = vec_swap(vec_blend(high, low, upper, KEY_BYTES), mirror, KEY_BYTES);
+        v[vectors - 1 - i] = vec_swap(vec_blend(high, low, upper, KEY_BYTES), mirror, KEY_BYTES);
         v[i] = vec_blend(low, high, upper, KEY_BYTES);
     }
     UNROLLED
     for (int step = LANES / 4; step > 0; step /= 2) {
-        const int bit = lane_bits(step, count);
+        const int bit = lane_of_column(step, vectors);
         UNROLLED
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < vectors; i++) {
             vec low = v[i], high = vec_swap(v[i], bit, KEY_BYTES);
             compare_exchange(&low, &high);
-            if (step <= lanes / 4)
+            if (step <= columns / 4)
                 v[i] = vec_blend(low, high, bit, KEY_BYTES);
         }
     }
-    merge_across_vectors(v, count, count / 2);
+    merge_across_vectors(v, vectors, vectors / 2);
 }
 
 /* Swaps bit b of each key's vector number with bit b of its lane number, for every b that both
  * have. */
-INLINE void transpose(vec *v, int count) {
+INLINE void transpose(vec *v, int vectors) {
     UNROLLED
-    for (int bit = 1; bit < (count < LANES ? count : LANES); bit *= 2) {
+    for (int bit = 1; bit < (vectors < LANES ? vectors : LANES); bit *= 2) {
         UNROLLED
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < vectors; i++) {
             if (i & bit)
                 continue;
             const vec a = v[i], b = v[i + bit];
@@ -63,11 +65,11 @@ INLINE void transpose(vec *v, int count) {
 /* Vector `i` of the keys, with KEY_MAX in place of those past the end. The order of the lanes does
  * not matter yet, so a partial vector is loaded as the last whole one, and the lanes that repeat
  * earlier keys are replaced. */
-INLINE vec load_padded(const key *keys, int64_t length, int64_t i, int count) {
-    if (i < count / 2)
+INLINE vec load_padded(const key *keys, int64_t length, int64_t i, int vectors) {
+    if (i < vectors / 2)
         return vec_load(keys + i * LANES);
     const vec lane = vec_iota(KEY_BYTES), filler = splat(KEY_MAX);
-    if (count == 1)
+    if (vectors == 1)
         return vec_select(vec_less(lane, splat(length), KEY_BYTES),
                           vec_load_part(keys, length * KEY_BYTES), filler, KEY_BYTES);
     const int64_t start = min64(i * LANES, length - LANES);
@@ -75,29 +77,32 @@ INLINE vec load_padded(const key *keys, int64_t length, int64_t i, int count) {
                       vec_load(keys + start), KEY_BYTES);
 }
 
-/* More than half of the `count` vectors hold keys. */
-INLINE void sort_vectors(key *keys, int64_t length, int count) {
+/* Sorts `length` keys in a power of two of vectors. The first half of those must be full, since
+ * they are loaded and stored whole. */
+INLINE void sort_vectors(key *keys, int64_t length, int vectors) {
     vec v[NETWORK_VECTORS], rest[NETWORK_VECTORS / 2];
     UNROLLED
-    for (int i = 0; i < count; i++)
-        v[i] = load_padded(keys, length, i, count);
-    sort_lanes_in_registers(v, count);
+    for (int i = 0; i < vectors; i++)
+        v[i] = load_padded(keys, length, i, vectors);
+    sort_lanes_in_registers(v, vectors);
     UNROLLED
-    for (int lanes = 2; lanes <= LANES; lanes *= 2)
-        merge_lanes(v, count, lanes);
-    transpose(v, count);
+    for (int columns = 2; columns <= LANES; columns *= 2)
+        merge_columns(v, vectors, columns);
+    transpose(v, vectors);
     UNROLLED
-    for (int i = 0; i < count; i++) {
-        const int64_t place = count > LANES ? i / LANES + i % LANES * (count / LANES) : i;
-        if (place < count / 2)
+    for (int i = 0; i < vectors; i++) {
+        /* With more vectors than lanes, transpose() works on square blocks, and leaves a part of
+         * each column in each block. */
+        const int64_t place = vectors > LANES ? i / LANES + i % LANES * (vectors / LANES) : i;
+        if (place < vectors / 2)
             vec_store(keys + place * LANES, v[i]);
         else if (HAS_PARTIAL_ACCESS)
             vec_store_part(keys + min64(place * LANES, length), v[i],
                            clamp64(length - place * LANES, 0, LANES) * KEY_BYTES);
         else
-            rest[place - count / 2] = v[i];
+            rest[place - vectors / 2] = v[i];
     }
-    const int64_t stored = (int64_t)(count / 2) * LANES;
+    const int64_t stored = (int64_t)(vectors / 2) * LANES;
     if (!HAS_PARTIAL_ACCESS)
         copy_run((char *)(keys + stored), (const char *)rest, (length - stored) * KEY_BYTES);
 }

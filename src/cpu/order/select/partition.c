@@ -6,15 +6,17 @@
 #include "cpu/order/keys/key_filter.h"
 #include "cpu/order/keys/lossless_keys.h"
 
+/* For each lane: the keys below the bracket, above its low end, above its high end, and equal to
+ * KEY_MAX. The counts at the two ends follow by subtraction. */
 struct lane_counts {
-    vec below, above_low, above, nans;
+    vec below, above_low, above_high, nans;
 };
 
 INLINE key *classify_vector(struct lane_counts *counters, key *kept, vec keys, vec low, vec high) {
     const vmask above_low = vec_less(low, keys, KEY_BYTES);
     counters->below = count_less(counters->below, keys, low);
     counters->above_low = vec_count_up(counters->above_low, above_low, KEY_BYTES);
-    counters->above = count_less(counters->above, high, keys);
+    counters->above_high = count_less(counters->above_high, high, keys);
     counters->nans = count_equal(counters->nans, keys, splat(KEY_MAX));
     const uint64_t inside = mask_bits(above_low, KEY_BYTES) & bits_less(keys, high);
     return kept + vec_store_bits(kept, keys, inside, KEY_BYTES);
@@ -37,7 +39,7 @@ static int64_t classify(struct worker_partition *part, struct block_tally *tally
     }
     /* Lanes past the end are padded with the low key. That disturbs no zone, since AT_LOW is worked
      * out as what remains of `count`. */
-    const int64_t spare_lanes = i < count ? i + LANES - count : 0;
+    const int64_t padded_lanes = i < count ? i + LANES - count : 0;
     if (i < count)
         kept = classify_vector(&counters, kept,
                                load_keys_padded(codec, elements + i * KEY_BYTES, count - i, low),
@@ -46,12 +48,14 @@ static int64_t classify(struct worker_partition *part, struct block_tally *tally
                   above_low = sum_of_lanes(counters.above_low);
     tally->counts[AT_LOW] = (uint16_t)(count - below - above_low);
     tally->counts[INSIDE] = (uint16_t)(kept - first);
-    tally->counts[AT_HIGH] = (uint16_t)(above_low - (kept - first) - sum_of_lanes(counters.above));
+    tally->counts[AT_HIGH] =
+        (uint16_t)(above_low - (kept - first) - sum_of_lanes(counters.above_high));
     for (int zone = 0; zone < ZONES; zone++)
         part->counts[zone] += tally->counts[zone];
     part->pending_count += kept - first;
     part->below += below;
-    return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? spare_lanes : 0);
+    /* Padding with a low key of KEY_MAX was counted among the NaNs. */
+    return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? padded_lanes : 0);
 }
 
 OWN_FRAME void partition_block(const struct partition_pass *pass, struct worker_partition *part,

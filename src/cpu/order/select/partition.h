@@ -1,6 +1,7 @@
 /* Partitions long lines around two pivots, called a bracket, in one read and without moving them.
- * Only the keys strictly inside the bracket are kept, and the others are counted. Keys equal to a
- * bracket's ends are only counted too, so ties cannot flood the buffer. With the bracket [3, 7]:
+ * Only the keys strictly inside the bracket are kept. Those below it are counted, and those above
+ * it are what remains. Keys equal to a bracket's ends are only counted, so ties cannot flood the
+ * buffer. With the bracket [3, 7]:
  *
  *     keys   5 1 7 9 3 4 3      below 1, at low 2, inside 2, at high 1      kept   5 4
  *
@@ -45,7 +46,7 @@ struct partition_pass {
     const struct line_group *group;
     struct codec codec;
     bool counts_nans;
-    bool stops_at_nan; /* once every line has one; only `nans` and its block are then valid */
+    bool stops_at_nan; /* once every line has one, which may leave the counts incomplete */
     struct partition *partitions;
     int64_t partition_count;
     int64_t capacity; /* of each `kept` */

@@ -33,12 +33,12 @@ static void select_in_line(struct floyd_rivest *state, const struct answers *ans
     }
 }
 
-static void select_share(void *argument, int worker) {
+static void select_share(void *argument, int team) {
     const struct long_selection *const selection = argument;
-    struct floyd_rivest *const state = &selection->states[worker];
+    struct floyd_rivest *const state = &selection->states[team];
     struct line_group_walk groups;
     start_line_groups(&groups, selection->lines,
-                      share_of(selection->lines->starts.count, worker, selection->team_count),
+                      share_of(selection->lines->starts.count, team, selection->team_count),
                       selection->group_size);
     while (next_line_group(&groups)) {
         if (answer_with_leading_nans(&groups.group, state->rule))

@@ -1,6 +1,6 @@
-/* Selection in short lines, one in each lane (see line_tiles.h). A sorting network sorts the two
- * halves of each line, and the key of any rank follows from those runs with no merge. A count over
- * the unsorted keys then finds its position.
+/* Selection in short lines, one in each lane (see line_tiles.h). A sorting network sorts each line
+ * as two runs, the first a power of two long, and the key of any rank follows from them with no
+ * merge. A count over the unsorted keys then finds its position.
  *
  * The first r + 1 keys in order are a prefix of one run and a prefix of the other. Of all such
  * pairs of prefixes, theirs has the least maximum. For rank 1 in the runs [2 7] and [4 5]:

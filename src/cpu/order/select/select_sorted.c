@@ -1,5 +1,6 @@
-/* Selection of many ranks from each line, by sorting its elements and reading the answers off. Only
- * quantiles ask for that, and they need no positions. */
+/* Selection of many ranks from each line, by sorting its elements and reading the answers off. One
+ * sort is then quicker than a selection for each rank. Only quantiles ask for so many, and they
+ * need no positions. NaNs sort last, where they are counted. */
 #include "cpu/order/select/select.h"
 #include "cpu/order/sort/sort.h"
 
@@ -25,16 +26,18 @@ static void select_share(void *argument, int team) {
                       selection->staging.group_size);
     while (next_line_group(&groups)) {
         struct answers answers = answers_of(&groups.group, selection->rule);
+        /* Every line is read from the sorted buffer, in which a rank is a position. */
         answers.input = (struct plane){(char *)sorted, 0, KEY_BYTES, answers.input.dtype};
         const struct plane rows = staged_lines(&selection->staging, team, &groups.group);
         for (int64_t line = 0; line < groups.group.count; line++) {
             sort_elements(&setup, plane_at(rows, line, 0).data, length, sorted);
-            int64_t numbers = length;
-            while (numbers > 0 && key_of(setup.codec, (char *)&sorted[numbers - 1]) == KEY_MAX)
-                numbers--;
+            int64_t nans_begin = length;
+            while (nans_begin > 0 &&
+                   key_of(setup.codec, (char *)&sorted[nans_begin - 1]) == KEY_MAX)
+                nans_begin--;
             for (int64_t answer = 0; answer < selection->rule->count; answer++) {
                 const struct ranks ranks =
-                    wanted_ranks(selection->rule, answer, length, length - numbers);
+                    wanted_ranks(selection->rule, answer, length, length - nans_begin);
                 store_answer(&answers, line, answer, ranks.low, ranks.high, ranks.weight);
             }
         }

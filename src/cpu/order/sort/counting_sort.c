@@ -1,10 +1,11 @@
-/* Counting sort, for a line whose digits fit in a byte. One pass counts each digit, a
- * prefix sum of the counts tells where each digit's places begin, and a second pass scatters the
- * positions there in input order, which makes it stable.
+/* Counting sort, for a line whose digits (see key_stats.h) fit in a byte. One pass counts each
+ * digit, a prefix sum of the counts tells where each digit's places begin, and a second pass
+ * scatters the positions and the elements there in input order, which makes it stable.
  *
  *     digits   2 0 2 1      counts   1 1 2      first places   0 1 2      order   1 3 0 2
  *
- * Each thread counts its own share of the line, and gets its own places within each digit's. */
+ * Each thread counts its own share of the line, and the places of each digit are divided among the
+ * threads in the order of their shares. */
 #include "cpu/order/sort/sort.h"
 
 enum { DIGITS = 1 << COUNTING_SORT_MOST_DIGIT_BITS };
@@ -100,6 +101,8 @@ bool try_counting_sort(const struct sort_setup *setup, struct key_stats stats, c
         }
     }
     run_workers(setup->call, sort.workers, scatter_share, &sort);
+    /* Every range of places is now used up exactly, unless another thread changed an element
+     * between the two passes. */
     int64_t unfilled = 0;
     for (int worker = 0; worker < sort.workers; worker++)
         for (int digit = 0; digit < DIGITS; digit++)

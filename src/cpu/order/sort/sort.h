@@ -26,9 +26,9 @@ INLINE int64_t sort_scratch_bytes(int64_t length) {
 void stable_sort(const struct sort_setup *setup, const char *elements, int64_t count, char *values,
                  int64_t *order) PER_KEY(stable_sort);
 
-/* The same by counting sort, which stable_sort() tries first. It returns false if the line is short
- * or its keys have too wide a range. It also does if another thread changed the elements meanwhile,
- * which could leave places in `order` without a position. */
+/* The same by counting sort, which stable_sort() tries before it packs words. It returns false if
+ * the line is short or its keys have too wide a range. It also does if another thread changed the
+ * elements meanwhile, which could leave places in `order` without a position. */
 bool try_counting_sort(const struct sort_setup *setup, struct key_stats stats, const char *elements,
                        int64_t count, char *values, int64_t *order) PER_KEY(try_counting_sort);
 

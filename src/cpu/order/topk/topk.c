@@ -8,8 +8,9 @@
  *     blocks   [7 2 9]   [8 6 9]   [3 5 1]
  *     minima    2         6         1          threshold 2, so the middle block is skipped
  *
- * That involves no sample and no branch on the data, so sorted input is as quick as any. For a
- * large k, a selection finds the exact threshold. */
+ * Taking the minima involves no sample and no branch on the data, so sorted input is as quick as
+ * any. For a large k, a selection finds the exact threshold. A short line is simply sorted
+ * whole. */
 #include "cpu/order/topk/topk.h"
 
 #include "cpu/order/keys/lossless_keys.h"
@@ -44,7 +45,7 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
     const int64_t length = lines->length, k = sorting->k;
     const int64_t block_vectors = vectors_per_block(length, k);
     const struct codec codec = codec_for(lines->starts.dtypes[LINES_INPUT], sorting->descending);
-    const bool is_sampled = block_vectors == 1 && length >= SELECT_LONG_FROM_ELEMENTS;
+    const bool uses_floyd_rivest = block_vectors == 1 && length >= SELECT_LONG_FROM_ELEMENTS;
     const int64_t block = block_vectors * LANES;
     const bool sorts_all = !sorting->in_input_order &&
                            length <= (block_vectors == 1 ? TOPK_SORT_BEATS_SELECTION_ELEMENTS
@@ -55,23 +56,24 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
                              : block_vectors == 1 ? k
                                                   : min64((k + LANES) * block_vectors, length);
     const int64_t key_room =
-        is_sampled ? 0 : padded_length(max64(ceil_div(length, block) * LANES, capacity));
+        uses_floyd_rivest ? 0 : padded_length(max64(ceil_div(length, block) * LANES, capacity));
     const int64_t candidate_room =
         sorting->in_input_order && block_vectors == 1 ? 0 : padded_length(capacity);
 
     struct topk_plan *const plans = call_scratch(call, teams.count, sizeof *plans);
-    const struct lines *const line = is_sampled ? make_line(call, lines) : NULL;
+    const struct lines *const line = uses_floyd_rivest ? make_line(call, lines) : NULL;
     struct rank_rule *const rule = call_scratch(call, 1, sizeof *rule);
     key *const keys = call_scratch(call, teams.count, (2 * key_room + candidate_room) * KEY_BYTES);
     int64_t *const positions = call_scratch(call, 2L * teams.count, candidate_room * 8);
     char *const sort_scratch = call_scratch(call, teams.count, sort_scratch_bytes(candidate_room));
-    if (!plans || (is_sampled && !line) || !rule || !keys || !positions || !sort_scratch)
+    if (!plans || (uses_floyd_rivest && !line) || !rule || !keys || !positions || !sort_scratch)
         return NULL;
     *rule = (struct rank_rule){.nans = NAN_IS_LARGEST, .count = 1, .rank = k - 1};
     struct floyd_rivest *const floyd_rivest =
-        is_sampled ? make_floyd_rivest(call, line, rule, codec, 1, teams.count, teams.workers)
-                   : NULL;
-    if (is_sampled && !floyd_rivest)
+        uses_floyd_rivest
+            ? make_floyd_rivest(call, line, rule, codec, 1, teams.count, teams.workers)
+            : NULL;
+    if (uses_floyd_rivest && !floyd_rivest)
         return NULL;
     for (int64_t team = 0; team < teams.count; team++) {
         key *const own = keys + team * (2 * key_room + candidate_room);
@@ -86,7 +88,7 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
                                .block = block,
                                .keys = own,
                                .spare = own + key_room,
-                               .floyd_rivest = is_sampled ? floyd_rivest + team : NULL,
+                               .floyd_rivest = uses_floyd_rivest ? floyd_rivest + team : NULL,
                                .candidates = {(char *)(own + 2 * key_room),
                                               positions + 2 * team * candidate_room, 0, capacity},
                                .order = positions + (2 * team + 1) * candidate_room};
@@ -127,7 +129,8 @@ static void minima_share(void *argument, int worker) {
     }
 }
 
-/* The threshold that exactly k of the first `count` keys in the plan's buffer pass. */
+/* The threshold that exactly k of the first `count` keys in the plan's buffer pass. Its `ties_end`
+ * is a position in that buffer. */
 static struct threshold threshold_among_keys(const struct topk_plan *plan, const char *elements,
                                              int64_t count) {
     const struct occurrence occurrence = quickselect(plan->keys, count, plan->k - 1, plan->spare);
@@ -135,7 +138,8 @@ static struct threshold threshold_among_keys(const struct topk_plan *plan, const
                               find_occurrence(plan->keys, count, occurrence) + 1};
 }
 
-/* The threshold that exactly k elements pass. */
+/* The threshold that exactly k elements pass. Unless Floyd-Rivest selection finds it, their keys
+ * are left in the plan's buffer, where keep_first_k() reads them. */
 static struct threshold exact_threshold(const struct topk_plan *plan, const char *elements,
                                         int64_t count) {
     const struct codec codec = plan->setup.codec;

@@ -1,4 +1,4 @@
-/* The first k entries of the stable sort of a contiguous line, without sorting the rest. */
+/* The first k entries of the stable sort of a contiguous line. */
 #ifndef OPSIFT_CPU_ORDER_TOPK_TOPK_H
 #define OPSIFT_CPU_ORDER_TOPK_TOPK_H
 
@@ -11,7 +11,7 @@ struct topk_plan {
     struct sort_setup setup;
     const struct lines *line; /* the shape of one contiguous line, for `floyd_rivest` */
     int64_t length, k;
-    bool in_input_order, sorts_all;
+    bool in_input_order, sorts_all; /* the second for a line so short that it is sorted whole */
     int64_t block;     /* the elements for each vector of minima; LANES if none are taken */
     key *keys, *spare; /* for quickselect among the minima, or among all keys */
     struct floyd_rivest *floyd_rivest; /* instead, for a long line with no minima */

@@ -3,9 +3,10 @@
  *
  *     input   7 4 7 5      sorted   4 5 7 7      starts   1 1 1 0
  *
- * The rows at the starts are the values, and the distances between starts are the counts. The
- * number of starts up to a row gives its inverse. unique_consecutive skips the sort, and elements
- * with a small range of keys go to count_table.c instead. */
+ * The rows at the starts are the values, and the distances between starts are the counts. A row's
+ * inverse is the number of its run: one less than the starts up to and including that row.
+ * unique_consecutive skips the sort, and elements with a small range of keys go to count_table.c
+ * instead. */
 #include "cpu/order/unique/unique.h"
 
 #include "cpu/mask/bitmap.h"
