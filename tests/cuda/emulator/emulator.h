@@ -1,6 +1,6 @@
 /* A stand-in for the CUDA driver, which runs the kernels on the CPU. It serves one host thread.
  *
- * It aborts on what a GPU would refuse or get wrong: see docs/cuda.md for the list. */
+ * It aborts on what a GPU would refuse or get wrong: see CONTRIBUTING.md for the list. */
 #ifndef TESTS_EMULATOR_H
 #define TESTS_EMULATOR_H
 
