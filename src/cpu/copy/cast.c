@@ -1,6 +1,7 @@
-/* Casts contiguous elements. They are first widened to a carrier, which is float32, float64 or
- * int64, and then narrowed to the target. The carrier is chosen to lose nothing that the target
- * could hold, so a few dozen loops serve every pair of dtypes. For example:
+/* Casts contiguous elements. Most go first to a carrier, which is float32, float64 or int64, and
+ * from there to the target, so that a few dozen loops serve every pair of dtypes. The carrier may
+ * be narrower than the source: float64 goes to float16 through float32, and so is rounded twice.
+ * Other examples:
  *
  *     int8 -> float32 -> float16
  *     float16 -> float64 -> int16

@@ -15,7 +15,8 @@ static void copy_part_of_loop(struct loop *loop, void *unused, struct room room)
     }
 }
 
-/* A short run that is contiguous on both sides moves as one wider element. */
+/* If the inner dimension is contiguous on both sides and is 2, 4, 8 or 16 bytes in all, it becomes
+ * one wider element. For example, the four bytes of an RGBA pixel move as one uint32. */
 static void merge_short_runs(struct loop *loop) {
     static const opsift_dtype dtypes[MAX_WIDTH + 1] = {
         [2] = OPSIFT_UINT16, [4] = OPSIFT_UINT32, [8] = OPSIFT_UINT64, [16] = OPSIFT_COMPLEX128};
@@ -33,6 +34,8 @@ struct copy_plan {
     int64_t position_bytes; /* the cost of one position, as for run_on_parts() */
 };
 
+/* As copy_part_of_loop(), but if the planes are small, a long outer dimension first becomes the
+ * second, so that there are fewer and larger ones. */
 static void copy_in_large_planes(struct loop *loop, void *unused, struct room room) {
     run_in_large_planes(loop, copy_part_of_loop, unused, room);
 }
@@ -85,6 +88,8 @@ static void copy_share_of_batch(void *argument, int worker) {
     }
 }
 
+/* The copies have one layout, so they share one plan. Either each worker takes whole copies, or all
+ * workers split each copy in turn, whichever form_teams() expects to be quicker. */
 opsift_status cpu_copy_each(struct call *call, struct copies *copies) {
     struct loop *const loop = &copies->loop;
     const struct copy_plan plan = plan_copy(loop, copies->count);

@@ -3,7 +3,7 @@
  *     both contiguous along rows         copy_rows()
  *     one value for each row             fill_rows()
  *     contiguous in opposite directions  transpose_plane()
- *     any other strides                  copy_strided()
+ *     any other strides                  copy_strided(), by columns if the rows are short
  *     different dtypes                   cast_run(), on tiles that the above make contiguous */
 #include "cpu/copy/plane.h"
 
@@ -33,6 +33,8 @@ INLINE void fill_rows(struct plane to, struct plane from, int64_t rows, int64_t 
                  vec_repeat(from.data + row * from.row_stride, width), cols * width);
 }
 
+/* For many short rows, where a loop along each would be mostly overhead. The inner loop runs down
+ * the columns instead, in bands of rows that stay cached until their last column. */
 static void copy_by_columns(struct plane to, struct plane from, int64_t rows, int64_t cols,
                             int width) {
     for (int64_t row = 0; row < rows; row += COPY_BY_COLUMNS_ROWS) {
@@ -66,9 +68,9 @@ static bool is_dense(struct plane plane, int64_t rows, int64_t cols) {
     return plane.col_stride == width && (rows == 1 || plane.row_stride == cols * width);
 }
 
-/* Only contiguous elements can be cast. So a source with gaps is first copied to the start of
- * `tile`, and for a target with gaps the cast writes to the end of `tile`, which is then copied
- * out. Those copies and the cast take turns to use `buffer`. */
+/* cast_run() takes one contiguous run. So a source that is not dense is first copied to the start
+ * of `tile`, and for a target that is not dense the cast writes to the end of `tile`, which is then
+ * copied out. Those copies and the cast take turns to use `buffer`. */
 static void cast_tile(int64_t *buffer, struct plane to, struct plane from, int64_t rows,
                       int64_t cols) {
     _Alignas(CACHE_LINE) char tile[CAST_TILE_BYTES];

@@ -37,13 +37,14 @@ void copy_strided(const struct plane *to, const struct plane *from, int64_t rows
     }
 }
 
-/* For rows of `end` to twice `end` bytes. Each takes two moves of that constant size. */
+/* For rows of once to twice `end_bytes`. Each is copied as its first and its last `end_bytes`, two
+ * moves of a constant size that may overlap. */
 INLINE void copy_short_rows(struct plane to, struct plane from, int64_t rows, int64_t bytes,
-                            int64_t end) {
+                            int64_t end_bytes) {
 #pragma GCC unroll 2
     for (int64_t row = 0; row < rows; row++)
         copy_both_ends(to.data + row * to.row_stride, from.data + row * from.row_stride, bytes,
-                       end);
+                       end_bytes);
 }
 
 /* The processor prefetches neither far across a gap nor ahead of a short run. */

@@ -1,8 +1,9 @@
 /* Gathers and scatters through index tensors: the choice of a kernel, and the division among
  * threads.
  *
- * A plane goes to by_index.c if each element has one int64 index, to an ordinary copy if one
- * index serves all of it, and otherwise to tiles.c.
+ * As a rule, a plane goes to by_index.c if each element has one int64 index, to an ordinary copy if
+ * one index serves all of it, and otherwise to tiles.c. Rows that all repeat the same offsets also
+ * go to tiles.c, which lists those just once.
  *
  * A gather can be divided anywhere. In a scatter the last store to an element must win, so it is
  * divided in the first of these ways that applies. The second and third are used only if the target

@@ -19,23 +19,25 @@ static void add_offsets(char *restrict coordinates, const uint16_t *restrict off
         store_integer(coordinates + i * 8, start + offsets[i], 8);
 }
 
-/* Fills rows of the output from `first_row` on, for positions at `offsets` from `start`. */
+/* Fills `count` rows of the output from `first_row` on, with the coordinates of the flat positions
+ * start + offsets[i]. Each dimension takes the remainder by its size as the coordinate, and leaves
+ * the quotient in `start` and `offsets` for the next. So `offsets` is overwritten. */
 static void store_rows(const struct coordinate_writer *writer, int64_t first_row, int64_t start,
                        uint16_t *offsets, int64_t count) {
     _Alignas(CACHE_LINE) int64_t buffer[MASK_COORDINATE_BATCH_POSITIONS];
     const struct plane staged = dense_plane(buffer, count, OPSIFT_INT64);
-    const bool is_direct = writer->out.row_stride == sizeof *buffer;
+    const bool columns_are_contiguous = writer->out.row_stride == sizeof *buffer;
     for (int dim = writer->mask->ndim - 1; dim >= 0; dim--) {
         const int64_t size = writer->mask->shape[dim];
         const struct plane column = plane_transposed(plane_at(writer->out, first_row, dim));
-        char *const coordinates = is_direct ? column.data : staged.data;
+        char *const coordinates = columns_are_contiguous ? column.data : staged.data;
         if (dim == 0) {
             add_offsets(coordinates, offsets, count, start);
         } else {
             split_positions(coordinates, offsets, count, start % size, size);
             start /= size;
         }
-        if (!is_direct)
+        if (!columns_are_contiguous)
             copy_strided(&column, &staged, 1, count, sizeof *buffer);
     }
 }

@@ -1,7 +1,8 @@
-/* Chooses the algorithm for sort and top-k, and divides the lines among threads. Short lines go to
- * an insertion sort. Others go one at a time to stable_sort(), or to topk_of_line() if only some
- * entries are wanted. Those two take contiguous memory, so strided inputs and outputs are staged in
- * scratch. */
+/* Chooses the algorithm for sort and top-k, and divides the lines among threads. An insertion sort
+ * takes many lines at once, if they and k are small enough for that to be quicker. Otherwise lines
+ * go one at a time to stable_sort(), or to topk_of_line() if only some entries are wanted or they
+ * are wanted in input order. Those two need contiguous lines and aligned indices, so any others are
+ * staged in scratch. */
 #include "cpu/order/sort_lines.h"
 
 #include "cpu/order/sort/insertion_sort.h"
@@ -24,6 +25,7 @@ struct line_sort {
     char *sort_scratch;
 };
 
+/* Where a team writes the group's values or indices: its staging room, or else the output. */
 static struct plane output_lines(const struct line_sort *sort, const struct output_staging *staging,
                                  int team, const struct line_group *group, int operand) {
     const struct plane given = group_plane(group, operand);

@@ -77,7 +77,8 @@ enum {
     CAST_TILE_BYTES = 4 << 10,
 
     /* The least height of a tile whose source is transposed, if it has that many rows. A
-     * transposition loads 16 bytes from each column, and this gives as much even of bytes. */
+     * transposition loads 16 bytes from each column, and 16 rows give that even for 1-byte
+     * elements. */
     CAST_TRANSPOSED_TILE_ROWS = 16,
 
     /* Contiguous rows of this length repay a call each. Shorter ones are joined in tiles. */
@@ -99,7 +100,8 @@ enum {
     TRANSPOSE_STAGING_STACK_BYTES = 8 << 10,
     TRANSPOSE_STAGING_MOST_BYTES = 16 << 10,
 
-    /* The height of a staged block, which makes each column whole cache lines even of bytes. */
+    /* The height of a staged block. It makes each column a whole number of cache lines, even for
+     * 1-byte elements. */
     TRANSPOSE_STAGED_ROWS = 64,
 
     /* Up to this many columns are not staged: a set of the cache holds about as many lines. */

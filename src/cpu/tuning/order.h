@@ -103,8 +103,7 @@ enum { COUNTING_SORT_PREFETCH_POSITIONS = 16 };
 /* So few rows are sorted by insertion, which is quadratic but packs no words. */
 enum { ROW_SORT_INSERTION_MOST_ROWS = 6 };
 
-/* ---- Insertion sort of short lines. A step compares one vector of keys with one of entries ----
- */
+/* ---- Insertion sort of short lines. A step compares one vector of keys with one entry ---- */
 
 /* The largest k. At most INSERTION_TILE_ELEMENTS, since the values reuse the tile, and at most
  * OPSIFT_TOPK_ALWAYS_SORTED. */
@@ -233,7 +232,8 @@ enum { SIEVE_ELEMENTS_PER_KEPT_KEY = 16 };
  * share. */
 enum { NAN_PROBE_DIVISOR = 16, NAN_PROBE_FEWEST_ELEMENTS = 32, NAN_PROBE_MOST_ELEMENTS = 65536 };
 
-/* Each stretch of the probe is this many times the last: fewer stretches, or less read in vain. */
+/* The probe reads a line in stretches, each this many times as long as the last. A larger factor
+ * makes fewer stretches, and a smaller one copies less in vain beyond the first NaN. */
 enum { NAN_PROBE_GROWTH_FACTOR = 4 };
 
 /* This many vectors share one test and branch, and are read again if they hold a NaN. */

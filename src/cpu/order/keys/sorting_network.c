@@ -1,8 +1,10 @@
-/* Bitonic sorting networks of any size. Runs of NETWORK_VECTORS are sorted in registers, and then
- * merged in pairs. */
+/* Bitonic sorting networks for any power of two of vectors. Runs of NETWORK_VECTORS are sorted in
+ * registers, and then merged in pairs. */
 #include "cpu/order/keys/sorting_network.h"
 
-INLINE void run_in_registers(vec *to, const vec *from, int count, bool only_merges) {
+/* Loads `count` vectors into registers, sorts each lane, and stores them. `only_merges` applies
+ * just the last steps of a merge, at distances from count / 2 down to 1. */
+INLINE void apply_network(vec *to, const vec *from, int count, bool only_merges) {
     vec v[NETWORK_VECTORS];
     UNROLLED
     for (int i = 0; i < count; i++)
@@ -16,7 +18,8 @@ INLINE void run_in_registers(vec *to, const vec *from, int count, bool only_merg
         to[i] = v[i];
 }
 
-/* Both halves are sorted. Only the steps too wide for the registers go through memory. */
+/* Merges the two sorted halves of `v`. Steps at a distance of NETWORK_VECTORS or more go through
+ * memory, and the rest are done in registers. */
 static void merge_halves(vec *v, int64_t count) {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count / 2; i++)
@@ -27,19 +30,19 @@ static void merge_halves(vec *v, int64_t count) {
             for (int64_t i = 0; i < step; i++)
                 compare_exchange(&run[i], &run[i + step]);
     for (vec *run = v; run < v + count; run += NETWORK_VECTORS)
-        run_in_registers(run, run, NETWORK_VECTORS, true);
+        apply_network(run, run, NETWORK_VECTORS, true);
 }
 
 void sort_lanes(vec *sorted, const vec *keys, int64_t count) {
     switch (count) {
-    case 1: run_in_registers(sorted, keys, 1, false); return;
-    case 2: run_in_registers(sorted, keys, 2, false); return;
-    case 4: run_in_registers(sorted, keys, 4, false); return;
-    case 8: run_in_registers(sorted, keys, 8, false); return;
+    case 1: apply_network(sorted, keys, 1, false); return;
+    case 2: apply_network(sorted, keys, 2, false); return;
+    case 4: apply_network(sorted, keys, 4, false); return;
+    case 8: apply_network(sorted, keys, 8, false); return;
     default: break;
     }
     for (int64_t i = 0; i < count; i += NETWORK_VECTORS)
-        run_in_registers(sorted + i, keys + i, NETWORK_VECTORS, false);
+        apply_network(sorted + i, keys + i, NETWORK_VECTORS, false);
     for (int64_t run = 2L * NETWORK_VECTORS; run <= count; run *= 2)
         for (int64_t i = 0; i < count; i += run)
             merge_halves(sorted + i, run);

@@ -21,7 +21,9 @@ INLINE int lane_of_column(int column, int vectors) {
     return vectors >= LANES ? column : (column * vectors) % LANES | (column * vectors) / LANES;
 }
 
-/* Merges sorted runs in pairs, into runs of `columns` whole columns. */
+/* Merges sorted runs in pairs, into runs of `columns` whole columns. Each key is compared with its
+ * mirror image in the other run, then with keys in other lanes at halving distances, and last with
+ * those in other vectors of its own lane. */
 INLINE void merge_columns(vec *v, int vectors, int columns) {
     const int mirror = lane_of_column(columns - 1, vectors),
               upper = lane_of_column(columns / 2, vectors);

@@ -49,7 +49,8 @@ INLINE void partition_next(struct partition_cursors *cursors, key **unread_left,
         partition_vector(cursors, v[i], ALL_LANES, LANES);
 }
 
-/* Moves the keys up to `pivot` to the front, and returns their number. */
+/* Moves the keys that are at most `pivot` to the front, and returns their number. There must be at
+ * least two batches of keys. */
 static int64_t partition_keys(key *keys, int64_t count, key pivot) {
     struct partition_cursors cursors = {keys, keys + count, splat(pivot)};
     /* Setting a batch aside at each end opens the gaps. */

@@ -9,9 +9,10 @@
 #include "cpu/order/select/answers.h"
 #include "cpu/order/select/quickselect.h"
 
-/* The number of sampled keys below the wanted one is binomial, with the mean `centre`. This is so
- * many of its standard deviations, and as many ranks more for the ends, where the deviation
- * vanishes. */
+/* How many ranks of the sample to leave on each side of `centre`. The number of sampled keys below
+ * the wanted one is binomial, with the mean `centre`. The margin is `deviations` standard
+ * deviations of that number, plus `deviations` ranks for the ends of the sample, where the standard
+ * deviation vanishes. */
 static int64_t margin_for(int64_t centre, int64_t sample_size, int deviations) {
     const double variance = (double)centre * (double)(sample_size - centre) / (double)sample_size;
     return (int64_t)(deviations * __builtin_sqrt(variance)) + deviations;

@@ -4,8 +4,8 @@
  *
  *     [5]   [3 5]   [3 5]   [1 3]
  *
- * An element passes every entry, with no branch on the data. Only a strictly smaller key displaces
- * an entry, which keeps ties in input order. */
+ * Each element is compared with every entry, so there is no branch on the data. Only a strictly
+ * smaller key displaces an entry, which keeps ties in input order. */
 #include "cpu/order/sort/insertion_sort.h"
 
 #include "cpu/order/keys/line_tiles.h"
@@ -30,7 +30,7 @@ struct insertion_sort {
     const struct lines *lines;
     const struct sorting *sorting;
     struct codec codec;
-    int64_t pitch;
+    int64_t pitch; /* the vectors of lines side by side in a tile */
     struct workspace workspace;
 };
 
@@ -46,7 +46,7 @@ static struct room_layout lay_out_room(const struct insertion_sort *sort) {
     return (struct room_layout){indices, keys, keys + entries, keys + 2 * entries};
 }
 
-/* A step is the comparison of an element with an entry. */
+/* The cost of one vector of lines, in steps. A step compares an element with an entry. */
 static int64_t insertion_steps(const struct lines *lines, int64_t k) {
     const int64_t load = lines_are_contiguous(lines) ? INSERTION_CONTIGUOUS_LOAD_STEPS
                                                      : INSERTION_STRIDED_LOAD_STEPS;
@@ -54,7 +54,7 @@ static int64_t insertion_steps(const struct lines *lines, int64_t k) {
 }
 
 bool suits_insertion_sort(const struct lines *lines, const struct sorting *sorting) {
-    /* What the other algorithms would cost for each line. */
+    /* What the other algorithms would cost for each line, in steps. */
     const int64_t reading = lines->length * KEY_BYTES /
                             (lines_are_contiguous(lines) ? SORT_CONTIGUOUS_BYTES_PER_STEP
                                                          : SORT_STRIDED_BYTES_PER_STEP);
@@ -72,7 +72,7 @@ struct insertion {
     vec original, key, position;
 };
 
-INLINE void pass_entry(struct insertion *insertion, vec *entry, vec *position) {
+INLINE void displace_if_smaller(struct insertion *insertion, vec *entry, vec *position) {
     const vmask displaces = vec_less(insertion->original, *entry, KEY_BYTES);
     const vec old_entry = *entry, old_position = *position;
     if (KEY_BITS == 64) {
@@ -86,7 +86,9 @@ INLINE void pass_entry(struct insertion *insertion, vec *entry, vec *position) {
     insertion->position = vec_select(displaces, old_position, insertion->position, KEY_BYTES);
 }
 
-/* Inserts `count` elements, the first from position `first`. They pass each entry together. */
+/* Inserts `count` elements, the first from position `first`. Each entry is loaded once and compared
+ * with all of them. While there are fewer than k entries, what the insertions carry past the last
+ * one is sorted and appended. */
 INLINE void insert(struct sorted_prefix prefix, struct codec codec, const vec *elements,
                    int64_t pitch, int64_t first, int count, int64_t k) {
     struct insertion insertions[INSERTION_BATCH_ELEMENTS];
@@ -99,7 +101,7 @@ INLINE void insert(struct sorted_prefix prefix, struct codec codec, const vec *e
         vec entry = prefix.keys[place], position = prefix.positions[place].all;
 #pragma GCC unroll 4
         for (int i = 0; i < count; i++)
-            pass_entry(&insertions[i], &entry, &position);
+            displace_if_smaller(&insertions[i], &entry, &position);
         prefix.keys[place] = entry;
         prefix.positions[place].all = position;
     }
@@ -109,7 +111,7 @@ INLINE void insert(struct sorted_prefix prefix, struct codec codec, const vec *e
     for (int i = 0; i < count; i++) {
 #pragma GCC unroll 4
         for (int later = i + 1; later < count; later++)
-            pass_entry(&insertions[later], &insertions[i].key, &insertions[i].position);
+            displace_if_smaller(&insertions[later], &insertions[i].key, &insertions[i].position);
         prefix.keys[first + i] = insertions[i].key;
         prefix.positions[first + i].all = insertions[i].position;
     }

@@ -5,7 +5,7 @@
 
 #include "cpu/order/keys/key_stats.h"
 
-/* What a sort needs beside its data: the order of the elements, threads and scratch. */
+/* What a sort needs beside its data: the codec that makes its keys, threads and scratch. */
 struct sort_setup {
     const struct call *call;
     struct codec codec;

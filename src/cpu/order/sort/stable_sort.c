@@ -6,13 +6,13 @@
  *     words    10|00  00|01  10|10  01|11
  *     sorted   00|01  01|11  10|00  10|10     so the order is 1, 3, 0, 2
  *
- * Words are narrow (32 bits) where possible, since a vector holds twice as many, and otherwise wide
- * (64). If digit and position do not both fit, the digit is truncated: it loses its low bits.
- * Different keys may then get one digit, which is a false tie. Runs of tied words are therefore
- * sorted again by their whole keys.
+ * Words are narrow (32 bits) or wide (64). sort_words() prefers narrow ones, since a vector holds
+ * twice as many. If digit and position do not both fit in the chosen word, the digit is
+ * truncated: it loses its low bits. Different keys may then get one digit, which is a false tie.
+ * Runs of tied words are therefore sorted again by their whole keys.
  *
- * Tiny lines take a rank sort instead, monotonic ones are only copied, and those whose digits fit
- * in a byte go to counting_sort.c. */
+ * Tiny lines take a rank sort instead. Lines that are sorted already, or strictly in reverse, are
+ * only copied. Long enough lines whose digits fit in a byte go to counting_sort.c. */
 #include "cpu/order/sort/sort.h"
 
 #include "cpu/order/quicksort/quicksort.h"
@@ -31,9 +31,9 @@ INLINE int64_t longest_truncated_line(struct codec codec) {
 
 /* What is known of the ties among sorted words with truncated digits. */
 enum ties {
-    ALL_TRUE,   /* the order is right as it is */
-    SOME_FALSE, /* each run of ties must be sorted again */
-    MANY_FALSE  /* so many that narrow words are best given up */
+    ALL_TRUE,    /* the order is right as it is */
+    MAYBE_FALSE, /* each run of ties must be sorted again */
+    MANY_FALSE   /* the same, but narrow words are then best given up for wide ones */
 };
 
 struct packed_sort {
@@ -150,9 +150,9 @@ INLINE bool decode_values(const struct packed_sort *sort, struct range block, in
 INLINE void unpack_exact(const struct packed_sort *sort, struct range range, int word_bytes) {
     for (int64_t begin = range.begin; begin < range.end; begin += ORDER_BLOCK_KEYS) {
         const struct range block = {begin, min64(begin + ORDER_BLOCK_KEYS, range.end)};
-        const bool has_values = !sort->values || decode_values(sort, block, word_bytes);
+        const bool values_are_done = !sort->values || decode_values(sort, block, word_bytes);
         store_order(sort, block, word_bytes);
-        if (!has_values)
+        if (!values_are_done)
             gather_values(sort, block);
     }
 }
@@ -167,14 +167,16 @@ INLINE int64_t count_descents(struct codec codec, const key *elements, int64_t c
     return descents;
 }
 
-/* Where ties are common, they are often between equal keys, and sorting each run again would be
- * wasted. Reading the elements in the words' order and counting descents finds that out far sooner.
- * Where a sample shows no tie, the runs are few and are simply sorted. */
+/* Checks whether the ties need sorting again. Where they are common, they are often between equal
+ * keys, and sorting each run would be wasted. Reading the elements in the words' order and counting
+ * descents finds that out far sooner. If a sample from the middle shows no tie, the runs are
+ * probably few, and sorting them is cheaper than this check. For wide words the count stops at the
+ * first descent, since there are no wider words to change to. */
 INLINE enum ties classify_ties(const struct packed_sort *sort, struct range range, int word_bytes) {
     const int64_t middle = range.begin + length_of(range) / 2;
     const int64_t sample_end = min64(middle + SORT_TIE_SAMPLE_WORDS, range.end);
     if (next_tie(sort, middle, sample_end, word_bytes) == sample_end)
-        return SOME_FALSE;
+        return MAYBE_FALSE;
     const uint64_t positions = low_bits(sort->position_bits);
     const int64_t most_descents =
         word_bytes == 4 ? 1 + length_of(range) / SORT_KEYS_PER_TOLERATED_DESCENT : 0;
@@ -191,7 +193,7 @@ INLINE enum ties classify_ties(const struct packed_sort *sort, struct range rang
         if (descents > most_descents)
             return MANY_FALSE;
     }
-    return descents > 0 ? SOME_FALSE : ALL_TRUE;
+    return descents > 0 ? MAYBE_FALSE : ALL_TRUE;
 }
 
 /* Stores the positions, and sorts each run of ties by whole keys, as rows of one column. */
@@ -254,9 +256,10 @@ static void choose_words(struct packed_sort *sort, struct key_stats stats, bool 
     sort->lowest = stats.range.low;
 }
 
-/* Packs and sorts narrow words if they promise to do, and otherwise wide ones. Narrow words fail
- * when most values crowd together beside a few far ones such as -inf, since truncation then gives
- * the crowd one digit. */
+/* Packs and sorts the words. Narrow ones are tried if the line is short enough to risk truncation,
+ * or if they lose no bits and fit the scratch. Wide ones serve otherwise, and also if the narrow
+ * ones have many false ties. That happens when most values crowd together beside a few far ones
+ * such as -inf, since truncation then gives the crowd one digit. */
 static void sort_words(struct packed_sort *sort, struct key_stats stats) {
     const struct sort_setup *const setup = sort->setup;
     const int64_t count = sort->count;

@@ -1,12 +1,13 @@
-/* unique by sorting and run-length encoding. Equal rows are neighbours once sorted, and a bitmap
- * records where each run of them starts:
+/* unique by sorting and run-length encoding. A row is one element, or a whole slice for unique
+ * along a dimension. Equal rows are neighbours once sorted, and a bitmap records where each run of
+ * them starts:
  *
  *     input   7 4 7 5      sorted   4 5 7 7      starts   1 1 1 0
  *
  * The rows at the starts are the values, and the distances between starts are the counts. A row's
  * inverse is the number of its run: one less than the starts up to and including that row.
- * unique_consecutive skips the sort, and elements with a small range of keys go to count_table.c
- * instead. */
+ * The sort is skipped for unique_consecutive, and for elements that are in order already. Other
+ * elements with a small range of keys go to count_table.c instead. */
 #include "cpu/order/unique/unique.h"
 
 #include "cpu/mask/bitmap.h"
@@ -16,8 +17,8 @@
 struct runs {
     const struct unique_rows *unique_rows;
     struct codec codec;
-    const char *rows;     /* in sorted order, if they are single elements; else as given */
-    const int64_t *order; /* NULL if the rows keep their order, or nobody asks where they went */
+    const char *rows;     /* a sorted copy, if single elements needed sorting; else the input */
+    const int64_t *order; /* the input row at each sorted place; NULL if no sort recorded it */
     struct bitmap *starts;
     int workers;
     struct unique_outputs outputs;
@@ -30,7 +31,7 @@ struct unique_state {
     struct runs runs;
 };
 
-/* The lanes whose elements differ. A NaN differs from everything, even another NaN. */
+/* A bit for each lane whose keys differ. A NaN differs from everything, even another NaN. */
 INLINE uint64_t unequal_lanes(struct codec codec, vec a, vec b) {
     const uint64_t nans = has_nans(codec) ? bits_equal(a, splat(KEY_MAX)) : 0;
     return (bits_equal(a, b) ^ ALL_LANES) | nans;
@@ -114,6 +115,7 @@ static opsift_status sort_slices(struct call *call, struct runs *runs) {
 static opsift_status sort_single_elements(struct call *call, struct runs *runs) {
     const struct unique_rows *const unique_rows = runs->unique_rows;
     const int64_t count = unique_rows->rows;
+    /* sort_elements() records no order, and takes only keys of 32 and 64 bits. */
     const bool needs_order = unique_rows->wants_inverse || KEY_BITS < 32;
     const int64_t key_cost =
         needs_order ? UNIQUE_STABLE_SORT_COST_BYTES : UNIQUE_PLAIN_SORT_COST_BYTES;
