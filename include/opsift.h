@@ -367,6 +367,20 @@ OPSIFT_API opsift_status opsift_index_fill_(const opsift_context *context,
                                             const opsift_tensor *target, int dim,
                                             const opsift_tensor *index, const opsift_tensor *value);
 
+/* `input` with slice index[i] along `dim` set to slice i of `source`. `index` is int64, 0-d or 1-D,
+ * within [0, size); where it repeats, the last one wins. `source` has the input's dtype and shape,
+ * but one slice for each index. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_index_copy(const opsift_context *context,
+                                           const opsift_tensor *input, int dim,
+                                           const opsift_tensor *index, const opsift_tensor *source,
+                                           opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_index_copy_(const opsift_context *context,
+                                            const opsift_tensor *target, int dim,
+                                            const opsift_tensor *index,
+                                            const opsift_tensor *source);
+
 /* The slices at `index` along `dim`. `index` is int32 or int64, 0-d or 1-D, within [0, size). */
 OPSIFT_API opsift_status opsift_index_select(const opsift_context *context,
                                              const opsift_tensor *input, int dim,

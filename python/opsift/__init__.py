@@ -25,6 +25,8 @@ __all__ = [
     "format_cast",
     "gather",
     "index",
+    "index_copy",
+    "index_copy_",
     "index_fill",
     "index_fill_",
     "index_put",

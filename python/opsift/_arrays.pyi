@@ -89,6 +89,17 @@ def gather(
     out: _Array | None = None,
 ) -> _Result: ...
 def index(input: _Array, indices: _Subscript) -> _Result: ...
+def index_copy(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def index_copy_(
+    input: _Target, dim: SupportsIndex, index: _Integers, source: _Array
+) -> _Target: ...
 def index_fill(input: _Array, dim: SupportsIndex, index: _Integers, value: _Operand) -> _Result: ...
 def index_fill_(
     input: _Target, dim: SupportsIndex, index: _Integers, value: _Operand

@@ -2,7 +2,7 @@
 #include "functions.h"
 
 struct arguments {
-    opsift_tensor *input, *index, *src, *value, *values;
+    opsift_tensor *input, *index, *source, *src, *value, *values;
     struct subscript indices;
     int dim;
     bool accumulate;
@@ -44,6 +44,30 @@ FUNCTION(index_fill_) = {
     .run = run_index_fill_,
     .parameters = {TARGET(input), DIM(dim), INT64_INDICES(index), ARRAY_OR_NUMBER(value)},
     DOC("index_fill_(input, dim, index, value)", "index_fill in place. Returns input."),
+};
+
+static opsift_status run_index_copy(struct python_call *call, const struct arguments *in,
+                                    opsift_tensor *out) {
+    return opsift_index_copy(&call->context, in->input, in->dim, in->index, in->source, out);
+}
+
+FUNCTION(index_copy) = {
+    .run = run_index_copy,
+    .parameters = {ARRAY(input), DIM(dim), INT64_INDICES(index), ARRAY(source), OUT},
+    DOC("index_copy(input, dim, index, source, *, out=None)",
+        "A copy of input with slice index[i] along dim set to slice i of source. No index may\n"
+        "be negative. Where one repeats, the last one wins."),
+};
+
+static opsift_status run_index_copy_(struct python_call *call, const struct arguments *in,
+                                     opsift_tensor *Py_UNUSED(out)) {
+    return opsift_index_copy_(&call->context, in->input, in->dim, in->index, in->source);
+}
+
+FUNCTION(index_copy_) = {
+    .run = run_index_copy_,
+    .parameters = {TARGET(input), DIM(dim), INT64_INDICES(index), ARRAY(source)},
+    DOC("index_copy_(input, dim, index, source)", "index_copy in place. Returns input."),
 };
 
 static opsift_status run_index_select(struct python_call *call, const struct arguments *in,

@@ -50,12 +50,14 @@ enum Trait : unsigned {
     TAKES_EXPANDED_TARGET = 1U << 10,
     // It takes (self, dim, index), and raises for a bad index just what gather raises.
     FAILS_LIKE_GATHER = 1U << 11,
+    // It takes (self, dim, index), and writes slices until it meets an index outside [0, size).
+    FAILS_AT_BAD_SLICE = 1U << 12,
 
     // How --compare judges the results. With neither of these, they must equal stock's.
     // Its last result is indices along `dim`, and stock may pick others among equal values.
-    INDICES_MAY_TIE = 1U << 12,
+    INDICES_MAY_TIE = 1U << 13,
     // It interpolates, so its last bit depends on the processor.
-    ROUNDS = 1U << 13,
+    ROUNDS = 1U << 14,
 };
 
 // Where stock is wrong, and why. opsift gives the right answer there, so --compare must not hold

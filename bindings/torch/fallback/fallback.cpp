@@ -42,6 +42,18 @@ void rehearse_as_gather(const Stack &arguments) {
     arguments[0].toTensor().gather(arguments[1].toInt(), arguments[2].toTensor());
 }
 
+// index_copy_ refuses an expanded target too, but its exception is its own. With the first bad
+// index in place of every index, it raises that before it writes to the stand-in.
+Stack with_only_bad_index(Stack arguments) {
+    const Unobserved unobserved;
+    const Tensor self = arguments[0].toTensor(), index = arguments[2].toTensor();
+    const int64_t size = self.dim() > 0 ? self.size(arguments[1].toInt()) : 1;
+    const Tensor bad = index.masked_select(index.lt(0).logical_or(index.ge(size)));
+    if (bad.numel() > 0)
+        arguments[2] = bad[0].expand(index.sizes());
+    return arguments;
+}
+
 void refuse_in_strict_mode(const Overload &overload, std::string_view reason) {
     TORCH_CHECK(!plugin().strict, "opsift is in strict mode, and ", overload.name,
                 " would go to the stock kernel: ", reason);
@@ -59,6 +71,8 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     try {
         if (status == OPSIFT_ERROR_INDEX && (overload.traits & FAILS_LIKE_GATHER))
             rehearse_as_gather(stack);
+        if (status == OPSIFT_ERROR_INDEX && (overload.traits & FAILS_AT_BAD_SLICE))
+            rehearse(overload, stock, keys, with_only_bad_index(stack));
         if (is_strict || stock.handle.schema().is_mutable())
             rehearse(overload, stock, keys, stack);
         if (!is_strict)

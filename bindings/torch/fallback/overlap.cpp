@@ -22,6 +22,7 @@ struct Leniency {
 // Every other operator refuses all.
 constexpr Leniency LENIENCIES[] = {
     {"aten::gather", Refuses::PARTIAL, "index"},
+    {"aten::index_copy", Refuses::PARTIAL, "self"},
     {"aten::index_fill_", Refuses::NONE, "value"},
     {"aten::kthvalue", Refuses::NONE, "indices"},
     {"aten::masked_fill_", Refuses::NONE, "value"},

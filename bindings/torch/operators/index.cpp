@@ -128,6 +128,13 @@ void offer_index_operators() {
     offer<index_fill_<Tensor>>("index_fill", "aten::index_fill_.int_Tensor",
                                MOVES | TAKES_EXPANDED_TARGET);
 
+    offer<fresh<opsift_index_copy, T, int64_t, T, T>>("index_copy", "aten::index_copy",
+                                                      DOUBTS_RARE);
+    offer<Into<opsift_index_copy, T, int64_t, T, T>::one>("index_copy", "aten::index_copy.out",
+                                                          DOUBTS_RARE);
+    offer<in_place<opsift_index_copy_, int64_t, T, T>>("index_copy", "aten::index_copy_",
+                                                       DOUBTS_RARE | FAILS_AT_BAD_SLICE);
+
     offer<fresh<opsift_index_select, T, int64_t, T>>("index_select", "aten::index_select", MOVES);
     offer<Into<opsift_index_select, T, int64_t, T>::one>("index_select", "aten::index_select.out",
                                                          MOVES);

@@ -3,7 +3,7 @@
  *     gather:  out[i][j] = input[i][index[i][j]]
  *     scatter: out[i][index[i][j]] = source[i][j]
  */
-#include "ops/index/indexed.h"
+#include "ops/index/scatter.h"
 
 /* `index` may be larger than `tensor` only along `free_dim`. As in PyTorch, an empty one passes. */
 static opsift_status check_within(const struct call *call, const struct view *index,
@@ -64,12 +64,6 @@ opsift_status opsift_gather(const opsift_context *context, const opsift_tensor *
     return call_end(&call, gather(&call, input, dim, index, out));
 }
 
-struct scatter {
-    struct view input, index;
-    struct value source;
-    int dim;
-};
-
 static opsift_status take_scatter(struct call *call, struct scatter *scatter, const char *name,
                                   const opsift_tensor *input, int dim, const opsift_tensor *index,
                                   const opsift_tensor *source) {
@@ -107,18 +101,29 @@ static opsift_status scatter_into(struct call *call, struct scatter *scatter, st
     return write_indexed(call, &indexed, &scatter->source.view);
 }
 
+opsift_status scatter_to_output(struct call *call, struct scatter *scatter,
+                                opsift_tensor *out_tensor) {
+    struct view out;
+    scatter->input.may_be_output = true;
+    start_result(&out, "out", scatter->input.dtype, scatter->input.ndim, scatter->input.shape);
+    if (is_given(out_tensor))
+        TRY(check_scatter_indices(call, scatter));
+    TRY(call_output(call, out_tensor, &out));
+    return scatter_into(call, scatter, &out, is_given(out_tensor));
+}
+
+opsift_status scatter_to_input(struct call *call, struct scatter *scatter) {
+    TRY(check_target(call, &scatter->input));
+    TRY(check_scatter_indices(call, scatter));
+    return scatter_into(call, scatter, &scatter->input, true);
+}
+
 static opsift_status scatter_out(struct call *call, const opsift_tensor *input, int dim,
                                  const opsift_tensor *index, const opsift_tensor *source,
-                                 opsift_tensor *out_tensor) {
+                                 opsift_tensor *out) {
     struct scatter scatter;
-    struct view out;
     TRY(take_scatter(call, &scatter, "input", input, dim, index, source));
-    scatter.input.may_be_output = true;
-    start_result(&out, "out", scatter.input.dtype, scatter.input.ndim, scatter.input.shape);
-    if (is_given(out_tensor))
-        TRY(check_scatter_indices(call, &scatter));
-    TRY(call_output(call, out_tensor, &out));
-    return scatter_into(call, &scatter, &out, is_given(out_tensor));
+    return scatter_to_output(call, &scatter, out);
 }
 
 opsift_status opsift_scatter(const opsift_context *context, const opsift_tensor *input, int dim,
@@ -133,9 +138,7 @@ static opsift_status scatter_in_place(struct call *call, const opsift_tensor *ta
                                       const opsift_tensor *index, const opsift_tensor *source) {
     struct scatter scatter;
     TRY(take_scatter(call, &scatter, "target", target, dim, index, source));
-    TRY(check_target(call, &scatter.input));
-    TRY(check_scatter_indices(call, &scatter));
-    return scatter_into(call, &scatter, &scatter.input, true);
+    return scatter_to_input(call, &scatter);
 }
 
 opsift_status opsift_scatter_(const opsift_context *context, const opsift_tensor *target, int dim,

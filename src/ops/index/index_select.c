@@ -9,8 +9,7 @@ static opsift_status index_select(struct call *call, const opsift_tensor *input_
     TRY(call_input(call, "input", input_tensor, &input));
     TRY(call_input(call, "index", index_tensor, &index));
     TRY(wrap_dim(call, input.ndim, &dim));
-    if (index.ndim > 1)
-        return FAIL(call, INDEX, "index must be 0-d or 1-D, but has shape %s", SHAPE_OF(&index));
+    TRY(check_slice_index(call, &index));
     TRY(check_index_dtype(call, &index));
     if (input.ndim == 0 && view_count(&index) != 1)
         return FAIL(call, VALUE, "a 0-d input takes one index, not %" PRId64, view_count(&index));

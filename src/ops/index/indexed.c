@@ -7,6 +7,12 @@ opsift_status check_index_dtype(const struct call *call, const struct view *inde
     return OPSIFT_OK;
 }
 
+opsift_status check_slice_index(const struct call *call, const struct view *index) {
+    if (index->ndim > 1)
+        return FAIL(call, INDEX, "index must be 0-d or 1-D, but has shape %s", SHAPE_OF(index));
+    return OPSIFT_OK;
+}
+
 opsift_status refuse_index(const struct call *call, int64_t index, int dim, int64_t size) {
     return FAIL(call, INDEX,
                 "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64, index,

@@ -29,6 +29,10 @@ enum negative_indices { NEGATIVE_IS_ERROR, NEGATIVE_WRAPS };
 opsift_status check_index_dtype(const struct call *call, const struct view *index)
     PRIVATE(check_index_dtype);
 
+/* Checks that an `index` of slices is 0-d or 1-D, and fails with OPSIFT_ERROR_INDEX if not. */
+opsift_status check_slice_index(const struct call *call, const struct view *index)
+    PRIVATE(check_slice_index);
+
 /* Fails with the message for an `index` that is out of range. */
 opsift_status refuse_index(const struct call *call, int64_t index, int dim, int64_t size)
     PRIVATE(refuse_index);

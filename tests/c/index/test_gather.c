@@ -2,11 +2,6 @@
 #include "support/picks.h"
 #include "support/suite.h"
 
-/* A few indices, or up to twice as many as there are places. */
-static int64_t draw_count(trial *t, int64_t size) {
-    return size > 0 ? choose_between(t->choices, 0, one_in(t->choices, 4) ? 4 : 2 * size) : 0;
-}
-
 static operand *draw_any_input(trial *t) {
     opsift_dtype dtype = choose_dtype(t->choices, KINDS_ALL);
     return draw_input(t, "input", dtype, draw_shape(t, 0));
@@ -17,7 +12,7 @@ static void index_select_case(trial *t) {
     shape of = input->contents->shape;
     int dim = draw_dim(t, of);
     split rows = split_at(of, dim);
-    int64_t count = of.sizes[dim] = of.ndim > 0 ? draw_count(t, rows.size) : 1;
+    int64_t count = of.sizes[dim] = of.ndim > 0 ? draw_index_count(t, rows.size) : 1;
     shape listed = count == 1 && one_in(t->choices, 2) ? SHAPE_0D : SHAPE(count);
     drawn_index index =
         draw_indices(t, draw_index_dtype(t), listed, (axis){dim, rows.size, false}, true);
@@ -46,7 +41,7 @@ static drawn_index draw_index_within(trial *t, shape whole, int dim) {
         if (of.sizes[other] > 1 && one_in(t->choices, 4))
             of.sizes[other] = choose_between(t->choices, 1, of.sizes[other]);
     int64_t size = split_at(whole, dim).size;
-    of.sizes[dim] = draw_count(t, size);
+    of.sizes[dim] = draw_index_count(t, size);
     if (of.ndim == 0 && one_in(t->choices, 2))
         of.ndim = 1;
     return draw_indices(t, draw_index_dtype(t), of, (axis){dim, size, false}, true);

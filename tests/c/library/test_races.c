@@ -44,7 +44,7 @@ typedef struct arguments {
     const opsift_tensor *input, *target, *index, *mask, *source;
 } arguments;
 
-enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 13 };
+enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 15 };
 
 static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     const opsift_context *c = a.context;
@@ -61,6 +61,8 @@ static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     case 9: return opsift_index_select(c, a.input, 0, a.index, out);
     case 10: return opsift_take(c, a.input, a.index, out);
     case 11: return opsift_gather(c, a.input, 0, a.index, out);
+    case 12: return opsift_index_copy_(c, a.target, 0, a.index, a.source);
+    case 13: return opsift_index_copy(c, a.input, 0, a.index, a.source, out);
     default: return opsift_index(c, a.input, 0, a.index, 1, out);
     }
 }

@@ -173,6 +173,13 @@ static opsift_status index_fill(workload_args *args) {
     return opsift_index_fill(args->context, args->matrix, 1, &index, OPSIFT_INT(255), args->out);
 }
 
+static opsift_status index_copy(workload_args *args) {
+    const uint8_t value = 255;
+    opsift_tensor index = repeated(LIST(0), LIST(1));
+    opsift_tensor column = view(&value, OPSIFT_UINT8, 2, LIST(args->rows, 1), LIST(0, 0));
+    return opsift_index_copy(args->context, args->matrix, 1, &index, &column, args->out);
+}
+
 static opsift_status index_put(workload_args *args) {
     opsift_tensor index = repeated(LIST(args->count - 1), LIST(1));
     CHECK(opsift_clone(args->context, args->flat, OPSIFT_PRESERVE_FORMAT, args->out) == OPSIFT_OK);
@@ -275,6 +282,7 @@ const workload WORKLOADS[] = {
     {"gather", gather, unchanged, 0},
     {"scatter", scatter, first_column_filled, 0},
     {"index_fill", index_fill, first_column_filled, 0},
+    {"index_copy", index_copy, first_column_filled, 0},
     {"index_put_", index_put, last_filled, 0},
     {"kthvalue", kthvalue, last_but_one, 0.05},
     {"median", median, position_of_median, 0.05},

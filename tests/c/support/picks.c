@@ -105,6 +105,10 @@ static const char *spoil(trial *t, array *entries, axis along) {
     return expected_error;
 }
 
+int64_t draw_index_count(trial *t, int64_t size) {
+    return size > 0 ? choose_between(t->choices, 0, one_in(t->choices, 4) ? 4 : 2 * size) : 0;
+}
+
 drawn_index draw_indices(trial *t, opsift_dtype dtype, shape of, axis along, bool may_be_bad) {
     array *entries = draw_entries(t, dtype, of, along);
     bool is_plain_random_case = t->plan.injects == NO_FAULTS && t->plan.max_elements > 0;

@@ -44,6 +44,9 @@ typedef struct drawn_index {
 
 opsift_dtype draw_index_dtype(trial *t);
 
+/* A few indices, or up to twice as many as there are places. */
+int64_t draw_index_count(trial *t, int64_t size);
+
 /* An index whose entries are scattered, consecutive or heavily repeated. If `may_be_bad`, a random
  * case that injects no faults now and then gets one entry out of bounds. If the axis has size 0,
  * `of` must have no elements. */

@@ -130,6 +130,8 @@ def test_indices_along_a_dim(data, x, layout):
     index = data.draw(indices(st.integers(0, 4), 0, x.shape[dim]))
     assert_same(opsift.index_select(x, dim, index.tolist()), check("index_select", x, dim, index))
     check_in_place("index_fill", layout, x, dim, index, 7)
+    source = data.draw(arrays(x.take(index, dim).shape, [x.dtype]))
+    check_in_place("index_copy", layout, x, dim, index, source)
     check("take", x, data.draw(indices(shapes(), -x.size, x.size)))
     check("gather", x, dim, data.draw(indices(x.shape, 0, x.shape[dim])))
     check_in_place(

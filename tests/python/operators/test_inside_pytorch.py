@@ -38,6 +38,7 @@ CALLS = {
     "masked_fill": lambda x: x.masked_fill(x > 0, 3),
     "masked_scatter": lambda x: x.masked_scatter(x > 0, x),
     "index_fill": lambda x: x.index_fill(1, INDEX, 3),
+    "index_copy": lambda x: x.index_copy(1, INDEX, x[:, :2]),
     "index_select": lambda x: x.index_select(1, INDEX),
     "index_put": lambda x: x.index_put((INDEX,), x[1]),
     "take": lambda x: x.take(INDEX),
@@ -56,13 +57,14 @@ FAMILIES = {name: name for name in CALLS} | {
 }
 
 # Under each setting that is not named here, every call that stock accepts must be served. Some
-# take a composite operator apart, and vmap turns index_select into gather.
+# take a composite operator apart, and vmap turns index_select into gather and index_copy into
+# scatter.
 TAKEN_APART = {"quantile", "pad_sequence", "pad_packed"}
 MAY_GO_UNSERVED = {
     "forward_mode": TAKEN_APART,
     "wrapper_subclass": TAKEN_APART,
-    "vmap": {"index_select"},
-    "per_sample_gradients": TAKEN_APART | {"index_select"},
+    "vmap": {"index_copy", "index_select"},
+    "per_sample_gradients": TAKEN_APART | {"index_copy", "index_select"},
     "hessian": TAKEN_APART,
     **dict.fromkeys(["flush_denormal_mode", "meta", "sparse", "quantized", "nested"], CALLS),
 }

@@ -17,9 +17,9 @@ from .order.test_topk import stable_topk
 from .support.compare import check_all, counted, on_one_thread
 
 OVERRIDDEN = """
-    cat clone count_nonzero gather index_fill index_put index_select kthvalue masked_fill
-    masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter sort stack
-    take topk unique unique_consecutive where
+    cat clone count_nonzero gather index_copy index_fill index_put index_select kthvalue
+    masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
+    sort stack take topk unique unique_consecutive where
 """
 # With the family that serves each.
 BUILT_ON_THOSE = {

@@ -66,6 +66,7 @@ def test_huge_pages_are_requested_in_a_loop_and_not_after_a_pause(python, write)
 
 
 BAD_WRITES = {
+    "index_copy_": lambda x, index: x.index_copy_(0, index, torch.zeros(len(index))),
     "index_fill_": lambda x, index: x.index_fill_(0, index, 7),
     "index_put_": lambda x, index: x.index_put_((index,), torch.tensor(7.0)),
     "scatter_": lambda x, index: x.scatter_(0, index, 7),

@@ -27,6 +27,7 @@ CALLS = """
             "masked_fill": lambda: m.masked_fill(x, mask, 0),
             "masked_scatter": lambda: m.masked_scatter(x, mask, x),
             "index_fill": lambda: m.index_fill(x, 1, labels, 0),
+            "index_copy": lambda: m.index_copy(x, 1, labels, x[:, : len(labels)]),
             "index_select": lambda: m.index_select(x, 1, labels),
             "take": lambda: m.take(x, index),
             "gather": lambda: m.gather(x, 0, index),

@@ -1,24 +1,16 @@
 """Clearing channels and rows, and banning tokens."""
 
-from typing import Any
-
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
 from ...cases.data import LONG_ROW, VOCABULARY, distinct, integers, normal
 from ...cases.draw import Draw
+from ._shared import set_slices
 
-
-def _fill(x: NDArray[Any], dim: int, index: NDArray[Any], value: float) -> NDArray[Any]:
-    x[(slice(None),) * dim + (index,)] = value
-    return x
-
-
-fill = Form(torch.index_fill, numpy=[lambda x, *rest: _fill(x.copy(), *rest)])
-fill_ = Form(Tensor.index_fill_, numpy=[_fill], in_place=True)
+fill = Form(torch.index_fill, numpy=[lambda x, *rest: set_slices(x.copy(), *rest)])
+fill_ = Form(Tensor.index_fill_, numpy=[set_slices], in_place=True)
 GROUPS = [
     group(
         "index_fill",
