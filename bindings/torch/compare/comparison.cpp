@@ -13,7 +13,7 @@ at::Tensor copy_with_strides(const at::Tensor &tensor) {
     if (tensor.is_non_overlapping_and_dense() || tensor.is_conj() || tensor.is_neg() ||
         tensor.is_quantized())
         return tensor.clone();
-    const at::Tensor copy = tensor.new_empty_strided(tensor.sizes(), tensor.strides());
+    at::Tensor copy = tensor.new_empty_strided(tensor.sizes(), tensor.strides());
     without_expansion(copy).copy_(without_expansion(tensor));
     return copy;
 }

@@ -62,7 +62,7 @@ def mixed_subscripts(draw, tensors=some.tensors, **options):
             mask = places.view(covered) < (length if length <= len(places) else 1)
             indices.append(draw(some.layouts_of(mask)))
         elif kind == "integers":
-            own = draw(st.sampled_from([(length,), (length,), (), (1,), (2, 1), (3, length)]))
+            own = draw(st.sampled_from([(length,), (length,), (), (1,), (3, 1), (3, length)]))
             indices.append(draw(some.indices(own, *covered, negatives=True)))
         else:
             indices.append(None)
