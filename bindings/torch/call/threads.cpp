@@ -76,10 +76,11 @@ std::vector<ThreadId> other_threads() {
     return threads;
 }
 
+// Other threads inherit the program's name, which for our own command is "opsift".
 bool is_in_pool(ThreadId thread) {
     std::string name;
-    std::ifstream("/proc/self/task/" + std::to_string(thread) + "/comm") >> name;
-    return name == "opsift";
+    std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/comm"), name);
+    return name == "opsift pool";
 }
 
 // Whether this is the thread that came through a fork, with no exec since. OpenMP may believe that

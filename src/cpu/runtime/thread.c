@@ -23,7 +23,9 @@ bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
 void set_up_thread(void) {
     fesetenv(FE_DFL_ENV);
 #ifdef __linux__
-    pthread_setname_np(pthread_self(), "opsift");
+    /* The PyTorch adapter tells our threads from OpenMP's by this name. */
+    pthread_setname_np(pthread_self(), "opsift pool");
+    ;
 #endif
 }
 

@@ -35,7 +35,8 @@ PRELUDE = """
         return {int(task.name): task for task in Path("/proc/self/task").iterdir()}
 
     def pool_threads():
-        return [id for id, task in threads().items() if (task / "comm").read_text() == "opsift\\n"]
+        names = {id: (task / "comm").read_text().strip() for id, task in threads().items()}
+        return [id for id, name in names.items() if name == "opsift pool"]
 """
 
 
