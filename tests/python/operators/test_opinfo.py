@@ -37,7 +37,6 @@ OPERATORS = [op for op in op_db if op.name in FAMILIES]
 KNOWN_FALLBACKS = [
     "accumulate",
     "along a dim",
-    "indices that are not adjacent",
     # Newer releases promote these to a complex bfloat16, which opsift lacks.
     "where: a is bfloat16 and b is complex128, which have no common dtype",
     "where: a is complex128 and b is bfloat16, which have no common dtype",
