@@ -1,7 +1,6 @@
 """The compiled adapter, through the functions of bindings/torch/plugin.h."""
 
 import ctypes
-import os
 import sys
 import time
 from collections.abc import Iterable
@@ -44,7 +43,7 @@ class Adapter:
         shared = ledger.open_shared(run.ledger_path, run.ledger_name) if run else nullcontext(-1)
         with shared as file:
             # Workers that start together wait together, so only the first process's time counts.
-            is_first = run is not None and run.launcher == os.getppid()
+            is_first = run is not None and run.started_this_process()
             setup_seconds = ctypes.c_double(time.monotonic() - start if is_first else 0)
             exports.opsift_torch_start(file, python_thread, write_caller, setup_seconds)
         self.operators = tuple(exports.opsift_torch_operators().decode().split(","))

@@ -34,6 +34,10 @@ class Run:
     ledger_path: str
     ledger_name: str
 
+    def started_this_process(self) -> bool:
+        """Whether this is the program's first process, and not one of its workers."""
+        return self.launcher == os.getppid()
+
 
 def read_choice() -> Choice | None:
     """None stands for stock PyTorch."""

@@ -154,10 +154,10 @@ def follow_environment() -> None:
         _switch(_environment.read_choice())
     except (SetupError, RuntimeError) as error:
         run = _environment.read_run()
-        if run is not None and run.launcher == os.getppid():
+        if run is not None and run.started_this_process():
             # Not an Exception, which a program might catch around its import and so run unserved.
             sys.exit(f"opsift: {error}")
-        # A pool would start a worker that ends here again and again.
+        # A worker must not exit here: its pool would replace it with one that fails likewise.
         print(f"opsift: this process runs on stock PyTorch: {error}", file=sys.stderr)
 
 

@@ -125,6 +125,11 @@ struct Overload {
     }
 
     std::shared_ptr<const Stock> stock_for(c10::DispatchKeySet keys) const;
+
+    // Counts a call in which opsift avoids a fault of stock's.
+    void count_correction(std::string_view why) const {
+        Counter("corrections", family, why).add(1);
+    }
 };
 
 struct Plugin {

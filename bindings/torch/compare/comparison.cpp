@@ -48,17 +48,14 @@ bool must_not_show_to_stock(const Overload &overload, const c10::FunctionSchema 
     return fault && !fault->wrong_elements && fault->applies(schema, arguments);
 }
 
-void count_correction(const Overload &overload, std::string_view why) {
-    Counter("corrections", overload.family, why).add(1);
-}
-
 // Counts a call, and for the first notes what happened and where in the user's program.
 void count_with_example(const Counter &counter, std::string_view what) {
     counter.add(1);
     if (!counter.lacks_note())
         return;
     std::array<char, Ledger::NOTE_BYTES / 2> place{};
-    // Any other thread might wait for ever for the GIL, whose holder may be waiting for it.
+    // Finding the caller takes the GIL, so only Python's own threads try. A C++ thread could
+    // deadlock, since the thread that holds the GIL may be waiting for it to finish.
     if (plugin().find_python_thread())
         plugin().describe_caller(place.data(), place.size() - 1);
     counter.note(c10::str(place.data(), '\t', what));
@@ -131,7 +128,7 @@ void Comparison::count(const Difference &difference) const {
     if (difference.kind == Difference::TIES)
         count_tie(family, difference.what);
     else if (difference.kind == Difference::CORRECTION)
-        count_correction(overload_, difference.what);
+        overload_.count_correction(difference.what);
     else if (difference.kind == Difference::MISMATCH)
         count_with_example(Counter("mismatches", family), overload_.name + ": " + difference.what);
 }
@@ -141,7 +138,7 @@ bool Comparison::compare(const Stack &results) {
     if (!stock_leads_)
         stock_run_ = run_stock();
     if (stock_run_.results.empty() && stock_run_.error.empty()) {
-        count_correction(overload_, overload_.fault->why);
+        overload_.count_correction(overload_.fault->why);
         return false;
     }
     Difference difference = judge(results, stock_run_);

@@ -100,7 +100,7 @@ void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &cal
         copy_overlapping_inputs(overload, keys, stock->handle.schema(), stack)) {
         stock->handle.redispatchBoxed(keys, &stack); // to our own kernel
         if (plugin().compare)
-            Counter("corrections", overload.family, OVERLAP_FAULT).add(1);
+            overload.count_correction(OVERLAP_FAULT);
         return;
     }
     if (call.outcome() == Outcome::FAILED) {

@@ -17,7 +17,7 @@ class Report(str):
 
 
 def describe(summary: Summary, excluding: Callable[[list[str]], str]) -> str:
-    """`excluding` words how the user would leave some more operators to stock."""
+    """`excluding(names)` gives the option or call that leaves those families to stock too."""
     comparison, operators = summary.comparison, summary.operators
     if comparison is None:
         return _calls(summary)

@@ -140,7 +140,7 @@ def test_only_the_busiest_thread_counts_towards_the_saving(others, is_shared):
 
 
 def test_tracing_is_not_taken_for_an_operators_time():
-    with opsift.enable(compare=True):
+    with opsift.enable(strict=True, compare=True):
         opsift.reset_stats()
         with FakeTensorMode():
             torch.ones(9).topk(2)
