@@ -7,6 +7,7 @@
 
 #include "cpu/order/sort/insertion_sort.h"
 #include "cpu/order/topk/topk.h"
+#include "cpu/tuning/sort.h"
 
 /* Room for a group of output lines for each team; NULL where they are written in place. */
 struct output_staging {
@@ -99,9 +100,9 @@ opsift_status sort_lines(struct call *call, struct lines *lines, const struct so
     if (suits_insertion_sort(lines, sorting))
         return insertion_sort_lines(call, lines, sorting);
     struct line_sort sort = {.call = call, .lines = lines, .sorting = sorting};
-    sort.teams = form_teams(call, lines->starts.count,
-                            lines->length * KEY_BYTES * SORT_LINE_READS +
-                                sorting->k * SORT_KEY_COST_BYTES + SORT_LINE_COST_BYTES);
+    sort.teams = form_plain_teams(call, lines->starts.count,
+                                  lines->length * KEY_BYTES * SORT_LINE_READS +
+                                      sorting->k * SORT_KEY_COST_BYTES + SORT_LINE_COST_BYTES);
     TRY(make_staging(call, lines, sort.teams.count, &sort.input));
     TRY(stage_output(call, &sort, LINES_VALUES, &sort.values));
     TRY(stage_output(call, &sort, LINES_INDICES, &sort.indices));

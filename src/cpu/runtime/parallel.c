@@ -17,13 +17,51 @@ void run_workers(const struct call *call, int workers, opsift_task *task, void *
         opsift_run_in_pool(workers, task, argument);
 }
 
+/* The time that `teams` take for `items`, in units of one item on one worker. */
+static double time_for(struct teams teams, int64_t items) {
+    return (double)ceil_div(items, teams.count) / teams.workers;
+}
+
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes) {
+    const int threads = workers_for(call, items * item_bytes);
+    const int most_workers = workers_for(call, item_bytes / THREAD_TEAM_WORK_FACTOR);
+    struct teams best = {(int)min64(threads, items), 1};
+    for (int count = best.count; count > 0 && most_workers > 1; count--) {
+        const struct teams larger = {count, (int)min64(threads / count, most_workers)};
+        if (100 * time_for(larger, items) < THREAD_TEAM_TIME_PERCENT * time_for(best, items))
+            best = larger;
+    }
+    return best;
+}
+
+struct teams form_plain_teams(const struct call *call, int64_t items, int64_t item_bytes) {
     const int within = workers_for(call, item_bytes / THREAD_TEAM_WORK_FACTOR);
     const int across = (int)min64(workers_for(call, items * item_bytes), items);
     /* In units of one item on one worker, a team takes items / within. */
     if (100 * items < THREAD_TEAM_TIME_PERCENT * ceil_div(items, across) * within)
         return (struct teams){1, within};
     return (struct teams){across, 1};
+}
+
+struct team_step {
+    int workers;
+    opsift_task *task;
+    char *first_state;
+    int64_t stride;
+};
+
+static void run_member(void *argument, int member) {
+    const struct team_step *const step = argument;
+    step->task(step->first_state + member / step->workers * step->stride, member % step->workers);
+}
+
+void run_teams(const struct call *call, struct teams teams, opsift_task *task, void *first_state,
+               int64_t stride) {
+    if (teams.count == 1)
+        run_workers(call, teams.workers, task, first_state);
+    else
+        run_workers(call, teams.count * teams.workers, run_member,
+                    &(struct team_step){teams.workers, task, first_state, stride});
 }
 
 void run_in_strips(struct loop *loop, int dim, int place, int64_t strip, loop_task *task,

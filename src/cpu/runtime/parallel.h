@@ -43,16 +43,30 @@ INLINE bool divides_well(int64_t count, int workers) {
     return count >= (int64_t)THREAD_BALANCED_SHARE_ITEMS * workers || count % workers == 0;
 }
 
-/* A division of items that can themselves be split, such as lines to sort. Either `count`
- * workers each take whole items and `workers` is 1, or `count` is 1 and `workers` workers split
- * each item in turn. */
+/* A division of items that can themselves be split, such as lines to sort: `count` teams each take
+ * one item at a time, which their `workers` workers split. */
 struct teams {
     int count, workers;
 };
 
-/* Chooses the quicker division for `items` that each take as long as copying `item_bytes`. */
+/* Chooses the quickest division for `items` that each take as long as copying `item_bytes`. */
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes)
     PRIVATE(form_teams);
+
+/* The same, where either `count` or `workers` must be 1. */
+struct teams form_plain_teams(const struct call *call, int64_t items, int64_t item_bytes)
+    PRIVATE(form_plain_teams);
+
+/* The first worker of each team, for a step that cannot be split. */
+INLINE struct teams leaders_of(struct teams teams) {
+    return (struct teams){teams.count, 1};
+}
+
+/* Calls task(state, worker) for each worker of each team. The teams' states lie `stride` bytes
+ * apart. A task may not run workers of its own, since a context's threads need not allow that. So
+ * teams of several workers go through an algorithm in step, with one call of this for each step. */
+void run_teams(const struct call *call, struct teams teams, opsift_task *task, void *first_state,
+               int64_t stride) PRIVATE(run_teams);
 
 /* One worker's part of a workspace: memory for its temporary buffers. */
 struct room {

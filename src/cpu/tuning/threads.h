@@ -17,8 +17,8 @@ enum {
     THREAD_BALANCED_SHARE_ITEMS = 8,
 
     /* Workers that split one item wait for each other several times, with serial steps between. So
-     * each needs this many times the least work, and the team must promise to take less than this
-     * percentage of the time that whole items for each worker would take. */
+     * each needs this many times the least work, and larger teams must promise to take less than
+     * this percentage of the time that smaller ones would take. */
     THREAD_TEAM_WORK_FACTOR = 2,
     THREAD_TEAM_TIME_PERCENT = 80,
 

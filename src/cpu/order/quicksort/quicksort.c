@@ -7,6 +7,8 @@
  * range then halves at each level, so no more levels follow than a key has bits. */
 #include "cpu/order/quicksort/bitonic.h"
 
+#include "cpu/tuning/sort.h"
+
 #include <stdatomic.h>
 
 enum { BATCH_KEYS = QUICKSORT_BATCH_VECTORS * LANES };

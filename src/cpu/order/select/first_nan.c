@@ -1,6 +1,8 @@
 /* Vector scans for the first NaN of a line. */
 #include "cpu/order/select/first_nan.h"
 
+#include "cpu/tuning/select.h"
+
 /* Of elements without their signs, only a NaN is above infinity. */
 INLINE vec magnitudes_at(const char *elements, int64_t position) {
     return vec_load(elements + position * KEY_BYTES) & splat(KEY_MAX);

@@ -8,6 +8,7 @@
 
 #include "cpu/order/select/answers.h"
 #include "cpu/order/select/quickselect.h"
+#include "cpu/tuning/select.h"
 
 /* How many ranks of the sample to leave on each side of `centre`. The number of sampled keys below
  * the wanted one is binomial, with the mean `centre`. The margin is `deviations` standard

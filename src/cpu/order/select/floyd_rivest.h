@@ -4,6 +4,7 @@
 #define OPSIFT_CPU_ORDER_SELECT_FLOYD_RIVEST_H
 
 #include "cpu/order/select/partition.h"
+#include "cpu/tuning/select.h"
 
 /* The scratch and the state for one group of lines at a time. */
 struct floyd_rivest {

@@ -5,6 +5,7 @@
 
 #include "cpu/order/keys/key_filter.h"
 #include "cpu/order/keys/lossless_keys.h"
+#include "cpu/tuning/select.h"
 
 /* For each lane: the keys below the bracket, above its low end, above its high end, and equal to
  * KEY_MAX. The counts at the two ends follow by subtraction. */

@@ -10,6 +10,7 @@
 #define OPSIFT_CPU_ORDER_SELECT_PARTITION_H
 
 #include "cpu/order/keys/line_groups.h"
+#include "cpu/tuning/select.h"
 
 #include <stdatomic.h>
 

@@ -8,6 +8,8 @@
  * the range of possible keys in three, which bounds the rounds by the bits of a key. */
 #include "cpu/order/select/quickselect.h"
 
+#include "cpu/tuning/select.h"
+
 enum { RANKED_VECTORS = (QUICKSELECT_RANKED_MOST_KEYS + LANES - 1) / LANES };
 
 /* A few keys, and for each how many of them are less. Lanes past the last key hold some other value

@@ -5,6 +5,7 @@
 
 #include "cpu/order/select/first_nan.h"
 #include "cpu/order/select/quickselect.h"
+#include "cpu/tuning/select.h"
 
 struct medium_selection {
     const struct lines *lines;

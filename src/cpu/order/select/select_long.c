@@ -4,6 +4,7 @@
 
 #include "cpu/order/select/first_nan.h"
 #include "cpu/order/select/floyd_rivest.h"
+#include "cpu/tuning/select.h"
 
 struct long_selection {
     const struct lines *lines;
@@ -57,8 +58,8 @@ opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
         .lines = lines,
         .group_size = lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
     const int64_t line_cost = lines->length * rule->count * KEY_BYTES * SELECT_LONG_READS;
-    const struct teams teams =
-        form_teams(call, ceil_div(count, selection.group_size), line_cost * selection.group_size);
+    const struct teams teams = form_plain_teams(call, ceil_div(count, selection.group_size),
+                                                line_cost * selection.group_size);
     selection.team_count = teams.count;
     selection.states =
         make_floyd_rivest(call, lines, rule, codec_for(lines->starts.dtypes[LINES_INPUT], false),

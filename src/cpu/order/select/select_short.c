@@ -12,6 +12,7 @@
 #include "cpu/order/keys/line_tiles.h"
 #include "cpu/order/keys/sorting_network.h"
 #include "cpu/order/select/first_nan.h"
+#include "cpu/tuning/select.h"
 
 /* As many lines as a vector has lanes, each running down one lane of these arrays. */
 struct columns {

@@ -3,6 +3,7 @@
  * need no positions. NaNs sort last, where they are counted. */
 #include "cpu/order/select/select.h"
 #include "cpu/order/sort/sort.h"
+#include "cpu/tuning/select.h"
 
 struct sorted_selection {
     const struct call *call;
@@ -48,7 +49,7 @@ opsift_status select_in_sorted_lines(struct call *call, const struct lines *line
                                      const struct rank_rule *rule) {
     struct sorted_selection selection = {.call = call, .lines = lines, .rule = rule};
     selection.teams =
-        form_teams(call, lines->starts.count, lines->length * SELECT_SORTED_KEY_COST_BYTES);
+        form_plain_teams(call, lines->starts.count, lines->length * SELECT_SORTED_KEY_COST_BYTES);
     TRY(make_staging(call, lines, selection.teams.count, &selection.staging));
     selection.sorted =
         call_scratch(call, selection.teams.count, padded_length(lines->length) * KEY_BYTES);

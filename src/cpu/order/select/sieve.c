@@ -5,6 +5,7 @@
 #include "cpu/order/select/sieve.h"
 
 #include "cpu/order/select/partition.h"
+#include "cpu/tuning/select.h"
 
 /* Guesses how many keys will be kept, and runs the pass again with more room if they overflow. */
 static opsift_status run_until_all_are_kept(struct call *call, struct partition_pass *pass) {

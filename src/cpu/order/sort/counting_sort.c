@@ -8,6 +8,8 @@
  * threads in the order of their shares. */
 #include "cpu/order/sort/sort.h"
 
+#include "cpu/tuning/sort.h"
+
 enum { DIGITS = 1 << COUNTING_SORT_MOST_DIGIT_BITS };
 enum {
     SHORTEST_LINE =

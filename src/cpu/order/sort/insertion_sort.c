@@ -9,6 +9,7 @@
 #include "cpu/order/sort/insertion_sort.h"
 
 #include "cpu/order/keys/line_tiles.h"
+#include "cpu/tuning/sort.h"
 
 _Static_assert(INSERTION_MOST_ENTRIES <= OPSIFT_TOPK_ALWAYS_SORTED,
                "a larger k may be wanted in input order, which this cannot give");

@@ -4,6 +4,7 @@
 #define OPSIFT_CPU_ORDER_SORT_SORT_H
 
 #include "cpu/order/keys/key_stats.h"
+#include "cpu/tuning/sort.h"
 
 /* What a sort needs beside its data: the codec that makes its keys, threads and scratch. */
 struct sort_setup {

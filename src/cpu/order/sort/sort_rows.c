@@ -9,6 +9,7 @@
  * runs that tie take the same column again. */
 #include "cpu/order/quicksort/quicksort.h"
 #include "cpu/order/sort/sort.h"
+#include "cpu/tuning/sort.h"
 
 INLINE key key_at(const struct rows *rows, int64_t row, int64_t col) {
     return key_of(rows->codec, rows->data + (row * rows->cols + col) * KEY_BYTES);

@@ -16,6 +16,7 @@
 #include "cpu/order/sort/sort.h"
 
 #include "cpu/order/quicksort/quicksort.h"
+#include "cpu/tuning/sort.h"
 
 enum {
     RANK_SORT_KEYS = RANK_SORT_MOST_VECTORS * LANES < RANK_SORT_MOST_KEYS

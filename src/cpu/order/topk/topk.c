@@ -15,6 +15,8 @@
 
 #include "cpu/order/keys/lossless_keys.h"
 #include "cpu/order/select/quickselect.h"
+#include "cpu/tuning/select.h"
+#include "cpu/tuning/topk.h"
 
 /* The vectors in a block, or 1 if taking minima does not pay. Larger blocks leave fewer minima to
  * select among, but lengthen the second read, until that covers the whole line. */

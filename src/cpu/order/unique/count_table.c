@@ -7,6 +7,7 @@
 #include "cpu/order/unique/count_table.h"
 
 #include "cpu/order/keys/key_filter.h"
+#include "cpu/tuning/unique.h"
 
 enum { TABLE_LANES = VEC_BYTES / 4 };
 

@@ -13,6 +13,7 @@
 #include "cpu/mask/bitmap.h"
 #include "cpu/order/sort/sort.h"
 #include "cpu/order/unique/count_table.h"
+#include "cpu/tuning/unique.h"
 
 struct runs {
     const struct unique_rows *unique_rows;
