@@ -155,6 +155,7 @@ struct sorting {
     bool descending;
     bool in_input_order; /* store those entries by rising index, and not sorted */
     bool skips_values;   /* store only indices: LINES_VALUES is a placeholder */
+    bool skips_indices;  /* store only values, for a whole sort: there is no LINES_INDICES */
 };
 
 /* Compares the elements of one line with two bounds, as opsift_sieve() describes. */

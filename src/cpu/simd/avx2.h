@@ -128,4 +128,29 @@ INLINE vec vec_zip_high(vec a, vec b, int width) {
     }
 }
 
+INLINE void vec_transpose_pair(vec *a, vec *b, int bit, int width) {
+    const vec x = *a, y = *b;
+    switch (bit * width) {
+    case 4:
+        *a = vec_blend(x, _mm256_slli_epi64(y, 32), 1, 4);
+        *b = vec_blend(_mm256_srli_epi64(x, 32), y, 1, 4);
+        break;
+    case 8:
+        *a = vec_zip_low(x, y, 8);
+        *b = vec_zip_high(x, y, 8);
+        break;
+    default:
+        *a = _mm256_permute2x128_si256(x, y, 0x20);
+        *b = _mm256_permute2x128_si256(x, y, 0x31);
+        break;
+    }
+}
+
+INLINE void vec_interleave_pair(vec *a, vec *b, int width) {
+    const vec low = vec_zip_low(*a, *b, width);
+    *b = vec_zip_high(*a, *b, width);
+    *a = low;
+    vec_transpose_pair(a, b, 2, 8);
+}
+
 #endif

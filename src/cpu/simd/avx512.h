@@ -132,6 +132,38 @@ INLINE vec vec_swap(vec v, int distance, int width) {
     }
 }
 
+INLINE void vec_transpose_pair(vec *a, vec *b, int bit, int width) {
+    const vec x = *a, y = *b;
+    switch (bit * width) {
+    case 4:
+        *a = _mm512_mask_shuffle_epi32(x, 0xaaaa, y, _MM_PERM_CDAB);
+        *b = _mm512_mask_shuffle_epi32(y, 0x5555, x, _MM_PERM_CDAB);
+        break;
+    case 8:
+        *a = _mm512_unpacklo_epi64(x, y);
+        *b = _mm512_unpackhi_epi64(x, y);
+        break;
+    case 16:
+        *a = _mm512_mask_permutex_epi64(x, 0xcc, y, _MM_SHUFFLE(1, 0, 3, 2));
+        *b = _mm512_mask_permutex_epi64(y, 0x33, x, _MM_SHUFFLE(1, 0, 3, 2));
+        break;
+    default:
+        *a = _mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(1, 0, 1, 0));
+        *b = _mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(3, 2, 3, 2));
+        break;
+    }
+}
+
+INLINE void vec_interleave_pair(vec *a, vec *b, int width) {
+    const vec x = *a, y = *b;
+    const vec low = width == 8
+                        ? (vec){0, 8, 1, 9, 2, 10, 3, 11}
+                        : (vec)(i32_lanes){0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    const vec high = vec_add(low, vec_splat(VEC_BYTES / 2 / width, width), width);
+    *a = width == 8 ? _mm512_permutex2var_epi64(x, low, y) : _mm512_permutex2var_epi32(x, low, y);
+    *b = width == 8 ? _mm512_permutex2var_epi64(x, high, y) : _mm512_permutex2var_epi32(x, high, y);
+}
+
 INLINE vec vec_load_blocks(const char *const *blocks) {
     vec v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)blocks[0]));
     v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)blocks[1]), 1);

@@ -45,6 +45,22 @@ INLINE vec vec_blend(vec a, vec b, int bit, int width) {
                             : SHUFFLE(i32_lanes, a, b, 0, 1, 6, 7);
 }
 
+INLINE void vec_interleave_pair(vec *a, vec *b, int width) {
+    const vec low = vec_zip_low(*a, *b, width);
+    *b = vec_zip_high(*a, *b, width);
+    *a = low;
+}
+
+INLINE void vec_transpose_pair(vec *a, vec *b, int bit, int width) {
+    if (bit * width == 8) {
+        vec_interleave_pair(a, b, 8);
+        return;
+    }
+    const vec even = SHUFFLE(i32_lanes, *a, *b, 0, 4, 2, 6);
+    *b = SHUFFLE(i32_lanes, *a, *b, 1, 5, 3, 7);
+    *a = even;
+}
+
 INLINE vmask mask_from_bytes(const void *bytes, int width) {
     const vec loaded =
         width == 1 ? vec_load(bytes) : (vec){load_signed(bytes, VEC_BYTES / width), 0};

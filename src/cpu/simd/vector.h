@@ -21,9 +21,12 @@
  *   vec_zip_low, vec_zip_high      interleave halves of each 16 bytes of two vectors
  *   vec_blend(a, b, bit)           b in the lanes i where i & bit is not 0, and a elsewhere
  *   vec_swap(v, distance)          lane i gets lane i ^ distance
+ *   vec_transpose_pair(a, b, bit)  exchanges lane i + bit of `a` with lane i of `b`, for each i in
+ *                                  which that bit is 0
+ *   vec_interleave_pair(a, b)      a0 b0 a1 b1 ..., the first half in `a` and the rest in `b`
  *
- * vec_store_split, vec_blend and vec_swap take only widths 4 and 8. generic.h adds loads, stores
- * and arithmetic for all targets.
+ * vec_store_split and the last four take only widths 4 and 8. generic.h adds loads, stores and
+ * arithmetic for all targets.
  */
 #ifndef OPSIFT_CPU_SIMD_VECTOR_H
 #define OPSIFT_CPU_SIMD_VECTOR_H

@@ -41,9 +41,6 @@ enum { SELECT_MEDIUM_READS = 4, SELECT_LONG_READS = 2 };
 /* The fixed cost of an answer by quickselect. */
 #define SELECT_MEDIUM_ANSWER_COST_BYTES (4 * KIB)
 
-/* The cost of sorting one element with no position. */
-enum { SELECT_SORTED_KEY_COST_BYTES = SORT_KEY_COST_BYTES / 2 };
-
 /* ---- Quickselect ---- */
 
 /* So few keys are ranked by comparing all pairs, which is quadratic but has no branch on the data.

@@ -6,10 +6,17 @@
 
 /* ---- Quicksort ---- */
 
-/* The partition reads this many vectors each time that it has chosen a side to read from. It sets
- * one batch aside at each end, so two batches must be less than the 16 vectors that the sorting
- * network takes. */
-enum { QUICKSORT_BATCH_VECTORS = 4 };
+/* Up to this many vectors go to the sorting network, which needs room for them on the stack. A
+ * larger network takes more steps for each key, but short partitions spend most of their time on
+ * choosing a pivot and on mispredicted branches. A power of two, from 32 on. */
+enum { BITONIC_MOST_VECTORS = 64 };
+
+/* The partition reads this many vectors each time that it has chosen a side to read from. It holds
+ * three such batches in registers, and two must be less than BITONIC_MOST_VECTORS. */
+enum { QUICKSORT_BATCH_VECTORS = VEC_BYTES == 64 ? 8 : 4 };
+
+/* How far ahead it prefetches on each side. The processor's own prefetcher stops at each page. */
+enum { QUICKSORT_PREFETCH_BYTES = 2048 };
 
 /* From this length a more even split repays a sample four times as large. */
 enum { QUICKSORT_WIDE_SAMPLE_FROM_KEYS = 4096 };
@@ -18,14 +25,33 @@ enum { QUICKSORT_WIDE_SAMPLE_FROM_KEYS = 4096 };
  * pivots would need one. */
 enum { QUICKSORT_SAMPLED_LEVELS_PER_BIT = 2 };
 
-/* Threads split the keys until each can expect several segments, which evens out their loads. The
- * list of segments is on the stack. */
-enum { QUICKSORT_SEGMENTS_PER_THREAD = 4, QUICKSORT_MOST_SEGMENTS = 256 };
+/* ---- Sample sort ---- */
+
+/* Workers take buckets as they become free, so several for each even out their loads. More buckets
+ * make the partition dearer, and its table larger. */
+enum { SAMPLE_SORT_BUCKETS_PER_WORKER = 4, SAMPLE_SORT_MOST_BUCKETS = 256 };
+
+/* The sample has up to this many words for each bucket, which makes buckets equal within about a
+ * tenth. It is sorted by one worker, so it takes at most one word in this many, times the
+ * workers. */
+enum { SAMPLE_SORT_SAMPLES_PER_BUCKET = 128, SAMPLE_SORT_WORDS_PER_SAMPLE_AND_WORKER = 128 };
+
+/* A worker splits a block of this many words for each bucket at a time, within these bounds. Larger
+ * blocks give longer pieces to copy, and smaller ones stay in the L1 cache. The scratch bounds in
+ * docs/operators.md depend on the upper one. */
+enum {
+    SAMPLE_SORT_BLOCK_WORDS_PER_BUCKET = 64,
+    SAMPLE_SORT_BLOCK_FEWEST_WORDS = 1024,
+    SAMPLE_SORT_BLOCK_MOST_WORDS = 8192
+};
+
+/* To count, comparing each word with this many splitters is quicker than splitting by them. */
+enum { SAMPLE_SORT_COMPARED_SPLITTERS = 7 };
 
 /* ---- Stable sort ---- */
 
-/* The cost of sorting one element. */
-enum { SORT_KEY_COST_BYTES = 96 };
+/* The cost of sorting one element, with its position and without. */
+enum { SORT_KEY_COST_BYTES = 96, SORT_VALUE_COST_BYTES = KEY_BITS == 64 ? 64 : 32 };
 
 /* Sort and top-k also cost this many reads of each line, whatever k is. */
 enum { SORT_LINE_READS = 2 };
@@ -46,6 +72,9 @@ enum { SORT_TRUNCATED_MOST_KEYS = 2048, SORT_TRUNCATED_MOST_FLOAT64_KEYS = 512 }
  * A position must take fewer than 32 bits. */
 enum { SORT_NARROW_MOST_WORDS = 1 << 30 };
 
+/* Before a team checks whether a line is in order, one worker looks at this many elements. */
+enum { SORT_ORDER_PROBE_ELEMENTS = 256 };
+
 /* Ties count as common if there is one among this many neighbouring words. */
 enum { SORT_TIE_SAMPLE_WORDS = 16 };
 
@@ -57,18 +86,21 @@ enum { SORT_KEYS_PER_TOLERATED_DESCENT = 32 };
  * sizes tables on the stack, and a digit is held in a byte. */
 enum { COUNTING_SORT_MOST_DIGIT_BITS = 8 };
 
-/* Shorter lines do not repay the table. Quicksort keeps up for longer with 64-byte vectors. The
- * first decides which lines get scratch for a table, so the second must not be less. */
-enum { COUNTING_SORT_FEWEST_KEYS = 512, COUNTING_SORT_FEWEST_KEYS_WITH_WIDE_VECTORS = 32768 };
-
-/* Each thread adds a table to sum, and makes the streams of stores more and shorter. */
-enum { COUNTING_SORT_MOST_THREADS = 8 };
+/* Shorter lines do not repay the table. Quicksort keeps up for longer with 64-byte vectors. */
+enum { COUNTING_SORT_FEWEST_KEYS = VEC_BYTES == 64 ? 32768 : 512 };
 
 /* How far ahead each stream of stores prefetches. */
 enum { COUNTING_SORT_PREFETCH_POSITIONS = 16 };
 
 /* So few rows are sorted by insertion, which is quadratic but packs no words. */
 enum { ROW_SORT_INSERTION_MOST_ROWS = 6 };
+
+/* The cost of sorting a row by one column. */
+enum { ROW_SORT_COST_BYTES = SORT_KEY_COST_BYTES / 2 };
+
+/* How many runs of tied rows may wait for a team, for each of its workers. Any more are left to
+ * single workers. */
+enum { ROW_SORT_WAITING_RUNS_PER_WORKER = 4 };
 
 /* ---- Insertion sort of short lines. A step compares one vector of keys with one entry ---- */
 

@@ -11,15 +11,17 @@ static opsift_status sort_along(struct call *call, struct view *input, int dim,
     if (!sorting->skips_values)
         TRY(call_output(call, values_tensor, values));
     input->may_be_output = false;
-    TRY(call_output(call, indices_tensor, &indices));
-    if (view_count(&indices) == 0)
+    if (!sorting->skips_indices)
+        TRY(call_output(call, indices_tensor, &indices));
+    if (view_count(values) == 0)
         return OPSIFT_OK;
     if (values->data == input->data) {
         TRY(copy_to_scratch(call, input, &original));
         input = &original;
     }
     struct lines lines;
-    plan_lines(&lines, dim, input, sorting->skips_values ? &indices : values, &indices);
+    plan_lines(&lines, dim, input, sorting->skips_values ? &indices : values,
+               sorting->skips_indices ? NULL : &indices);
     TRY(kernels_for(call)->order.sort(call, &lines, sorting));
     return sorting->skips_values ? OPSIFT_OK : normalize_bools(call, values);
 }
@@ -39,7 +41,7 @@ opsift_status opsift_sort(const opsift_context *context, const opsift_tensor *in
                           bool descending, opsift_tensor *values, opsift_tensor *indices) {
     struct call call;
     call_begin(&call, context, "sort");
-    const struct sorting sorting = {.descending = descending};
+    const struct sorting sorting = {.descending = descending, .skips_indices = !indices};
     return call_end(&call, sort(&call, input, dim, sorting, values, indices));
 }
 

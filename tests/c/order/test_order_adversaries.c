@@ -2,6 +2,7 @@
  * still be right. Where threads share the work, the number of parallel passes shows that the
  * fallback ran, and that its cost is bounded. */
 #include "order/ordering.h"
+#include "order/quicksort_adversary.h"
 #include "support/reference/patterns.h"
 
 #include <math.h>
@@ -215,66 +216,20 @@ static void quickselect_recovers_from_bad_pivots(trial *t) {
 
 /* ---- Quicksort ------------------------------------------------------------------------------- */
 
-/* McIlroy's adversary ("A Killer Adversary for Quicksort") fixes a key's value only when the sort
- * is about to sample it, and then makes it smaller than all undecided keys. An undecided key is
- * large, and has its position in the input as its low 32 bits. */
-enum { SORTED_LINE = 1 << 15, SAMPLED_LEVELS = 2 * 16, MOST_LANES = 8 };
-
-static bool is_undecided(int64_t key) {
-    return key > UINT32_MAX;
-}
-
-/* Decides the keys from which a segment of `count` would take its pivot: twelve vectors. */
-static void decide_sample(array *findings, int64_t *keys, int64_t count, int64_t value) {
-    for (int64_t i = 0; i < 12 * MOST_LANES; i++) {
-        const int64_t vector = i / MOST_LANES;
-        int64_t *key =
-            keys + (vector / 3 * 2 + 1) * (count / 25) + vector % 3 * (count / 3) + i % MOST_LANES;
-        if (is_undecided(*key)) {
-            int64s(findings)[*key & UINT32_MAX] = value;
-            *key = value;
-        }
-    }
-}
-
-/* Runs before each parallel pass, which partitions the segments of one level of the recursion. */
-static void decide_next_sample(spy *watcher) {
-    int64_t *keys = watcher->scratch;
-    const int64_t room = (int64_t)(watcher->scratch_bytes / sizeof *keys);
-    int64_t begin = 0;
-    while (begin < room && !is_undecided(keys[begin]))
-        begin++;
-    int64_t end = begin;
-    while (end < room && is_undecided(keys[end]))
-        end++;
-    if (end - begin >= 4096)
-        decide_sample(watcher->findings, keys + begin, end - begin, watcher->passes + 1);
-}
-
-/* unique with no inverse sorts the elements as they are, so the adversary can follow them. */
-static array *quicksort_killer(trial *t) {
-    array *line = new_array(&t->memory, OPSIFT_INT64, SHAPE(SORTED_LINE));
-    for (int64_t i = 0; i < SORTED_LINE; i++)
-        int64s(line)[i] = choose_between(t->choices, 1, INT32_MAX) << 32 | i;
-    decide_sample(line, int64s(line), SORTED_LINE, 0);
-    spy watcher = {.memory = &t->memory,
-                   .before_pass = decide_next_sample,
-                   .findings = cast_array(&t->memory, line, OPSIFT_INT64)};
-    const opsift_context context = watched_context(&watcher);
-    opsift_tensor input = view_of(line), values = {0};
-    CHECK(opsift_unique(&context, &input, OPSIFT_ALL_DIMS, &values, NULL, NULL) == OPSIFT_OK);
-    opsift_free(&values);
-    return watcher.findings;
-}
-
-/* With no fallback, the adversary would keep the threads partitioning for some 250 passes. */
+/* With no fallback, the adversary would keep most keys together for some thousand levels. */
 static void quicksort_recovers_from_bad_pivots(trial *t) {
-    array *line = quicksort_killer(t);
-    attack on;
-    begin_attack(&on, t, line, 2);
-    check_unique(&on.trial, on.input, OPSIFT_ALL_DIMS, false, false);
-    end_attack(&on, SAMPLED_LEVELS + 4, SAMPLED_LEVELS + 16);
+    enum { LENGTH = 1 << 15 };
+    array *line = new_array(&t->memory, OPSIFT_INT64, SHAPE(LENGTH));
+    for (int64_t i = 0; i < LENGTH; i++)
+        int64s(line)[i] = choose_between(t->choices, 1, INT32_MAX) << 32 | i;
+    int sampled_levels;
+    const int levels =
+        defeat_quicksort(int64s(line), int64s(new_array(&t->memory, OPSIFT_INT64, SHAPE(LENGTH))),
+                         LENGTH, &sampled_levels);
+    CHECK_THAT(sampled_levels < levels && levels <= sampled_levels + 4, "%d levels", levels);
 
+    /* unique with no inverse sorts the elements as they are. */
+    attack on;
     begin_attack(&on, t, line, 1);
     check_unique(&on.trial, on.input, OPSIFT_ALL_DIMS, false, false);
     end_trial(&on.trial);

@@ -137,8 +137,8 @@ static double scratch_of_unique(const request *call) {
 static double scratch_bound(const request *call, int threads) {
     const double group = call->dim == 0 ? 256 / (double)DTYPES[call->dtype].width : 1;
     const double lines_held = fmin(threads * group, (double)(2 * call->lines - 1));
-    return 24 * KIB * threads + (is_unique(call) ? scratch_of_unique(call)
-                                                 : lines_held * scratch_per_line(call, threads));
+    return 100 * KIB * threads + (is_unique(call) ? scratch_of_unique(call)
+                                                  : lines_held * scratch_per_line(call, threads));
 }
 
 static void scratch_is_bounded(trial *t) {

@@ -175,7 +175,6 @@ static void sort_rejects(trial *t) {
     REJECTS(t, opsift_sort(c, a.row, 0, false, a.values, a.row), OPSIFT_ERROR_VALUE, "overlap");
     REJECTS(t, opsift_argsort(c, a.row, 0, false, a.row), OPSIFT_ERROR_VALUE, "overlap");
     REJECTS(t, opsift_sort(c, a.row, 0, false, NULL, a.indices), OPSIFT_ERROR_PARAMETER, "values");
-    REJECTS(t, opsift_sort(c, a.row, 0, false, a.values, NULL), OPSIFT_ERROR_PARAMETER, "indices");
 }
 
 static void topk_rejects(trial *t) {

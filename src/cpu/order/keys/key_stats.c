@@ -1,14 +1,7 @@
 /* Measures the keys of a line in one vector pass, which threads may share. */
 #include "cpu/order/keys/key_stats.h"
 
-/* The extremes of some keys. The lowest set bit of `varying` is the lowest in which one of them
- * differs from the first key of the line. */
-struct partial_stats {
-    key low, high, varying;
-};
-
-INLINE struct partial_stats measure_range(struct codec codec, const char *elements,
-                                          struct range range) {
+struct partial_stats measure_range(struct codec codec, const char *elements, struct range range) {
     const vec first = splat(key_of(codec, elements));
     const int64_t whole_end = range.end - (range.end - range.begin) % LANES;
     const vec last =
@@ -54,10 +47,8 @@ struct key_stats measure_keys(const struct call *call, int workers, struct codec
     run_workers(call, workers, measure_share, &measurement);
     struct partial_stats all = measurement.partials[0];
     for (int worker = 1; worker < workers; worker++)
-        all = (struct partial_stats){(key)min64(all.low, measurement.partials[worker].low),
-                                     (key)max64(all.high, measurement.partials[worker].high),
-                                     (key)(all.varying | measurement.partials[worker].varying)};
-    return key_stats_of((struct key_range){all.low, all.high}, (unsigned_key)all.varying);
+        all = combine_stats(all, measurement.partials[worker]);
+    return finish_stats(all);
 }
 
 bool is_monotonic(enum monotonicity kind, struct codec codec, const char *elements, int64_t count) {

@@ -13,12 +13,21 @@ struct key_stats {
     int shift, bits;
 };
 
-/* The lowest set bit of `varying` is the lowest in which any two keys differ. Its other bits do not
- * matter. */
-INLINE struct key_stats key_stats_of(struct key_range range, unsigned_key varying) {
-    const int shift = varying ? __builtin_ctzll(varying) : 0;
-    const unsigned_key span = (unsigned_key)((unsigned_key)range.high - (unsigned_key)range.low);
-    return (struct key_stats){range, shift, bit_length((uint64_t)span >> shift)};
+/* The extremes of some keys. The lowest set bit of `varying` is the lowest in which any two of them
+ * differ. Its other bits do not matter. */
+struct partial_stats {
+    key low, high, varying;
+};
+
+INLINE struct partial_stats combine_stats(struct partial_stats a, struct partial_stats b) {
+    return (struct partial_stats){(key)min64(a.low, b.low), (key)max64(a.high, b.high),
+                                  (key)(a.varying | b.varying | (a.low ^ b.low))};
+}
+
+INLINE struct key_stats finish_stats(struct partial_stats all) {
+    const int shift = all.varying ? __builtin_ctzll((unsigned_key)all.varying) : 0;
+    const unsigned_key span = (unsigned_key)((unsigned_key)all.high - (unsigned_key)all.low);
+    return (struct key_stats){{all.low, all.high}, shift, bit_length((uint64_t)span >> shift)};
 }
 
 INLINE unsigned_key digit_of(key value, key lowest, int shift) {
@@ -28,6 +37,10 @@ INLINE unsigned_key digit_of(key value, key lowest, int shift) {
 INLINE key key_of_digit(uint64_t digit, key lowest, int shift) {
     return (key)((unsigned_key)lowest + (unsigned_key)((unsigned_key)digit << shift));
 }
+
+/* Measures a range of a line together with the line's first key, so the range may be empty. */
+struct partial_stats measure_range(struct codec codec, const char *elements, struct range range)
+    PER_KEY(measure_range);
 
 struct key_stats measure_keys(const struct call *call, int workers, struct codec codec,
                               const char *elements, int64_t count) PER_KEY(measure_keys);

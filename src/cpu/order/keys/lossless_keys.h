@@ -25,12 +25,15 @@ INLINE vec lossless_keys_of(struct codec codec, vec elements) {
            splat(codec.flip);
 }
 
-INLINE vec keys_of_lossless(struct codec codec, vec lossless) {
+INLINE vec elements_of_lossless(struct codec codec, vec lossless) {
     if (!has_nans(codec))
-        return lossless;
-    return keys_of(codec,
-                   reverse_negatives(vec_subtract(lossless ^ splat(codec.flip),
-                                                  splat((key)lossless_offset(codec)), KEY_BYTES)));
+        return elements_of(codec, lossless);
+    return reverse_negatives(
+        vec_subtract(lossless ^ splat(codec.flip), splat((key)lossless_offset(codec)), KEY_BYTES));
+}
+
+INLINE vec keys_of_lossless(struct codec codec, vec lossless) {
+    return has_nans(codec) ? keys_of(codec, elements_of_lossless(codec, lossless)) : lossless;
 }
 
 /* The lossless keys of the elements whose ordinary keys are in `range`. An end at 0 takes in both

@@ -5,23 +5,21 @@
  * A pivot is the median of a sample. As in introsort, the depth is limited: when the levels for
  * sampled pivots are used up, the pivot is the middle of the range that the keys can have. That
  * range then halves at each level, so no more levels follow than a key has bits. */
+#include "cpu/order/quicksort/quicksort.h"
+
 #include "cpu/order/quicksort/bitonic.h"
 
-#include "cpu/tuning/sort.h"
-
-#include <stdatomic.h>
-
-enum { BATCH_KEYS = QUICKSORT_BATCH_VECTORS * LANES };
-
-/* Other files know it as sort_int32() and sort_int64(). */
-void sort_keys(const struct call *call, int workers, key *keys, int64_t count) PER_KEY(sort_keys);
+enum {
+    BATCH_KEYS = QUICKSORT_BATCH_VECTORS * LANES,
+    PREFETCH_KEYS = QUICKSORT_PREFETCH_BYTES / KEY_BYTES
+};
 
 /* A partition in progress. The gaps are what has been read and not yet overwritten:
  *
  *     | <= pivot | gap | unread | gap | > pivot |
  *                ^ left               ^ right */
 struct partition_cursors {
-    key *left, *right;
+    key *left, *unread_left, *unread_right, *right;
     vec pivot;
 };
 
@@ -34,45 +32,55 @@ INLINE void partition_vector(struct partition_cursors *cursors, vec v, uint64_t 
     cursors->right -= count_bits(is_right);
 }
 
-/* Reads from the side with the smaller gap, so that both gaps have room for all that was read. */
-INLINE void partition_next(struct partition_cursors *cursors, key **unread_left, key **unread_right,
-                           int64_t vectors) {
+/* Reads `vectors` from the side with the smaller gap, and stores as many that were read before.
+ * Both gaps then have room for those. Choosing a side thus need not wait for the comparisons of the
+ * last vectors that were read. */
+INLINE void partition_next(struct partition_cursors *cursors, vec *held, int64_t vectors) {
     const int64_t count = vectors * LANES;
-    const bool takes_left = *unread_left - cursors->left <= cursors->right - *unread_right;
-    const key *const from = takes_left ? *unread_left : *unread_right - count;
-    *unread_left += takes_left ? count : 0;
-    *unread_right -= takes_left ? 0 : count;
-    vec v[QUICKSORT_BATCH_VECTORS];
+    const bool takes_left =
+        cursors->unread_left - cursors->left <= cursors->right - cursors->unread_right;
+    const key *const from = takes_left ? cursors->unread_left : cursors->unread_right - count;
+    cursors->unread_left += takes_left ? count : 0;
+    cursors->unread_right -= takes_left ? 0 : count;
+    const key *const ahead = from + (takes_left ? PREFETCH_KEYS : -PREFETCH_KEYS);
+    vec next[QUICKSORT_BATCH_VECTORS];
 #pragma GCC unroll 8
-    for (int64_t i = 0; i < vectors; i++)
-        v[i] = vec_load(from + i * LANES);
+    for (int64_t i = 0; i < vectors; i++) {
+        next[i] = vec_load(from + i * LANES);
+        if (i * VEC_BYTES % CACHE_LINE == 0)
+            __builtin_prefetch(ahead + i * LANES);
+    }
 #pragma GCC unroll 8
-    for (int64_t i = 0; i < vectors; i++)
-        partition_vector(cursors, v[i], ALL_LANES, LANES);
+    for (int64_t i = 0; i < vectors; i++) {
+        partition_vector(cursors, held[i], ALL_LANES, LANES);
+        held[i] = next[i];
+    }
 }
 
 /* Moves the keys that are at most `pivot` to the front, and returns their number. There must be at
- * least two batches of keys. */
+ * least two batches of keys, and one vector more. */
 static int64_t partition_keys(key *keys, int64_t count, key pivot) {
-    struct partition_cursors cursors = {keys, keys + count, splat(pivot)};
+    struct partition_cursors cursors = {keys, keys + BATCH_KEYS, keys + count - BATCH_KEYS,
+                                        keys + count, splat(pivot)};
     /* Setting a batch aside at each end opens the gaps. */
-    vec ends[2 * QUICKSORT_BATCH_VECTORS];
+    vec held[QUICKSORT_BATCH_VECTORS], last[QUICKSORT_BATCH_VECTORS];
 #pragma GCC unroll 8
     for (int64_t i = 0; i < QUICKSORT_BATCH_VECTORS; i++) {
-        ends[i] = vec_load(keys + i * LANES);
-        ends[QUICKSORT_BATCH_VECTORS + i] = vec_load(keys + count - BATCH_KEYS + i * LANES);
+        held[i] = vec_load(keys + i * LANES);
+        last[i] = vec_load(cursors.unread_right + i * LANES);
     }
-    key *unread_left = keys + BATCH_KEYS, *unread_right = keys + count - BATCH_KEYS;
     const int64_t odd = count % LANES;
-    partition_vector(&cursors, vec_load(unread_left), low_bits(odd), odd);
-    unread_left += odd;
-    while ((unread_right - unread_left) % BATCH_KEYS != 0)
-        partition_next(&cursors, &unread_left, &unread_right, 1);
-    while (unread_left < unread_right)
-        partition_next(&cursors, &unread_left, &unread_right, QUICKSORT_BATCH_VECTORS);
-#pragma GCC unroll 16
-    for (int i = 0; i < 2 * QUICKSORT_BATCH_VECTORS; i++)
-        partition_vector(&cursors, ends[i], ALL_LANES, LANES);
+    partition_vector(&cursors, vec_load(cursors.unread_left), low_bits(odd), odd);
+    cursors.unread_left += odd;
+    while ((cursors.unread_right - cursors.unread_left) % BATCH_KEYS != 0)
+        partition_next(&cursors, held, 1);
+    while (cursors.unread_left < cursors.unread_right)
+        partition_next(&cursors, held, QUICKSORT_BATCH_VECTORS);
+#pragma GCC unroll 8
+    for (int i = 0; i < QUICKSORT_BATCH_VECTORS; i++) {
+        partition_vector(&cursors, held[i], ALL_LANES, LANES);
+        partition_vector(&cursors, last[i], ALL_LANES, LANES);
+    }
     return cursors.left - keys;
 }
 
@@ -142,56 +150,8 @@ static void sort_segment(struct segment segment) {
         bitonic_sort(segment.keys, segment.count);
 }
 
-/* Threads split segments in rounds until all are small, and then take one at a time. */
-struct segment_queue {
-    int64_t small;          /* the length at which splitting stops */
-    int count;              /* of the segments in this round */
-    atomic_int next, total; /* the next one to take, and the count with those split off since */
-    struct segment segments[QUICKSORT_MOST_SEGMENTS];
-};
-
-static void split_segments(void *argument, int worker) {
-    struct segment_queue *const queue = argument;
-    (void)worker;
-    for (int i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;)
-        if (queue->segments[i].count > queue->small && needs_splitting(&queue->segments[i]))
-            split_segment(&queue->segments[i],
-                          &queue->segments[atomic_fetch_add(&queue->total, 1)]);
-}
-
-static void sort_segments(void *argument, int worker) {
-    struct segment_queue *const queue = argument;
-    (void)worker;
-    for (int i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;)
-        sort_segment(queue->segments[i]);
-}
-
-OWN_FRAME void sort_in_parallel(const struct call *call, int workers, struct segment whole) {
-    struct segment_queue queue;
-    queue.small = whole.count / ((int64_t)QUICKSORT_SEGMENTS_PER_THREAD * workers);
-    queue.segments[0] = whole;
-    queue.count = 0;
-    atomic_init(&queue.total, 1);
-    while (queue.count < queue.total && queue.total <= QUICKSORT_MOST_SEGMENTS / 2) {
-        queue.count = queue.total;
-        queue.next = 0;
-        run_workers(call, (int)min64(workers, queue.count), split_segments, &queue);
-    }
-    queue.count = queue.total;
-    queue.next = 0;
-    run_workers(call, workers, sort_segments, &queue);
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): the keys are written through the segment
-void sort_keys(const struct call *call, int workers, key *keys, int64_t count) {
-    const struct segment whole = {keys,
-                                  count,
-                                  {KEY_MIN, KEY_MAX},
-                                  QUICKSORT_SAMPLED_LEVELS_PER_BIT * bit_length((uint64_t)count)};
-    if (count <= BITONIC_MOST_KEYS)
-        bitonic_sort(keys, count);
-    else if (workers == 1)
-        sort_segment(whole);
-    else
-        sort_in_parallel(call, workers, whole);
+void quicksort(key *keys, int64_t count, struct key_range range) {
+    sort_segment((struct segment){keys, count, range,
+                                  QUICKSORT_SAMPLED_LEVELS_PER_BIT * bit_length((uint64_t)count)});
 }

@@ -1,14 +1,13 @@
-/* Sorts plain integers in place, with no scratch. This folder is compiled for 32 and 64 bits. */
+/* Sorts plain integers in place, on one thread and with no scratch. This folder is compiled only
+ * for 32 and 64 bits, and sample_sort.h is its interface to the others. */
 #ifndef OPSIFT_CPU_ORDER_QUICKSORT_QUICKSORT_H
 #define OPSIFT_CPU_ORDER_QUICKSORT_QUICKSORT_H
 
-#include "cpu/runtime/parallel.h"
-#include "cpu/simd/vector.h"
-#include "device.h"
+#include "cpu/order/keys/keys.h"
 
-void sort_int32(const struct call *call, int workers, int32_t *keys, int64_t count)
-    PER_ISA(32_sort_keys);
-void sort_int64(const struct call *call, int workers, int64_t *keys, int64_t count)
-    PER_ISA(64_sort_keys);
+#define ALL_KEYS ((struct key_range){KEY_MIN, KEY_MAX})
+
+/* All keys must be within `range`. */
+void quicksort(key *keys, int64_t count, struct key_range range) PER_KEY(quicksort);
 
 #endif

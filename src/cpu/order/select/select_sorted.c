@@ -1,60 +1,64 @@
 /* Selection of many ranks from each line, by sorting its elements and reading the answers off. One
  * sort is then quicker than a selection for each rank. Only quantiles ask for so many, and they
  * need no positions. NaNs sort last, where they are counted. */
+#include "cpu/order/keys/line_waves.h"
 #include "cpu/order/select/select.h"
 #include "cpu/order/sort/sort.h"
 #include "cpu/tuning/select.h"
 
 struct sorted_selection {
-    const struct call *call;
-    const struct lines *lines;
+    struct wave_plan plan;
     const struct rank_rule *rule;
-    struct teams teams;
-    struct line_staging staging;
-    key *sorted; /* a line for each team */
+    struct line_sort *sorts; /* one for each team, with room for its values */
 };
 
-static void select_share(void *argument, int team) {
+static void read_answers(const struct line_sort *sort, const struct line_group *group, int64_t line,
+                         const struct rank_rule *rule) {
+    struct answers answers = answers_of(group, rule);
+    /* Answers are fetched from the sorted line, where a rank is a position. */
+    answers.input = (struct plane){sort->values, 0, KEY_BYTES, answers.input.dtype};
+    const int64_t nans =
+        has_nans(sort->setup.codec) ? sort->count - count_values_below(sort, KEY_MAX, false) : 0;
+    for (int64_t answer = 0; answer < rule->count; answer++) {
+        const struct ranks ranks = wanted_ranks(rule, answer, sort->count, nans);
+        store_answer(&answers, line, answer, ranks.low, ranks.high, ranks.weight);
+    }
+}
+
+static void select_walk(void *argument, int walk) {
     const struct sorted_selection *const selection = argument;
-    const int64_t length = selection->lines->length;
-    const struct sort_setup setup = {selection->call,
-                                     codec_for(selection->lines->starts.dtypes[LINES_INPUT], false),
-                                     selection->teams.workers, NULL};
-    key *const sorted = selection->sorted + team * padded_length(length);
+    const int teams = selection->plan.teams.count;
+    struct line_sort *const wave = selection->sorts + (int64_t)walk * teams;
     struct line_group_walk groups;
-    start_line_groups(&groups, selection->lines,
-                      share_of(selection->lines->starts.count, team, selection->teams.count),
-                      selection->staging.group_size);
-    while (next_line_group(&groups)) {
-        struct answers answers = answers_of(&groups.group, selection->rule);
-        /* Every line is read from the sorted buffer, in which a rank is a position. */
-        answers.input = (struct plane){(char *)sorted, 0, KEY_BYTES, answers.input.dtype};
-        const struct plane rows = staged_lines(&selection->staging, team, &groups.group);
-        for (int64_t line = 0; line < groups.group.count; line++) {
-            sort_elements(&setup, plane_at(rows, line, 0).data, length, sorted);
-            int64_t nans_begin = length;
-            while (nans_begin > 0 &&
-                   key_of(setup.codec, (char *)&sorted[nans_begin - 1]) == KEY_MAX)
-                nans_begin--;
-            for (int64_t answer = 0; answer < selection->rule->count; answer++) {
-                const struct ranks ranks =
-                    wanted_ranks(selection->rule, answer, length, length - nans_begin);
-                store_answer(&answers, line, answer, ranks.low, ranks.high, ranks.weight);
-            }
+    const struct line_group *const group = &groups.group;
+    for (start_walk(&groups, &selection->plan, walk); next_line_group(&groups);) {
+        const struct plane input = stage_group(&selection->plan, walk, group);
+        for (int64_t first = 0; first < group->count; first += teams) {
+            const int count = (int)min64(teams, group->count - first);
+            for (int i = 0; i < count; i++)
+                wave[i].elements = plane_at(input, first + i, 0).data;
+            sort_values_wave(wave, count);
+            for (int i = 0; i < count; i++)
+                read_answers(&wave[i], group, first + i, selection->rule);
         }
     }
 }
 
 opsift_status select_in_sorted_lines(struct call *call, const struct lines *lines,
                                      const struct rank_rule *rule) {
-    struct sorted_selection selection = {.call = call, .lines = lines, .rule = rule};
-    selection.teams =
-        form_plain_teams(call, lines->starts.count, lines->length * SELECT_SORTED_KEY_COST_BYTES);
-    TRY(make_staging(call, lines, selection.teams.count, &selection.staging));
-    selection.sorted =
-        call_scratch(call, selection.teams.count, padded_length(lines->length) * KEY_BYTES);
-    if (!selection.sorted)
+    struct sorted_selection selection = {.rule = rule};
+    TRY(plan_waves(call, lines, lines->length * SORT_VALUE_COST_BYTES, false, &selection.plan));
+    const struct teams teams = all_teams(&selection.plan);
+    const int64_t pitch = round_up(lines->length * KEY_BYTES, CACHE_LINE);
+    char *const sorted = call_scratch(call, teams.count, pitch);
+    selection.sorts = make_line_sorts(
+        call, teams, codec_for(lines->starts.dtypes[LINES_INPUT], false), lines->length, false);
+    if (!sorted || !selection.sorts)
         return OPSIFT_ERROR_MEMORY;
-    run_workers(call, selection.teams.count, select_share, &selection);
+    for (int team = 0; team < teams.count; team++) {
+        selection.sorts[team].values = sorted + team * pitch;
+        selection.sorts[team].order = NULL;
+    }
+    run_workers(call, selection.plan.walks, select_walk, &selection);
     return OPSIFT_OK;
 }

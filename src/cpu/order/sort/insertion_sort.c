@@ -182,7 +182,8 @@ static void sort_share(void *argument, int worker) {
         }
         if (!sort->sorting->skips_values)
             store_results(sort, results.values, group, LINES_VALUES);
-        store_results(sort, results.indices, group, LINES_INDICES);
+        if (wants_indices(sort->lines))
+            store_results(sort, results.indices, group, LINES_INDICES);
     }
 }
 

@@ -1,42 +1,78 @@
-/* Sorts of one contiguous line: stable with positions, plain without them, and of rows by their
- * columns. */
+/* Sorts of contiguous lines: stable with positions, of the values alone, and of rows by their
+ * columns. A team of workers may share a line, and several teams may sort a wave of lines in step.
+ * Unless a team is one worker, its sort must be called from outside any task. */
 #ifndef OPSIFT_CPU_ORDER_SORT_SORT_H
 #define OPSIFT_CPU_ORDER_SORT_SORT_H
 
 #include "cpu/order/keys/key_stats.h"
-#include "cpu/tuning/sort.h"
+#include "cpu/order/quicksort/sample_sort.h"
 
-/* What a sort needs beside its data: the codec that makes its keys, threads and scratch. */
+/* What a team's sort needs beside its data. */
 struct sort_setup {
     const struct call *call;
     struct codec codec;
     int workers;
-    void *scratch; /* sort_scratch_bytes() for the longest line */
+    void *scratch; /* sort_scratch_bytes() for the longest line and the most workers */
 };
 
-/* A counting sort takes a table for each of its workers. */
-enum { COUNTING_TABLE_BYTES = sizeof(struct range) << COUNTING_SORT_MOST_DIGIT_BITS };
+/* It is a whole number of cache lines. */
+int64_t sort_scratch_bytes(int64_t length, int workers) PER_KEY(sort_scratch_bytes);
 
-/* Room for a 32-bit word for each element, or instead for at least one such table. */
-INLINE int64_t sort_scratch_bytes(int64_t length) {
-    const int64_t words = round_up(min64(length, SORT_NARROW_MOST_WORDS), CACHE_LINE);
-    return max64(words * 4, length >= COUNTING_SORT_FEWEST_KEYS ? COUNTING_TABLE_BYTES : 0);
+/* What is known of the ties among sorted words with truncated digits (see stable_sort.c). */
+enum ties {
+    ALL_TRUE,    /* the order is right as it is */
+    MAYBE_FALSE, /* each run of ties must be sorted again */
+    MANY_FALSE   /* the same, but narrow words are then best given up for wide ones */
+};
+
+/* One team's line. The outputs are aligned, and do not overlap the elements. All teams of a wave
+ * have the same codec and number of workers. */
+struct line_sort {
+    _Alignas(CACHE_LINE) struct sort_setup setup;
+    const char *elements;
+    int64_t count;
+    char *values;   /* the elements in sorted order; NULL if only `order` is wanted */
+    int64_t *order; /* their positions; NULL for a sort of values */
+
+    /* The sort sets these. */
+    bool is_done;
+    bool is_reversed; /* the keys strictly decrease */
+    struct {
+        key shared_key;
+        struct range places;
+    } mended; /* a run of zeros or NaNs; see sort_values.c */
+    struct key_stats stats;
+    int word_bytes, position_bits, shift;
+    bool is_exact;         /* the digits are not truncated */
+    enum ties narrow_ties; /* of 32-bit words that are not exact */
+    struct word_sort words;
+};
+
+/* Makes a sort with its scratch for each team, which lacks only the addresses of its line. Returns
+ * NULL if memory is short. */
+struct line_sort *make_line_sorts(struct call *call, struct teams teams, struct codec codec,
+                                  int64_t length, bool wants_order) PER_KEY(make_line_sorts);
+
+void stable_sort_wave(struct line_sort *wave, int count) PER_KEY(stable_sort_wave);
+
+/* Gives the stable sort's values, bit for bit, without working out their positions. */
+void sort_values_wave(struct line_sort *wave, int count) PER_KEY(sort_values_wave);
+
+/* How many of a line's sorted values have a key below `bound`, or at most that if inclusive. */
+int64_t count_values_below(const struct line_sort *sort, key bound, bool is_inclusive)
+    PER_KEY(count_values_below);
+
+/* The stable sort of a single line. */
+INLINE void stable_sort(const struct sort_setup *setup, const char *elements, int64_t count,
+                        char *values, int64_t *order) {
+    struct line_sort line;
+    line.setup = *setup;
+    line.elements = elements;
+    line.count = count;
+    line.values = values;
+    line.order = order;
+    stable_sort_wave(&line, 1);
 }
-
-/* Stores the positions in sorted order, and the elements too unless `values` is NULL. */
-void stable_sort(const struct sort_setup *setup, const char *elements, int64_t count, char *values,
-                 int64_t *order) PER_KEY(stable_sort);
-
-/* The same by counting sort, which stable_sort() tries before it packs words. It returns false if
- * the line is short or its keys have too wide a range. It also does if another thread changed the
- * elements meanwhile, which could leave places in `order` without a position. */
-bool try_counting_sort(const struct sort_setup *setup, struct key_stats stats, const char *elements,
-                       int64_t count, char *values, int64_t *order) PER_KEY(try_counting_sort);
-
-/* Sorts the elements alone, upwards, into a padded buffer. Only for keys of 32 and 64 bits, which
- * quicksort takes as they are. */
-void sort_elements(const struct sort_setup *setup, const char *elements, int64_t count, key *sorted)
-    PER_KEY(sort_elements);
 
 /* Rows of `cols` contiguous elements. */
 struct rows {
@@ -45,16 +81,8 @@ struct rows {
     struct codec codec;
 };
 
-/* Sorts row numbers, which must come in ascending order, by the columns of their rows from `col`
- * on. Equal rows keep their order. */
-void sort_row_numbers(const struct rows *rows, int64_t col, int64_t *numbers, int64_t count)
-    PER_KEY(sort_row_numbers);
-
-/* Packs a digit above a position, so that words order by digit and then by position. The top bit is
- * inverted, since quicksort takes words as signed. */
-INLINE int64_t pack_word(uint64_t digit, int64_t position, int position_bits, int word_bytes) {
-    return (int64_t)((digit << position_bits | (uint64_t)position) ^ (uint64_t)1
-                                                                         << (8 * word_bytes - 1));
-}
+/* Stores the numbers of `count` rows in lexicographic order. Equal rows keep their order. */
+void sort_rows(const struct sort_setup *setup, const struct rows *rows, int64_t count,
+               int64_t *order) PER_KEY(sort_rows);
 
 #endif

@@ -7,9 +7,7 @@
  *
  * If a column's digits do not fit beside the row numbers, their high bits are sorted first, and the
  * runs that tie take the same column again. */
-#include "cpu/order/quicksort/quicksort.h"
-#include "cpu/order/sort/sort.h"
-#include "cpu/tuning/sort.h"
+#include "cpu/order/sort/tied_rows.h"
 
 INLINE key key_at(const struct rows *rows, int64_t row, int64_t col) {
     return key_of(rows->codec, rows->data + (row * rows->cols + col) * KEY_BYTES);
@@ -32,25 +30,50 @@ static void insertion_sort_rows(const struct rows *rows, int64_t col, int64_t *n
     }
 }
 
-static struct key_stats measure_column(const struct rows *rows, int64_t col, const int64_t *numbers,
-                                       int64_t count) {
-    const key first = key_at(rows, numbers[0], col);
-    struct key_range range = {first, first};
-    unsigned_key varying = 0;
-    for (int64_t i = 1; i < count; i++) {
-        const key value = key_at(rows, numbers[i], col);
-        range = (struct key_range){(key)min64(range.low, value), (key)max64(range.high, value)};
-        varying |= (unsigned_key)(value ^ first);
-    }
-    return key_stats_of(range, varying);
+INLINE int64_t number_at(const struct column *column, int64_t i) {
+    return column->number_bytes == 4 ? load_signed(column->numbers + i * 4, 4)
+                                     : load_signed(column->numbers + i * 8, 8);
 }
 
-/* Turns sorted words back into row numbers, and sorts each run of ties from `col` on. A run that
- * holds more than half of the rows is returned instead, for the caller's loop. Each recursive call
- * thus has at most half the rows, which bounds the depth. */
+struct partial_stats measure_column(const struct column *column, struct range range) {
+    const struct rows rows = *column->rows;
+    const key first = key_at(&rows, number_at(column, range.begin), column->col);
+    struct partial_stats stats = {first, first, 0};
+    for (int64_t i = range.begin + 1; i < range.end; i++) {
+        const key value = key_at(&rows, number_at(column, i), column->col);
+        stats = (struct partial_stats){(key)min64(stats.low, value), (key)max64(stats.high, value),
+                                       (key)(stats.varying | (value ^ first))};
+    }
+    return stats;
+}
+
+void plan_packing(struct column *column, struct key_stats stats, struct waiting_run *run) {
+    const int truncated_bits = (int)max64(stats.bits + column->position_bits - 64, 0);
+    column->lowest = stats.range.low;
+    column->shift = stats.shift + truncated_bits;
+    /* A column needs more rounds than it has bits only if another thread is changing it. */
+    if (truncated_bits == 0 || ++run->rounds == KEY_BITS) {
+        run->col++;
+        run->rounds = 0;
+    }
+}
+
+void pack_column(const void *source, struct range block, void *words) {
+    const struct column column = *(const struct column *)source;
+    const struct rows rows = *column.rows;
+    for (int64_t i = 0; i < length_of(block); i++) {
+        const int64_t number = number_at(&column, block.begin + i);
+        const key value = key_at(&rows, number, column.col);
+        ((int64_t *)words)[i] = pack_word(digit_of(value, column.lowest, column.shift), number,
+                                          column.position_bits, 8);
+    }
+}
+
+/* Leaving the largest run to the caller's loop gives each recursive call at most half the rows,
+ * which bounds the depth. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static struct range sort_runs(const struct rows *rows, int64_t col, int64_t *words, int64_t count,
-                              int position_bits) {
+struct range sort_minor_runs(const struct rows *rows, int64_t col, int64_t *words, int64_t count,
+                             int position_bits) {
     struct range majority = {0, 0};
     for (struct range run = {0, 0}; run.begin < count; run.begin = run.end) {
         const int64_t digit = words[run.begin] >> position_bits;
@@ -64,29 +87,35 @@ static struct range sort_runs(const struct rows *rows, int64_t col, int64_t *wor
     return majority;
 }
 
+/* Sorts the run's numbers by its column, as words, and returns their position bits. Returns 0 and
+ * leaves them as they are if that column tells none apart. */
+OWN_FRAME int sort_by_column(const struct rows *rows, int64_t *numbers, struct waiting_run *run) {
+    const int64_t count = length_of(run->places);
+    struct column column = {.rows = rows,
+                            .col = run->col,
+                            .numbers = (const char *)numbers,
+                            .number_bytes = 8,
+                            .position_bits = bit_length((uint64_t)numbers[count - 1])};
+    const struct key_stats stats = finish_stats(measure_column(&column, (struct range){0, count}));
+    plan_packing(&column, stats, run);
+    if (stats.bits == 0)
+        return 0;
+    struct word_sort sort;
+    plan_word_sort(&sort, pack_column, &column, numbers, count, NULL);
+    sort_words_64(NULL, (struct teams){1, 1}, &sort, 0);
+    return column.position_bits;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 void sort_row_numbers(const struct rows *rows, int64_t col, int64_t *numbers, int64_t count) {
-    /* A column needs more rounds than it has bits only if another thread is changing it. */
-    for (int rounds = 0; count > ROW_SORT_INSERTION_MOST_ROWS && col < rows->cols;) {
-        const struct key_stats stats = measure_column(rows, col, numbers, count);
-        const int position_bits = bit_length((uint64_t)numbers[count - 1]);
-        const int truncated_bits = (int)max64(stats.bits + position_bits - 64, 0);
-        const int64_t sorted_col = col;
-        if (truncated_bits == 0 || ++rounds == KEY_BITS) {
-            col++;
-            rounds = 0;
-        }
-        if (stats.bits == 0)
-            continue;
-        for (int64_t i = 0; i < count; i++)
-            numbers[i] = pack_word(digit_of(key_at(rows, numbers[i], sorted_col), stats.range.low,
-                                            stats.shift + truncated_bits),
-                                   numbers[i], position_bits, 8);
-        sort_int64(NULL, 1, numbers, count);
-        const struct range majority = sort_runs(rows, col, numbers, count, position_bits);
-        numbers += majority.begin;
-        count = majority.end - majority.begin;
+    struct waiting_run run = {{0, count}, col, 0};
+    while (length_of(run.places) > ROW_SORT_INSERTION_MOST_ROWS && run.col < rows->cols) {
+        numbers += run.places.begin;
+        run.places = (struct range){0, length_of(run.places)};
+        const int position_bits = sort_by_column(rows, numbers, &run);
+        if (position_bits > 0)
+            run.places = sort_minor_runs(rows, run.col, numbers, run.places.end, position_bits);
     }
-    if (col < rows->cols)
-        insertion_sort_rows(rows, col, numbers, count);
+    if (run.col < rows->cols)
+        insertion_sort_rows(rows, run.col, numbers + run.places.begin, length_of(run.places));
 }

@@ -67,7 +67,8 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
     struct rank_rule *const rule = call_scratch(call, 1, sizeof *rule);
     key *const keys = call_scratch(call, teams.count, (2 * key_room + candidate_room) * KEY_BYTES);
     int64_t *const positions = call_scratch(call, 2L * teams.count, candidate_room * 8);
-    char *const sort_scratch = call_scratch(call, teams.count, sort_scratch_bytes(candidate_room));
+    char *const sort_scratch =
+        call_scratch(call, teams.count, sort_scratch_bytes(candidate_room, teams.workers));
     if (!plans || (uses_floyd_rivest && !line) || !rule || !keys || !positions || !sort_scratch)
         return NULL;
     *rule = (struct rank_rule){.nans = NAN_IS_LARGEST, .count = 1, .rank = k - 1};
@@ -79,21 +80,21 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
         return NULL;
     for (int64_t team = 0; team < teams.count; team++) {
         key *const own = keys + team * (2 * key_room + candidate_room);
-        plans[team] =
-            (struct topk_plan){.setup = {call, codec, teams.workers,
-                                         sort_scratch + team * sort_scratch_bytes(candidate_room)},
-                               .line = line,
-                               .length = length,
-                               .k = k,
-                               .in_input_order = sorting->in_input_order,
-                               .sorts_all = sorts_all,
-                               .block = block,
-                               .keys = own,
-                               .spare = own + key_room,
-                               .floyd_rivest = uses_floyd_rivest ? floyd_rivest + team : NULL,
-                               .candidates = {(char *)(own + 2 * key_room),
-                                              positions + 2 * team * candidate_room, 0, capacity},
-                               .order = positions + (2 * team + 1) * candidate_room};
+        plans[team] = (struct topk_plan){
+            .setup = {call, codec, teams.workers,
+                      sort_scratch + team * sort_scratch_bytes(candidate_room, teams.workers)},
+            .line = line,
+            .length = length,
+            .k = k,
+            .in_input_order = sorting->in_input_order,
+            .sorts_all = sorts_all,
+            .block = block,
+            .keys = own,
+            .spare = own + key_room,
+            .floyd_rivest = uses_floyd_rivest ? floyd_rivest + team : NULL,
+            .candidates = {(char *)(own + 2 * key_room), positions + 2 * team * candidate_room, 0,
+                           capacity},
+            .order = positions + (2 * team + 1) * candidate_room};
     }
     return plans;
 }

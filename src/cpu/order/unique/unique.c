@@ -103,12 +103,14 @@ static opsift_status sort_slices(struct call *call, struct runs *runs) {
     const struct unique_rows *const unique_rows = runs->unique_rows;
     const int64_t count = unique_rows->rows;
     int64_t *const order = call_scratch(call, count, sizeof *order);
-    if (!order)
+    const int workers = workers_for(call, count * ROW_SORT_COST_BYTES);
+    const struct sort_setup setup = {
+        call, runs->codec, workers,
+        call_scratch(call, 1, workers > 1 ? sort_scratch_bytes(count, workers) : 0)};
+    if (!order || !setup.scratch)
         return OPSIFT_ERROR_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        order[i] = i;
-    sort_row_numbers(&(struct rows){unique_rows->data, unique_rows->cols, runs->codec}, 0, order,
-                     count);
+    sort_rows(&setup, &(struct rows){unique_rows->data, unique_rows->cols, runs->codec}, count,
+              order);
     runs->order = order;
     return OPSIFT_OK;
 }
@@ -116,21 +118,20 @@ static opsift_status sort_slices(struct call *call, struct runs *runs) {
 static opsift_status sort_single_elements(struct call *call, struct runs *runs) {
     const struct unique_rows *const unique_rows = runs->unique_rows;
     const int64_t count = unique_rows->rows;
-    /* sort_elements() records no order, and takes only keys of 32 and 64 bits. */
-    const bool needs_order = unique_rows->wants_inverse || KEY_BITS < 32;
+    const bool needs_order = unique_rows->wants_inverse;
     const int64_t key_cost =
         needs_order ? UNIQUE_STABLE_SORT_COST_BYTES : UNIQUE_PLAIN_SORT_COST_BYTES;
     key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
     int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
-    const struct sort_setup setup = {
-        call, runs->codec, workers_for(call, count * key_cost),
-        call_scratch(call, 1, needs_order ? sort_scratch_bytes(count) : 0)};
-    if (!sorted || !order || !setup.scratch)
+    struct line_sort *const sort =
+        make_line_sorts(call, (struct teams){1, workers_for(call, count * key_cost)}, runs->codec,
+                        count, needs_order);
+    if (!sorted || !order || !sort)
         return OPSIFT_ERROR_MEMORY;
-    if (needs_order)
-        stable_sort(&setup, unique_rows->data, count, (char *)sorted, order);
-    else
-        sort_elements(&setup, unique_rows->data, count, sorted);
+    sort->elements = unique_rows->data;
+    sort->values = (char *)sorted;
+    sort->order = needs_order ? order : NULL;
+    (needs_order ? stable_sort_wave : sort_values_wave)(sort, 1);
     runs->rows = (const char *)sorted;
     runs->order = needs_order ? order : NULL;
     return OPSIFT_OK;
