@@ -19,18 +19,9 @@ enum {
  *     | <= pivot | gap | unread | gap | > pivot |
  *                ^ left               ^ right */
 struct partition_cursors {
-    key *left, *unread_left, *unread_right, *right;
-    vec pivot;
+    struct split split;
+    key *unread_left, *unread_right;
 };
-
-/* Stores the first `count` lanes of `v`, whose bits are `valid`, each on its side of the pivot. */
-INLINE void partition_vector(struct partition_cursors *cursors, vec v, uint64_t valid,
-                             int64_t count) {
-    const uint64_t is_right = bits_less(cursors->pivot, v) & valid;
-    vec_store_split(cursors->left, cursors->right, v, is_right ^ ALL_LANES, KEY_BYTES);
-    cursors->left += count - count_bits(is_right);
-    cursors->right -= count_bits(is_right);
-}
 
 /* Reads `vectors` from the side with the smaller gap, and stores as many that were read before.
  * Both gaps then have room for those. Choosing a side thus need not wait for the comparisons of the
@@ -38,7 +29,7 @@ INLINE void partition_vector(struct partition_cursors *cursors, vec v, uint64_t 
 INLINE void partition_next(struct partition_cursors *cursors, vec *held, int64_t vectors) {
     const int64_t count = vectors * LANES;
     const bool takes_left =
-        cursors->unread_left - cursors->left <= cursors->right - cursors->unread_right;
+        cursors->unread_left - cursors->split.left <= cursors->split.right - cursors->unread_right;
     const key *const from = takes_left ? cursors->unread_left : cursors->unread_right - count;
     cursors->unread_left += takes_left ? count : 0;
     cursors->unread_right -= takes_left ? 0 : count;
@@ -52,7 +43,7 @@ INLINE void partition_next(struct partition_cursors *cursors, vec *held, int64_t
     }
 #pragma GCC unroll 8
     for (int64_t i = 0; i < vectors; i++) {
-        partition_vector(cursors, held[i], ALL_LANES, LANES);
+        split_vector(&cursors->split, held[i], LANES);
         held[i] = next[i];
     }
 }
@@ -60,8 +51,8 @@ INLINE void partition_next(struct partition_cursors *cursors, vec *held, int64_t
 /* Moves the keys that are at most `pivot` to the front, and returns their number. There must be at
  * least two batches of keys, and one vector more. */
 static int64_t partition_keys(key *keys, int64_t count, key pivot) {
-    struct partition_cursors cursors = {keys, keys + BATCH_KEYS, keys + count - BATCH_KEYS,
-                                        keys + count, splat(pivot)};
+    struct partition_cursors cursors = {
+        {keys, keys + count, splat(pivot)}, keys + BATCH_KEYS, keys + count - BATCH_KEYS};
     /* Setting a batch aside at each end opens the gaps. */
     vec held[QUICKSORT_BATCH_VECTORS], last[QUICKSORT_BATCH_VECTORS];
 #pragma GCC unroll 8
@@ -70,7 +61,7 @@ static int64_t partition_keys(key *keys, int64_t count, key pivot) {
         last[i] = vec_load(cursors.unread_right + i * LANES);
     }
     const int64_t odd = count % LANES;
-    partition_vector(&cursors, vec_load(cursors.unread_left), low_bits(odd), odd);
+    split_vector(&cursors.split, vec_load(cursors.unread_left), odd);
     cursors.unread_left += odd;
     while ((cursors.unread_right - cursors.unread_left) % BATCH_KEYS != 0)
         partition_next(&cursors, held, 1);
@@ -78,10 +69,10 @@ static int64_t partition_keys(key *keys, int64_t count, key pivot) {
         partition_next(&cursors, held, QUICKSORT_BATCH_VECTORS);
 #pragma GCC unroll 8
     for (int i = 0; i < QUICKSORT_BATCH_VECTORS; i++) {
-        partition_vector(&cursors, held[i], ALL_LANES, LANES);
-        partition_vector(&cursors, last[i], ALL_LANES, LANES);
+        split_vector(&cursors.split, held[i], LANES);
+        split_vector(&cursors.split, last[i], LANES);
     }
-    return cursors.left - keys;
+    return cursors.split.left - keys;
 }
 
 INLINE vec median_of_three(vec a, vec b, vec c) {

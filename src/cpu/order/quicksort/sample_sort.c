@@ -66,33 +66,42 @@ static void choose_splitters(void *argument, int unused) {
 
 /* Splitting blocks ------------------------------------------------------------------------------*/
 
-/* Words that all belong to `buckets`. Both buffers have room for a vector more than `count`. */
+/* Words that all belong to `buckets`. A worker has two buffers, and each split moves words from one
+ * to the other. A piece owns the same places in both, with a vector to spare for each of its
+ * buckets, since a split stores whole vectors. */
 struct piece_of_block {
-    key *words, *spare;
+    const key *words;
     int64_t count;
     struct range buckets;
+    key *own, *other; /* where its places begin in the buffer with its words, and in the other */
 };
 
-/* Leaves the lower half of the buckets in `piece`, and returns the upper half, whose words move to
- * the spare buffer. The lower half must be done with first: its memory is the upper's spare. */
+INLINE int64_t places_of_piece(const struct piece_of_block *piece) {
+    return piece->count + length_of(piece->buckets) * LANES;
+}
+
+/* Leaves the lower half of the buckets in `piece`, and returns the upper half. */
 INLINE struct piece_of_block split_piece(struct piece_of_block *piece, const key *splitters) {
-    const int64_t middle = piece->buckets.begin + length_of(piece->buckets) / 2;
-    const vec splitter = splat(splitters[middle - 1]);
-    key *const words = piece->words, *const upper = piece->spare;
-    const int64_t count = piece->count;
-    int64_t lower_count = 0, upper_count = 0;
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < count; i += LANES) {
-        const uint64_t valid = i + LANES <= count ? ALL_LANES : low_bits(count - i);
-        const vec v = vec_load(words + i);
-        const uint64_t above = bits_less(splitter, v);
-        lower_count += vec_store_bits(words + lower_count, v, ~above & valid, KEY_BYTES);
-        upper_count += vec_store_bits(upper + upper_count, v, above & valid, KEY_BYTES);
-    }
-    const struct piece_of_block higher = {upper, words, upper_count, {middle, piece->buckets.end}};
-    *piece = (struct piece_of_block){
-        words, upper + upper_count, lower_count, {piece->buckets.begin, middle}};
-    return higher;
+    const struct piece_of_block whole = *piece;
+    const int64_t middle = whole.buckets.begin + length_of(whole.buckets) / 2;
+    const int64_t odd = whole.count % LANES;
+    struct split split = {whole.other, whole.other + places_of_piece(&whole),
+                          splat(splitters[middle - 1])};
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < whole.count - odd; i += LANES)
+        split_vector(&split, vec_load(whole.words + i), LANES);
+    split_vector(&split, vec_load(whole.words + whole.count - odd), odd);
+    *piece = (struct piece_of_block){whole.other,
+                                     split.left - whole.other,
+                                     {whole.buckets.begin, middle},
+                                     whole.other,
+                                     whole.own};
+    const int64_t taken = places_of_piece(piece);
+    return (struct piece_of_block){split.right,
+                                   whole.count - piece->count,
+                                   {middle, whole.buckets.end},
+                                   whole.other + taken,
+                                   whole.own + taken};
 }
 
 /* Counts a piece of few buckets without moving it, from how many words exceed each splitter. */
@@ -101,9 +110,11 @@ static void count_by_comparing(struct piece_of_block piece, const key *splitters
     vec bounds[SAMPLE_SORT_COMPARED_SPLITTERS], above[SAMPLE_SORT_COMPARED_SPLITTERS] = {0};
     for (int i = 0; i < SAMPLE_SORT_COMPARED_SPLITTERS; i++)
         bounds[i] = splat(splitters[min64(piece.buckets.begin + i, piece.buckets.end - 1)]);
-    vec_store(piece.words + piece.count, splat(KEY_MIN));
     for (int64_t at = 0; at < piece.count; at += LANES) {
-        const vec v = vec_load(piece.words + at);
+        vec v = vec_load(piece.words + at);
+        if (UNLIKELY(at + LANES > piece.count))
+            v = vec_select(vec_less(vec_iota(KEY_BYTES), splat(piece.count - at), KEY_BYTES), v,
+                           splat(KEY_MIN), KEY_BYTES);
 #pragma GCC unroll 16
         for (int i = 0; i < SAMPLE_SORT_COMPARED_SPLITTERS; i++)
             above[i] = count_less(above[i], bounds[i], v);
@@ -140,19 +151,22 @@ static void deal_piece(struct piece_of_block piece, const key *splitters, struct
     if (piece.count <= length_of(*own))
         copy_run((char *)(result + own->begin), (const char *)piece.words, piece.count * KEY_BYTES);
     own->begin += piece.count;
+    /* The buckets are more streams than the processor's own prefetcher follows. */
+    const int64_t ahead = min64(length_of(*own), piece.count + CACHE_LINE / KEY_BYTES);
+    for (int64_t i = 0; i < ahead; i += CACHE_LINE / KEY_BYTES)
+        __builtin_prefetch(result + own->begin + i, 1, 2);
 }
 
 static void pass_over_share(const struct word_sort *sort, int worker, struct range share,
                             struct range *places, bool deals) {
     const struct sample_sort_layout layout = lay_out_sample_sort(sort->partition.workers);
     char *const buffers = sort->scratch + layout.buffers + 2L * worker * layout.buffer_bytes;
+    key *const first = (void *)buffers, *const second = (void *)(buffers + layout.buffer_bytes);
     for (int64_t begin = share.begin; begin < share.end; begin += layout.block_words) {
         const struct range block = {begin, min64(begin + layout.block_words, share.end)};
-        const struct piece_of_block whole = {(void *)buffers,
-                                             (void *)(buffers + layout.buffer_bytes),
-                                             length_of(block),
-                                             {0, sort->partition.buckets}};
-        sort->load(sort->source, block, whole.words);
+        const struct piece_of_block whole = {
+            first, length_of(block), {0, sort->partition.buckets}, first, second};
+        sort->load(sort->source, block, first);
         if (deals)
             deal_piece(whole, splitters_of(sort), places, sort->words);
         else

@@ -49,7 +49,7 @@ INLINE struct sample_sort_layout lay_out_sample_sort(int workers) {
     struct sample_sort_layout layout;
     layout.block_words = clamp64(SAMPLE_SORT_BLOCK_WORDS_PER_BUCKET * buckets,
                                  SAMPLE_SORT_BLOCK_FEWEST_WORDS, SAMPLE_SORT_BLOCK_MOST_WORDS);
-    layout.buffer_bytes = layout.block_words * 8 + CACHE_LINE;
+    layout.buffer_bytes = round_up(layout.block_words * 8 + (buckets + 1) * VEC_BYTES, CACHE_LINE);
     layout.splitters = partition_table_bytes(workers, (int)buckets);
     layout.sample = layout.splitters + round_up(buckets * 8, CACHE_LINE);
     layout.buffers = layout.sample + buckets * SAMPLE_SORT_SAMPLES_PER_BUCKET * 8;
