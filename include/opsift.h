@@ -502,7 +502,7 @@ OPSIFT_API opsift_status opsift_topk(const opsift_context *context, const opsift
 #define OPSIFT_TOPK_ALWAYS_SORTED 128
 
 /* A stable sort along `dim`, and the int64 indices of its elements. `values` may be identical to
- * `input`. */
+ * `input`. `indices` may be NULL, which is faster and gives the same values, bit for bit. */
 OPSIFT_API opsift_status opsift_sort(const opsift_context *context, const opsift_tensor *input,
                                      int dim, bool descending, opsift_tensor *values,
                                      opsift_tensor *indices);

@@ -39,6 +39,7 @@ __all__ = [
     "masked_scatter_",
     "masked_select",
     "median",
+    "msort",
     "nanmedian",
     "nanquantile",
     "nonzero",

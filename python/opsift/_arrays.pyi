@@ -136,6 +136,7 @@ def median(
     *,
     out: tuple[_Array, _Array] | None = None,
 ) -> ValuesAndIndices: ...
+def msort(input: _Array, *, out: _Array | None = None) -> _Result: ...
 @overload
 def nanmedian(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
 @overload
@@ -245,3 +246,8 @@ def _sieve(input: _Array, low: _Operand, high: _Operand) -> tuple[_Result, _Resu
 def _with_threads(
     count: int, function: Callable[..., Any], /, *args: object, **kwargs: object
 ) -> Any: ...
+
+# For the benchmark.
+def _in_turn(
+    count: int, function: Callable[..., Any], /, *args: object, **kwargs: object
+) -> tuple[Any, float]: ...

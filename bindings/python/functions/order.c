@@ -144,6 +144,19 @@ FUNCTION(argsort) = {
         "The indices that sort gives."),
 };
 
+static opsift_status run_msort(struct python_call *call, const struct arguments *in,
+                               opsift_tensor *out) {
+    return opsift_sort(&call->context, in->input, 0, false, out, NULL);
+}
+
+FUNCTION(msort) = {
+    .run = run_msort,
+    .parameters = {ARRAY(input), OUT},
+    DOC("msort(input, *, out=None)",
+        "The values that sort gives along the first dimension. It is faster, since it carries\n"
+        "no indices."),
+};
+
 static opsift_status run_unique(struct python_call *call, const struct arguments *in,
                                 opsift_tensor *out) {
     return opsift_unique(&call->context, in->input, in->dim, out, inverse_output(in, out),

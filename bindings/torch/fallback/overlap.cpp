@@ -29,6 +29,7 @@ constexpr Leniency LENIENCIES[] = {
     {"aten::masked_fill_", Refuses::PARTIAL},
     {"aten::masked_scatter_", Refuses::NONE},
     {"aten::median", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::msort", Refuses::PARTIAL},
     {"aten::nanmedian", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::nanquantile", Refuses::NONE},
     {"aten::quantile", Refuses::NONE},

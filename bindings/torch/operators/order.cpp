@@ -88,6 +88,17 @@ Tensor argsort_stable(Call &call, const Tensor &self, bool /*stable*/, int64_t d
     return call.make(opsift_argsort, self, dim, descending);
 }
 
+Tensor &msort_out(Call &call, const Tensor &self, Tensor &out) {
+    call.run(opsift_sort, self, 0, false, Out{out}, nullptr);
+    return out;
+}
+
+Tensor msort(Call &call, const Tensor &self) {
+    Tensor result;
+    msort_out(call, self, result);
+    return result;
+}
+
 // What was not asked for comes back empty.
 template <auto Unique>
 Triple unique_along(Call &call, const Tensor &self, Dim dim, bool wants_inverse,
@@ -165,6 +176,8 @@ void offer_order_operators() {
     offer<fresh<opsift_argsort, T, int64_t, bool>>("sort", "aten::argsort",
                                                    SORTS | TIES | COMPOSITE | THIN);
     offer<argsort_stable>("sort", "aten::argsort.stable", SORTS | TIES | COMPOSITE | THIN);
+    offer<msort>("sort", "aten::msort", SORTS | COMPOSITE | THIN);
+    offer<msort_out>("sort", "aten::msort.out", SORTS | COMPOSITE | THIN);
 
     offer<unique>("unique", "aten::_unique2", SORTS);
     offer<unique_dim>("unique", "aten::unique_dim", SORTS, &MISSORTS_SLICES_WITH_NAN);

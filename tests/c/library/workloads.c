@@ -261,6 +261,14 @@ static opsift_status argsort(workload_args *args) {
     return opsift_argsort(args->context, args->flat, 0, false, args->out);
 }
 
+static opsift_status sort_values(workload_args *args) {
+    return opsift_sort(args->context, args->flat, 0, false, args->out, NULL);
+}
+
+static int64_t value_of_rank(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i / args->rows);
+}
+
 const workload WORKLOADS[] = {
     {"cast", cast, is_past_first_column, 0},
     {"clone", transpose, transposed, 0},
@@ -292,5 +300,6 @@ const workload WORKLOADS[] = {
     {"unique", unique, column_lengths, 0},
     {"unique_consecutive", unique_consecutive, column_lengths, 1.2},
     {"argsort", argsort, position_of_rank, 4},
+    {"sort", sort_values, value_of_rank, 4},
 };
 const int WORKLOAD_COUNT = COUNT_OF(WORKLOADS);

@@ -38,17 +38,18 @@ static void any_sort(trial *t, operand *input, int dim) {
     const bool descending = one_in(t->choices, 2);
     note("descending %d", descending);
     array *order = stable_argsort(&t->memory, input->contents, dim, descending);
-    operand *indices = expect_output(t, "indices", order, ANY_DENSE_ORDER);
     const int spelled = maybe_negative_dim(t, dim, input->view.ndim);
-    if (one_in(t->choices, 4)) {
+    operand *indices =
+        one_in(t->choices, 3) ? NULL : expect_output(t, "indices", order, ANY_DENSE_ORDER);
+    if (indices && one_in(t->choices, 4)) {
         t->operator_name = "argsort";
         RUN(t, opsift_argsort(t->context, &input->view, spelled, descending, &indices->view));
         return;
     }
     array *sorted = take_along(&t->memory, input->contents, dim, order);
     operand *values = expect_values(t, input, sorted, ANY_DENSE_ORDER);
-    RUN(t,
-        opsift_sort(t->context, &input->view, spelled, descending, &values->view, &indices->view));
+    RUN(t, opsift_sort(t->context, &input->view, spelled, descending, &values->view,
+                       indices ? &indices->view : NULL));
 }
 
 void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool sorted) {
@@ -133,6 +134,40 @@ static void sort_mends_runs_of_ties(trial *t) {
         check_on_lines(t, sizes[i], sort_of_clusters);
 }
 
+/* Zeros of both signs tie, and so do NaNs with any sign and payload. With no indices to fetch them
+ * by, a sort must still give them in input order, bit for bit. */
+static void sort_of_equal_but_distinct_values(trial *t, operand *input, int dim) {
+    array *elements = draw_array(t, input->view.dtype, input->contents->shape);
+    const uint64_t sign = (uint64_t)1 << (8 * elements->width - 1);
+    choices source = choices_for_bulk(t->choices);
+    const int64_t odds = one_in(t->choices, 2) ? 2 : 100;
+    for (int64_t i = 0; i < elements->count; i++) {
+        if (!one_in(&source, odds))
+            continue;
+        const uint64_t nan = sign - 1 - (uint64_t)choose_below(&source, 64);
+        const uint64_t magnitude = one_in(&source, 2) ? nan : 0;
+        store_bits(element_at(elements, i), elements->width,
+                   magnitude | (one_in(&source, 2) ? sign : 0));
+    }
+    input = input_in_any_layout(t, "input", elements);
+    if (split_at(elements->shape, dim).size > device_under_test.largest_k)
+        return;
+    const bool descending = one_in(t->choices, 2);
+    const array *order = stable_argsort(&t->memory, elements, dim, descending);
+    operand *values =
+        expect_values(t, input, take_along(&t->memory, elements, dim, order), ANY_DENSE_ORDER);
+    RUN(t, opsift_sort(t->context, &input->view, dim, descending, &values->view, NULL));
+}
+
+static void values_alone_keep_their_bits(trial *t) {
+    const line_size sizes[] = {{OPSIFT_FLOAT16, 70, 9},     {OPSIFT_FLOAT32, 70, 50},
+                               {OPSIFT_FLOAT32, 3, 1000},   {OPSIFT_FLOAT64, 3, 1000},
+                               {OPSIFT_BFLOAT16, 1, 20000}, {OPSIFT_FLOAT32, 1, 60000},
+                               {OPSIFT_FLOAT64, 1, 30000}};
+    for (int64_t i = 0; i < COUNT_OF(sizes); i++)
+        check_on_lines(t, sizes[i], sort_of_equal_but_distinct_values);
+}
+
 static void topk_at_each_size(trial *t) {
     const line_size exact[] = {{OPSIFT_BFLOAT16, 70, 127},
                                {OPSIFT_INT16, 1, 16383},
@@ -175,6 +210,9 @@ static void sort_rejects(trial *t) {
     REJECTS(t, opsift_sort(c, a.row, 0, false, a.values, a.row), OPSIFT_ERROR_VALUE, "overlap");
     REJECTS(t, opsift_argsort(c, a.row, 0, false, a.row), OPSIFT_ERROR_VALUE, "overlap");
     REJECTS(t, opsift_sort(c, a.row, 0, false, NULL, a.indices), OPSIFT_ERROR_PARAMETER, "values");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, NULL, NULL), OPSIFT_ERROR_PARAMETER, "values");
+    REJECTS(t, opsift_sort(c, a.row, 0, false, &reversed, NULL), OPSIFT_ERROR_VALUE, "overlap");
+    REJECTS(t, opsift_argsort(c, a.row, 0, false, NULL), OPSIFT_ERROR_PARAMETER, "indices");
 }
 
 static void topk_rejects(trial *t) {
@@ -204,4 +242,5 @@ static void topk_rejects(trial *t) {
 SUITE(sort, .random_cases = TESTS({"sort", sort_case}, {"topk", topk_case}),
       .examples = TESTS({"argsort", descending_keeps_ties_in_order}, {"sort", sort_rejects},
                         {"sort", sort_at_each_size}, {"sort", sort_mends_runs_of_ties},
-                        {"topk", topk_rejects}, {"topk", topk_at_each_size}));
+                        {"sort", values_alone_keep_their_bits}, {"topk", topk_rejects},
+                        {"topk", topk_at_each_size}));

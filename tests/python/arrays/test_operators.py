@@ -52,6 +52,7 @@ def test_sort(data, x, descending):
     dim = data.draw(dims(x))
     result = check("sort", x, dim=dim, descending=descending, stable=True)
     check("argsort", x, dim=dim, descending=descending, stable=True)
+    assert_same(check("msort", x), opsift.sort(x, 0).values)
     size = x.shape[dim] if x.ndim else 1
     assert_same(opsift.topk(x, size, dim, descending), (result.values, result.indices))
 

@@ -22,6 +22,7 @@ BATCH_SIZES = torch.tensor([3, 2, 1])
 COMPOSITE = {
     "where with a number": lambda x: torch.where(x > 0, x, 2.0),
     "argsort": lambda x: x.gather(0, x.argsort(0)),
+    "msort": lambda x: x.msort(),
     "quantile": lambda x: x.quantile(0.5, 1),
     "pad_sequence": lambda x: rnn.pad_sequence([x, x[:2]], True, 1.0),
     "pad_packed": lambda x: torch._pad_packed_sequence(x, BATCH_SIZES, True, 1.0, 4)[0],
@@ -52,6 +53,7 @@ CALLS = {
 FAMILIES = {name: name for name in CALLS} | {
     "where with a number": "where",
     "argsort": "sort",
+    "msort": "sort",
     "pad_packed": "pad_packed_sequence",
     "pack": "pack_padded_sequence",
 }

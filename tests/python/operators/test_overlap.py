@@ -50,6 +50,7 @@ ON_INTEGERS = {
     "masked_select": lambda t, s: torch.masked_select(s, EVERY, out=t),
     "sort values": lambda t, s: torch.sort(s, stable=True, out=(t, spare())),
     "sort indices": lambda t, s: torch.sort(s, stable=True, out=(spare(), t)),
+    "sort values alone": lambda t, s: torch.msort(s, out=t),
     "topk values": lambda t, s: torch.topk(s, 4, out=(t, spare())),
     "topk indices": lambda t, s: torch.topk(s[:, None], 1, out=(spare()[:, None], t[:, None])),
     "kthvalue values": lambda t, s: torch.kthvalue(s[:, None], 1, out=(t, spare())),

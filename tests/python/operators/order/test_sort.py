@@ -3,6 +3,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import opsift
+
 from ..support import strategies as some
 from ..support.compare import check, check_raises, with_gradients
 from ..support.ordering import along_a_dim, large_inputs
@@ -47,11 +49,52 @@ def test_gradient_follows_the_stable_order(arguments):
     check_sort(tensor, with_gradients(torch.sort), **options)
 
 
+def check_msort(tensor, function=torch.msort, **options):
+    def reference(tensor, **out):
+        with_indices = {"out": (out["out"], torch.empty(0, dtype=torch.int64))} if out else {}
+        return torch.sort(tensor, dim=0, stable=True, **with_indices).values
+
+    exact = tensor.dtype != torch.bool
+    return check("sort", function, tensor, reference=reference, exact=exact, **options)
+
+
+@given(some.tensors(dtypes=SORTABLE), st.sampled_from([torch.msort, torch.Tensor.msort]))
+def test_msort_gives_the_values_of_the_stable_sort(tensor, function):
+    check_msort(tensor, function)
+
+
+@given(some.tensors(dtypes=REAL, writable=True), st.data())
+def test_msort_out(tensor, data):
+    check_msort(tensor, out=data.draw(some.outs(tensor.shape, tensor.dtype) | st.just(tensor)))
+
+
+@given(some.differentiable())
+def test_msort_gradient_follows_the_stable_order(tensor):
+    reference = with_gradients(lambda x: x.sort(dim=0, stable=True).values)
+    check("sort", with_gradients(torch.msort), tensor, reference=reference)
+
+
+def test_msort_makes_no_indices():
+    with opsift.enable(), torch.profiler.profile() as profile:
+        make((50,)).msort()
+    assert not any(event.name == "aten::sort" for event in profile.events())
+
+
+@pytest.mark.parametrize("length", [5, 200, 9000, 300_000])
+def test_msort_keeps_the_bits_of_zeros_and_nans(threads, length):
+    kinds = torch.tensor([0, -(2**31), 2**31 - 1, 2**31 - 9, -1, -77, 2**30, -(2**30)]).int()
+    picks = torch.randint(len(kinds), (length,), generator=torch.Generator().manual_seed(0))
+    tensor = kinds[picks].view(torch.float32)
+    expected = tensor[tensor.argsort(stable=True)]
+    assert check_msort(tensor).view(torch.int32).equal(expected.view(torch.int32))
+
+
 @pytest.mark.parametrize("dtype", EVERY_DTYPE, ids=str)
 def test_every_dtype(dtype):
     for function in (torch.sort, torch.argsort):
         result = check_sort(make((3, 150), dtype, "special"), function)
         assert isinstance(result, Exception) == (dtype not in SORTABLE)
+    check_msort(make((150, 3), dtype, "special"))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +103,7 @@ def test_every_dtype(dtype):
 def test_large(threads, shape, dim):
     for seed, tensor in large_inputs(shape, REAL):
         check_sort(tensor, dim=dim, descending=seed % 2 == 0)
+        check_msort(tensor.movedim(dim, 0))
 
 
 def test_argsort_out():
@@ -104,3 +148,5 @@ def test_bad_out():
         (memory[1:], indices),
     ]:
         check_raises(RuntimeError, "sort", torch.sort, memory[:4], out=out)
+    for out in [values.double(), values[0].expand(4), memory[1:]]:
+        check_raises(RuntimeError, "sort", torch.msort, memory[:4], out=out)

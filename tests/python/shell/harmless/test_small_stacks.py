@@ -18,6 +18,7 @@ CALLS = """
             "nanquantile": lambda: m.nanquantile(x, 0.3),
             "topk": lambda: (*m.topk(x, 2, 0), *m.topk(x.reshape(-1), rows * cols // 2)),
             "sort": lambda: (*m.sort(x, 0), *m.sort(pairs, 1), *m.sort(index.reshape(-1))),
+            "msort": lambda: (m.msort(x), m.msort(x.reshape(-1)), m.msort(index.reshape(-1))),
             "unique": lambda: (*m.unique(x, return_inverse=True), m.unique(index, dim=0)),
             "unique_consecutive": lambda: m.unique_consecutive(index),
             "where": lambda: m.where(mask, x, index),
