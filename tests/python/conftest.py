@@ -14,8 +14,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption(
         "--threads",
-        default="1,2,7",
-        help="thread counts for the tests on large tensors (default: 1,2,7)",
+        default="1,2,7,64",
+        help="thread counts for the tests on large tensors (default: 1,2,7,64)",
     )
 
 

@@ -61,11 +61,11 @@ static long double entry_of(const opsift_tensor *tensor, int64_t i) {
 }
 
 /* Evenly spaced entries from the last one down, at a step that visits every column. */
-static void check_entries(const workload *load, const workload_args *args) {
+static void check_entries(const workload *load, const workload_args *args, int64_t most_checks) {
     int64_t count = element_count(shape_of(args->out));
     CHECK_THAT(count > 0 && load->entry(args, count) == -1, "%s gave only %" PRId64 " entries",
                load->name, count);
-    int64_t step = 1 + count / MOST_CHECKS;
+    int64_t step = 1 + count / most_checks;
     for (int64_t i = count - 1; i >= 0; i -= step + (step % COLUMNS == 0))
         CHECK_THAT(entry_of(args->out, i) == load->entry(args, i),
                    "entry %" PRId64 " of %s is %Lg, not %" PRId64, i, load->name,
@@ -90,7 +90,7 @@ static void run_within_bounds(const workload *load, workload_args args) {
     report_cost(load->name, args.count, cpu_seconds() - started, scratch);
     CHECK_THAT((double)scratch <= FIXED_SCRATCH + load->scratch_per_element * (double)args.count,
                "%s took %zu bytes of scratch", load->name, scratch);
-    check_entries(load, &args);
+    check_entries(load, &args, MOST_CHECKS);
     free_outputs(&args);
     CHECK(used.live_bytes == 0);
 }
@@ -117,6 +117,22 @@ static void usual_and_tenfold_workloads(trial *t) {
 /* So far past 2^31 elements that a result with all but one column is past it too. */
 static void huge_workloads(trial *t) {
     run_each_workload(t, ((int64_t)1 << 31) + (1 << 24));
+}
+
+/* Even a plain copy of this many bytes is shared among MANY_TASKS. */
+static void workloads_on_many_tasks(trial *t) {
+    enum { ELEMENTS = 13000000, SAMPLED_CHECKS = 20000 };
+    workload_args args = args_with_rows(t, ELEMENTS / COLUMNS);
+    int fully_shared = 0;
+    for (int i = 0; i < WORKLOAD_COUNT; i++) {
+        note("%s", WORKLOADS[i].name);
+        args.context = &(opsift_context){.threads = shuffled_tasks(t->choices, MANY_TASKS)};
+        CHECK_THAT(WORKLOADS[i].call(&args) == OPSIFT_OK, "%s", opsift_last_error());
+        check_entries(&WORKLOADS[i], &args, SAMPLED_CHECKS);
+        free_outputs(&args);
+        fully_shared += widest_shuffled_region() == MANY_TASKS;
+    }
+    CHECK_THAT(fully_shared >= WORKLOAD_COUNT * 3 / 4, "only %d used every task", fully_shared);
 }
 
 /* ---- Long runs ------------------------------------------------------------------------------- */
@@ -150,7 +166,7 @@ static void make_calls(workload_args *tiny, workload_args *threaded, int64_t cal
         workload_args *args = call / WORKLOAD_COUNT % 1000 == 0 ? threaded : tiny;
         CHECK_THAT(load->call(args) == OPSIFT_OK, "%s", opsift_last_error());
         free_outputs(args);
-        CHECK(opsift_sort(NULL, tiny->flat, 0, false, args->out, NULL) == OPSIFT_ERROR_PARAMETER);
+        CHECK(opsift_sort(NULL, tiny->flat, 0, false, NULL, NULL) == OPSIFT_ERROR_PARAMETER);
     }
 }
 
@@ -171,6 +187,9 @@ static void a_million_calls_do_not_grow_the_process(trial *t) {
 }
 
 SUITE(workloads, .examples = TESTS({"workloads", small_workloads}));
+
+SUITE(shared_workloads, .examples = TESTS({"workloads", workloads_on_many_tasks}),
+      .ignores_isa = true);
 
 SUITE(growth, .examples = TESTS({"workloads", usual_and_tenfold_workloads}), .ignores_isa = true,
       .slow = true, .runs_alone = true);

@@ -58,7 +58,8 @@ static void kthvalue_needs_little_scratch(trial *t) {
         t->ledger.peak_bytes = 0;
         CHECK(opsift_kthvalue(t->context, &input, length / 2, 0, false, &value, &index) ==
               OPSIFT_OK);
-        CHECK_THAT(t->ledger.peak_bytes < (size_t)length * row->width / 4,
+        const size_t for_workers = (size_t)t->own_context.threads.count * 16384;
+        CHECK_THAT(t->ledger.peak_bytes < (size_t)length * row->width / 4 + for_workers,
                    "%zu bytes of scratch for %s, %s", t->ledger.peak_bytes, DTYPES[dtype].name,
                    pattern_name(kind));
     }

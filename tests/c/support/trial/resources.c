@@ -101,18 +101,44 @@ __attribute__((visibility("default"))) void *__wrap_malloc(size_t bytes) {
     return books && ++books->requests == books->failing_request ? NULL : __real_malloc(bytes);
 }
 
-static void run_backwards(void *user, int tasks, opsift_task *task, void *argument) {
-    const int *most_tasks = user;
-    CHECK_THAT(tasks <= *most_tasks, "%d tasks for %d threads", tasks, *most_tasks);
-    while (tasks-- > 0)
-        task(argument, tasks);
+/* The state of run_shuffled(). It is not on the stack, where it would count against the call. */
+static _Thread_local struct {
+    choices source;
+    int most_tasks;
+    int order[MANY_TASKS];
+    int widest_region;
+} shuffler;
+
+static void run_shuffled(void *user, int tasks, opsift_task *task, void *argument) {
+    (void)user;
+    CHECK_THAT(tasks <= shuffler.most_tasks, "%d tasks for %d threads", tasks, shuffler.most_tasks);
+    if (tasks > shuffler.widest_region)
+        shuffler.widest_region = tasks;
+    for (int i = 0; i < tasks; i++) { /* Fisher and Yates's shuffle, inside out */
+        const int64_t place = choose_below(&shuffler.source, i + 1);
+        shuffler.order[i] = shuffler.order[place];
+        shuffler.order[place] = i;
+    }
+    for (int i = 0; i < tasks; i++)
+        task(argument, shuffler.order[i]);
+}
+
+opsift_threads shuffled_tasks(choices *source, int count) {
+    note("%d tasks, shuffled", count);
+    shuffler.source = choices_for_bulk(source);
+    shuffler.most_tasks = count;
+    shuffler.widest_region = 0;
+    return (opsift_threads){.run = run_shuffled, .count = count};
+}
+
+int widest_shuffled_region(void) {
+    return shuffler.widest_region;
 }
 
 opsift_threads choose_threads(choices *source) {
-    static int counts[] = {1, 2, 7};
-    int *count = &counts[choose_below(source, COUNT_OF(counts))];
-    bool backwards = one_in(source, 3);
-    note("%d threads%s", *count, backwards ? ", backwards" : "");
-    return (opsift_threads){
-        .run = backwards ? run_backwards : NULL, .user = count, .count = *count};
+    const int count = THREAD_COUNTS[choose_below(source, COUNT_OF(THREAD_COUNTS))];
+    if (count == MANY_TASKS || one_in(source, 3))
+        return shuffled_tasks(source, count);
+    note("%d threads", count);
+    return (opsift_threads){.count = count};
 }

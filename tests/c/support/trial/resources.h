@@ -25,8 +25,18 @@ opsift_factory ledger_factory(ledger *books);
  * fail too. NULL stops that. */
 void watch_malloc(ledger *books);
 
-/* 1, 2 or 7 threads. They are the library's pool, or else a `run` callback that runs the tasks on
- * the calling thread, last first. */
+/* As on a large machine. So many always run as shuffled_tasks(), and never as real threads. */
+enum { MANY_TASKS = 64 };
+static const int THREAD_COUNTS[] = {1, 2, 7, MANY_TASKS};
+
+/* A `run` callback that runs the tasks on the calling thread, in a random order. They serve that
+ * thread until it calls this again. */
+opsift_threads shuffled_tasks(choices *source, int count);
+
+/* The most tasks that those have been given at once. */
+int widest_shuffled_region(void);
+
+/* One of THREAD_COUNTS, as the library's pool or as shuffled_tasks(). */
 opsift_threads choose_threads(choices *source);
 
 #endif

@@ -44,14 +44,15 @@ void end_trial(trial *t) {
 }
 
 void run_on_each_thread_count(trial *t, void (*run)(trial *t, int64_t variant), int64_t variants) {
-    const int counts[] = {1, 2, 7};
     for (int64_t variant = 0; variant < variants; variant++) {
-        for (int64_t i = 0; i < COUNT_OF(counts); i++) {
-            note("%s: variant %" PRId64 " on %d threads", t->operator_name, variant, counts[i]);
+        for (int64_t i = 0; i < COUNT_OF(THREAD_COUNTS); i++) {
+            const int count = THREAD_COUNTS[i];
+            note("%s: variant %" PRId64 " on %d threads", t->operator_name, variant, count);
             trial own = {.operator_name = t->operator_name, .choices = t->choices};
             own.context = &own.own_context;
             own.own_context.memory = ledger_allocator(&own.ledger);
-            own.own_context.threads.count = counts[i];
+            own.own_context.threads = count == MANY_TASKS ? shuffled_tasks(t->choices, count)
+                                                          : (opsift_threads){.count = count};
             run(&own, variant);
             end_trial(&own);
         }

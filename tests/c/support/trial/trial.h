@@ -58,8 +58,8 @@ typedef struct trial {
 void begin_trial(trial *t, const char *operator_name, choices *source, trial_plan plan);
 void end_trial(trial *t);
 
-/* Calls `run` for each variant in [0, variants) on 1, 2 and 7 threads, each time in a new trial
- * that injects no faults. */
+/* Calls `run` for each variant in [0, variants) on each of THREAD_COUNTS, each time in a new
+ * trial that injects no faults. */
 void run_on_each_thread_count(trial *t, void (*run)(trial *t, int64_t variant), int64_t variants);
 
 /* The operands as an array, for an operator that takes a list. Call it inside RUN(), since fault
