@@ -21,3 +21,7 @@ set_target_properties(opsift_arrays opsift opsift_static opsift_common PROPERTIE
                       INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_inline_across_files})
 
 install(TARGETS opsift_arrays LIBRARY DESTINATION opsift COMPONENT python)
+
+# Loops around other libraries' functions, which only the benchmark loads.
+add_library(opsift_bench_rows MODULE bench/rows.c)
+install(TARGETS opsift_bench_rows LIBRARY DESTINATION opsift/_native COMPONENT python)

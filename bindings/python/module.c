@@ -3,6 +3,7 @@
 #include "copies.h"
 #include "dlpack.h"
 #include "functions.h"
+#include "in_turn.h"
 #include "ndarray.h"
 #include "results.h"
 #include "signature.h"
@@ -56,13 +57,15 @@ static PyObject *run(const struct function *function, struct python_call *call) 
     return result;
 }
 
-/* `thread_count` is 0 for the library's default. */
-static PyObject *parse_and_run(PyObject *self, int thread_count, PyObject *const *arguments,
-                               Py_ssize_t positional_count, PyObject *keywords) {
+/* `threads` is NULL for the library's default. */
+static PyObject *parse_and_run(PyObject *self, const opsift_threads *threads,
+                               PyObject *const *arguments, Py_ssize_t positional_count,
+                               PyObject *keywords) {
     const struct prepared_function *const prepared = PyModule_GetState(self);
     struct python_call call;
     python_call_begin(&call, prepared->signature.name, prepared->function->returns);
-    call.context.threads.count = thread_count;
+    if (threads)
+        call.context.threads = *threads;
     PyObject *const result =
         signature_bind(&prepared->signature, &call, arguments, positional_count, keywords)
             ? run(prepared->function, &call)
@@ -73,7 +76,7 @@ static PyObject *parse_and_run(PyObject *self, int thread_count, PyObject *const
 
 static PyObject *call_from_python(PyObject *self, PyObject *const *arguments,
                                   Py_ssize_t positional_count, PyObject *keywords) {
-    return parse_and_run(self, 0, arguments, positional_count, keywords);
+    return parse_and_run(self, NULL, arguments, positional_count, keywords);
 }
 
 static bool is_array_function(PyObject *object) {
@@ -81,19 +84,34 @@ static bool is_array_function(PyObject *object) {
            PyCFunction_GET_FUNCTION(object) == (PyCFunction)(void (*)(void))call_from_python;
 }
 
+/* Takes the arguments (count, function, *args, **kwargs), and calls the function on that many of
+ * `threads`. */
+static PyObject *run_on(opsift_threads threads, PyObject *const *arguments,
+                        Py_ssize_t positional_count, PyObject *keywords) {
+    if (positional_count < 2 || !is_array_function(arguments[1]))
+        return PyErr_Format(PyExc_TypeError, "a count of threads and an array function are needed");
+    if (!PyArg_Parse(arguments[0], "i", &threads.count))
+        return NULL;
+    if (threads.count < 1)
+        return PyErr_Format(PyExc_ValueError, "the count of threads must be positive, not %d",
+                            threads.count);
+    return parse_and_run(PyCFunction_GET_SELF(arguments[1]), &threads, arguments + 2,
+                         positional_count - 2, keywords);
+}
+
 /* For opsift.distributed, which follows PyTorch's thread count and not the library's default. */
 static PyObject *with_threads(PyObject *Py_UNUSED(module), PyObject *const *arguments,
                               Py_ssize_t positional_count, PyObject *keywords) {
-    if (positional_count < 2 || !is_array_function(arguments[1]))
-        return PyErr_Format(PyExc_TypeError, "_with_threads needs a count and an array function");
-    int count;
-    if (!PyArg_Parse(arguments[0], "i:_with_threads", &count))
-        return NULL;
-    if (count < 1)
-        return PyErr_Format(PyExc_ValueError, "_with_threads: count must be positive, not %d",
-                            count);
-    return parse_and_run(PyCFunction_GET_SELF(arguments[1]), count, arguments + 2,
-                         positional_count - 2, keywords);
+    return run_on((opsift_threads){0}, arguments, positional_count, keywords);
+}
+
+/* For the benchmark's many-core model. */
+static PyObject *in_turn(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                         Py_ssize_t positional_count, PyObject *keywords) {
+    double saved_seconds = 0;
+    const opsift_threads threads = {.run = run_in_turn, .user = &saved_seconds};
+    PyObject *const result = run_on(threads, arguments, positional_count, keywords);
+    return result ? Py_BuildValue("Nd", result, saved_seconds) : NULL;
 }
 
 static PyObject *new_function(PyObject *self, const struct function *function) {
@@ -137,6 +155,10 @@ PyMODINIT_FUNC PyInit__arrays(void) {
         {"_with_threads", (PyCFunction)(void (*)(void))with_threads, METH_FASTCALL | METH_KEYWORDS,
          "_with_threads(count, function, /, *args, **kwargs)\n--\n\n"
          "Call one of this module's functions on at most count threads."},
+        {"_in_turn", (PyCFunction)(void (*)(void))in_turn, METH_FASTCALL | METH_KEYWORDS,
+         "_in_turn(count, function, /, *args, **kwargs)\n--\n\n"
+         "The same, with the tasks run one after another. Gives the result, and the seconds that\n"
+         "a core for each task would have saved at best."},
         {0},
     };
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "opsift._arrays",

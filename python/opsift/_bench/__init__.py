@@ -1,12 +1,13 @@
-"""`opsift bench`: opsift beside stock PyTorch, NumPy and the speed of memory.
+"""`opsift bench`: opsift beside stock PyTorch, NumPy, specialists and the speed of memory.
 
 Each part imports only those listed before it:
 
-    cases/      how a case is written down: call forms, input data and random draws
-    families/   the cases themselves, in one file for each operator
-    catalog.py  finds those files, and the cases that a command line asks for
-    measuring/  checks and times cases
-    reports/    tables, JSON and the chart
-    command.py  runs the chosen cases and prints the report
-    options.py  the command line
+    cases/        how a case is written down: call forms, input data and random draws
+    specialists/  other libraries' ways to do some of the same jobs
+    families/     the cases themselves, in one file for each operator
+    catalog.py    finds those files, and the cases that a command line asks for
+    measuring/    checks and times cases
+    reports/      tables, JSON and the chart
+    command.py    runs the chosen cases and prints the report
+    options.py    the command line
 """

@@ -12,6 +12,8 @@ from .cases.case import TINY_CALLS, Case, Family, Group
 
 # The family of whole steps of programs, which only the plug-in can run.
 STEPS = "steps"
+# The family of jobs, from several operators, that have targets against specialised libraries.
+SPECIALISTS = "specialists"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,22 @@ def find_entries(names: Sequence[str], text: str, on_arrays: bool = False) -> li
     offered = [name for name in operators() if not on_arrays or name != STEPS]
     chosen = _plugin.known_names(names, offered, "operator") or offered
     found = [entry for name in chosen for entry in entries(name) if text in entry.name]
+    return _at_least_one(found, text)
+
+
+def find_many_core_entries(names: Sequence[str], text: str) -> list[Entry]:
+    """Likewise the cases of the many-core model."""
+    offered = [name for name in operators() if family(name).many_cores]
+    found = [
+        entry
+        for name in _plugin.known_names(names, offered, "operator") or offered
+        for case in family(name).many_cores
+        if text in (entry := Entry(name, Group(name, None, [case]), case)).name
+    ]
+    return _at_least_one(found, text)
+
+
+def _at_least_one(found: list[Entry], text: str) -> list[Entry]:
     if not found:
         raise ValueError(f"no case has {text!r} in its name")
     return found

@@ -15,13 +15,14 @@ import torch
 
 from .. import _library
 from .catalog import Entry, MemoryLoop
-from .measuring import conditions, cuda
+from .measuring import conditions, cores, cuda
 from .measuring.conditions import Comparison
 from .measuring.measure import Result, measure
 from .measuring.sweep import DrawnCase, measure_drawn
-from .reports import cuda_output, output
+from .reports import cores_output, cuda_output, output
 
 Item = TypeVar("Item", Entry, DrawnCase)
+Outcome = TypeVar("Outcome", Result, cores.Scaling)
 
 
 def run_fixed(
@@ -55,6 +56,12 @@ def run_sweep(cases: Sequence[DrawnCase], threads: int, as_json: bool) -> int:
     return _finish(show(_machine(), results), results)
 
 
+def run_cores(entries: Sequence[Entry], tasks: int, as_json: bool) -> int:
+    results = _measure_each(entries, lambda entry: cores.measure_scaling(entry, tasks), threads=1)
+    show = cores_output.as_json if as_json else cores_output.as_table
+    return _finish(show(_machine(), results), results)
+
+
 def run_cuda(operators: Sequence[str], text: str, as_json: bool) -> int:
     bandwidth = cuda.copy_bandwidth()
     results = list(cuda.measure_all(operators, text, bandwidth))
@@ -63,10 +70,10 @@ def run_cuda(operators: Sequence[str], text: str, as_json: bool) -> int:
 
 
 def _measure_each(
-    items: Sequence[Item], measure_item: Callable[[Item], Iterable[Result]], threads: int
-) -> list[Result]:
+    items: Sequence[Item], measure_item: Callable[[Item], Iterable[Outcome]], threads: int
+) -> list[Outcome]:
     torch.set_num_threads(threads)
-    results: list[Result] = []
+    results: list[Outcome] = []
     for number, item in enumerate(items, start=1):
         _show_progress(f"[{number}/{len(items)}] {item.name}")
         results += measure_item(item)
@@ -74,7 +81,7 @@ def _measure_each(
     return results
 
 
-def _finish(text: str, results: Sequence[Result | cuda.CudaResult]) -> int:
+def _finish(text: str, results: Sequence[Result | cores.Scaling | cuda.CudaResult]) -> int:
     _show_progress("")
     print(text)
     return int(not all(result.correct for result in results))

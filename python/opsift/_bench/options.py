@@ -8,14 +8,26 @@ import argparse
 import os
 from pathlib import Path
 
-from .. import _plugin, _pytorch
+from .. import _library, _plugin, _pytorch
 
 _MEASURES = ["warm", "first", "crowded", "memory"]
+_CORES = "cores"
+_THREADS, _MODELLED_CORES = 2, 32
+# Under OPSIFT_ISA=avx2 these hold the peers to AVX2 too. NumPy's names differ between its releases,
+# and it ignores those that it does not know. Highway has a function instead.
+_AT_MOST_AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL "
+    "AVX512_ICL AVX512_SPR",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX,AVX512-CLX,AVX512-ICL",
+    "OPENCV_IPP": "avx2",
+    "ARROW_USER_SIMD_LEVEL": "AVX2",
+}
 
 
 def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add `bench`. Its parsed options have an `action`, which takes them and gives the status."""
-    command = commands.add_parser("bench", help="time opsift against stock PyTorch and NumPy")
+    command = commands.add_parser("bench", help="time opsift against PyTorch, NumPy and others")
     command.add_argument("operators", nargs="*", metavar="OP", help="operators (default: all)")
     command.add_argument(
         "-k", "--filter", default="", metavar="TEXT", help="only cases with TEXT in their name"
@@ -28,9 +40,10 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
     )
     command.add_argument(
         "--measure",
-        choices=_MEASURES,
+        choices=[*_MEASURES, _CORES],
         action="append",
-        help="only warm loops, first calls, a crowded machine or peak memory; may be repeated",
+        help="only warm loops, first calls, a crowded machine or peak memory; may be repeated. "
+        "Or cores, alone, for a model of many cores",
     )
     command.add_argument(
         "--sweep", type=int, metavar="SEED", help="time random cases, and list the worst"
@@ -42,7 +55,12 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
         "--chart", type=Path, metavar="JSON", help="time nothing, and print JSON's results as SVG"
     )
     command.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="(default: cpu)")
-    command.add_argument("--threads", type=int, default=2, metavar="N", help="(default: 2)")
+    command.add_argument(
+        "--threads",
+        type=int,
+        metavar="N",
+        help=f"(default: {_THREADS}, or {_MODELLED_CORES} for the model)",
+    )
     command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     command.set_defaults(action=_bench, reject=command.error)
 
@@ -50,6 +68,13 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 def _bench(options: argparse.Namespace) -> int:
     if options.chart is not None:
         return _chart(options)
+    is_model = _CORES in (options.measure or ())
+    if options.threads is None:
+        options.threads = _MODELLED_CORES if is_model else _THREADS
+    if options.threads < 1:
+        options.reject("--threads must be at least 1")
+    if is_model:
+        return _cores(options)
     has_all_measures = (
         options.interface == "plugin" and options.device == "cpu" and options.sweep is None
     )
@@ -58,11 +83,12 @@ def _bench(options: argparse.Namespace) -> int:
         options.reject("--interface arrays, --sweep and --device cuda measure only warm loops")
     if options.device == "cuda":
         return _cuda(options)
-    if options.threads < 1:
-        options.reject("--threads must be at least 1")
     # LLVM's and Intel's idle OpenMP threads otherwise spin for 200 ms, through NumPy's turn.
     os.environ.setdefault("KMP_BLOCKTIME", "5")
     os.environ["OPSIFT_NUM_THREADS"] = str(options.threads)
+    if os.environ.get("OPSIFT_ISA") == _library.isa() == "avx2":
+        for name, value in _AT_MOST_AVX2.items():
+            os.environ.setdefault(name, value)
     _pytorch.installation()  # raises a SetupError if PyTorch is missing
     return _fixed(options, measures) if options.sweep is None else _sweep(options)
 
@@ -77,6 +103,19 @@ def _fixed(options: argparse.Namespace, measures: list[str]) -> int:
         options.reject(str(error))
     loops = catalog.find_memory_loops(options.operators, options.filter)
     return command.run_fixed(entries, loops, measures, options.threads, options.json, on_arrays)
+
+
+def _cores(options: argparse.Namespace) -> int:
+    if set(options.measure) != {_CORES} or options.device != "cpu" or options.sweep is not None:
+        options.reject("--measure cores goes with no other measure, --sweep or --device cuda")
+    _pytorch.installation()
+    from . import catalog, command
+
+    try:
+        entries = catalog.find_many_core_entries(options.operators, options.filter)
+    except ValueError as error:
+        options.reject(str(error))
+    return command.run_cores(entries, options.threads, options.json)
 
 
 def _sweep(options: argparse.Namespace) -> int:

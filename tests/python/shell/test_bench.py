@@ -2,6 +2,7 @@ import dataclasses
 import json
 from functools import partial
 
+import numpy as np
 import pytest
 import torch
 
@@ -9,18 +10,23 @@ import opsift
 from opsift import _plugin
 from opsift._bench import catalog
 from opsift._bench.cases import data
-from opsift._bench.cases.case import TINY_CALLS, Form, group
+from opsift._bench.cases.case import TINY_CALLS, Form, Group, Specialist, group
+from opsift._bench.families import specialists
 from opsift._bench.families.index.index_fill import fill_
+from opsift._bench.families.layout.clone import contiguous
+from opsift._bench.families.order import median, sort, unique
 from opsift._bench.families.order.kthvalue import kthvalue
-from opsift._bench.measuring import floor
+from opsift._bench.measuring import cores, floor
 from opsift._bench.measuring.conditions import Comparison
 from opsift._bench.measuring.cuda import CudaResult
 from opsift._bench.measuring.measure import Result, measure
 from opsift._bench.measuring.tensors import flatten
 from opsift._bench.measuring.trial import Trial
-from opsift._bench.reports import cuda_output, output, summary
+from opsift._bench.reports import cores_output, cuda_output, output, summary
 
-OPERATORS = [name for name in catalog.operators() if name != catalog.STEPS]
+OPERATORS = [
+    name for name in catalog.operators() if name not in (catalog.STEPS, catalog.SPECIALISTS)
+]
 CUDA_CASES = catalog.find_cuda_cases([], "", rows=12, cols=32)
 # The `opsift` command, without the seconds that it idles before a first call.
 OPSIFT_WITHOUT_IDLING = """
@@ -132,7 +138,7 @@ def test_means_take_the_faster_peer_and_keep_tiny_and_out_apart():
         result("where", "out=", torch=0.5),
     ]
     where, tiny = summary.summarise(results)
-    assert dataclasses.astuple(where)[2:7] == pytest.approx((4, 0.5, 8, 2, 1))
+    assert dataclasses.astuple(where)[2:8] == pytest.approx((4, 0.5, 8, 2, None, 1))
     assert (tiny.over_peer, tiny.slower_than_peer) == (pytest.approx(1.5), 0)
     assert output.as_tables({}, results).count("SLOWER") == 1
 
@@ -159,6 +165,92 @@ def test_the_peer_of_the_array_interface_is_numpy(command):
     (case,) = json.loads(run.stdout)["cases"]
     assert (case["correct"], case["peer"], case["target"]) == (True, "numpy", 1)
     assert set(case["seconds"]) == {"opsift", "numpy"}
+
+
+def copying(*specialists):
+    return Form(torch.clone, numpy=[], specialists=specialists)("case", data.normal(1000))
+
+
+def test_the_fastest_specialist_that_suits_is_timed_and_named():
+    case = copying(
+        Specialist("slow", lambda x: np.array(x.tolist(), x.dtype), lambda x: True),
+        Specialist("quick", np.copy, lambda x: True),
+        Specialist("absent", lambda x: x, lambda x: False),
+    )
+    (timed,) = measured("clone", case)
+    assert (timed.specialist, "specialist" in timed.seconds) == ("quick", True)
+    assert " quick " in output.as_tables({}, [timed])
+    assert result("where", torch=8.0, numpy=4.0, specialist=2.0).over_peer == 2
+
+
+def test_a_specialist_must_give_the_right_result():
+    with pytest.raises(AssertionError, match="sloppy gives another result"):
+        measured("clone", copying(Specialist("sloppy", np.negative, lambda x: True)))
+
+
+def test_a_target_may_differ_on_one_thread():
+    job = Group("job", 3, [], one_thread_target=2)
+    assert [job.target_on(threads) for threads in (1, 2, 8)] == [2, 3, 3]
+
+
+SPECIALISED = [
+    sort.msort("msort", data.normal(7, 300).transposed()),
+    sort.argsort("argsort", data.relu(7, 300), dim=1, descending=True),
+    unique.values("unique", data.ids_in_runs(3000, count=20, run=10)),
+    unique.unique("inverse", data.sparse_ids(3000, count=20), return_inverse=True),
+    unique.unique("counts", data.integers(30, 100, below=20), return_counts=True),
+    median.whole("median", data.normal(30, 100)),
+    median.along("medians", data.normal(3, 7, 100), dim=-1),
+    contiguous("transposing", data.normal(30, 100).transposed()),
+    specialists.sorted_topk("topk", data.normal(7, 300), 75, dim=-1),
+    specialists.blur("blur", data.integers(30, 100, below=256, dtype=torch.uint8), 3),
+]
+
+
+@pytest.mark.parametrize("case", SPECIALISED, ids=lambda case: case.label)
+def test_installed_specialists_give_the_same_result_and_keep_their_input(case):
+    trial = Trial(case)
+    before = trial.arguments[0].clone()
+    assert trial.is_right_on_arrays(trial.arrays_call(with_out=False))
+    if trial.specialist_call(with_out=False) is None:
+        pytest.skip("no specialist for it is installed")
+    assert trial.arguments[0].equal(before)
+
+
+def test_the_benchmark_needs_no_specialist(python):
+    hide = "import sys; sys.modules.update(cv2=None, pandas=None, pyarrow=None)"
+    words = ["bench", "unique", "-k", "one batch", "--measure", "warm", "--json"]
+    run = python("-c", hide + OPSIFT_WITHOUT_IDLING, *words)
+    (case,) = json.loads(run.stdout)["cases"]
+    assert (case["correct"], case["specialist"]) == (True, None)
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_every_operator_is_in_the_many_core_model(operator):
+    assert catalog.find_many_core_entries([operator], "")
+
+
+def test_the_model_says_that_it_is_one(command):
+    run = command("bench", "--measure", "cores", "--threads", "8", "count_nonzero", "--json")
+    document = json.loads(run.stdout)
+    (case,) = document["cases"]
+    assert "ignores memory bandwidth" in document["model"]
+    assert (case["correct"], case["tasks"]) == (True, 8)
+    assert case["in_turn"] / 8 < case["modelled"] < case["in_turn"]
+
+
+def test_the_model_flags_what_misses_a_target():
+    results = [
+        cores.Scaling("sort", case, 32, True, 1.0, in_turn, modelled)
+        for case, in_turn, modelled in [
+            ("good", 1.4, 0.06),
+            ("serial", 1, 0.5),
+            ("busy", 1.6, 0.05),
+        ]
+    ]
+    lines = cores_output.as_table({}, results).splitlines()
+    assert [line.split()[1] for line in lines if "below target" in line] == ["serial"]
+    assert [line.split()[1] for line in lines if "too much work" in line] == ["busy"]
 
 
 def test_the_options_load_neither_pytorch_nor_numpy(python):

@@ -85,7 +85,8 @@ def test_opsift_commands_run(words, command, write):
     if words[0] == "bench" and "--sweep" in words:
         words += ("--cases", "1")
     elif words[0] == "bench":
-        words += ("-k", "voxelising" if "steps" in words else "kthvalue tiny row:")
+        cases = {"steps": "voxelising", "specialists": "short: int64", "cores": "count_nonzero"}
+        words += ("-k", next((cases[w] for w in words if w in cases), "kthvalue tiny row:"))
     run = command(*words)
     assert run.returncode == 0, run.stderr
 

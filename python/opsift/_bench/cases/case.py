@@ -21,6 +21,19 @@ TINY_CALLS = "tiny calls"
 
 
 @dataclass(frozen=True)
+class Specialist:
+    """Another library's way to do a job. Its functions take a case's arguments as NumPy arrays."""
+
+    name: str
+    function: Function
+    # Whether the library is installed, and can do the job on these arguments. This is not timed.
+    suits: Callable[..., bool]
+    takes_out: bool = False
+    # True if it finds only the values, where opsift also finds their indices.
+    skips_indices: bool = False
+
+
+@dataclass(frozen=True)
 class Form:
     """One way to call an operator. Each function here takes a case's arguments."""
 
@@ -29,8 +42,10 @@ class Form:
     numpy: Sequence[Function]
     # None if the operator has no `out=`. Otherwise any further NumPy idioms that take an `out`.
     numpy_out: Sequence[Function] | None = None
-    # The name of opsift's function on arrays, where it is not the name of `torch`.
-    array_function: str | None = None
+    # The fastest of those that suit a case stands for them all.
+    specialists: Sequence[Specialist] = ()
+    # opsift's function on arrays, or its name, where that is not the name of `torch`.
+    array_function: Function | str | None = None
     in_place: bool = False
     # The position of the argument that holds the data, which gives a case its dtype and shape.
     main_input: int = 0
@@ -67,6 +82,11 @@ class Group:
     name: str
     target: float | None
     cases: Sequence[Case]
+    # Takes the place of `target` on one thread.
+    one_thread_target: float | None = None
+
+    def target_on(self, threads: int) -> float | None:
+        return self.one_thread_target if threads == 1 and self.one_thread_target else self.target
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,8 @@ class Family:
 
     # The fixed cases on the CPU.
     groups: Sequence[Group]
+    # Calls on about 20M elements for `--measure cores`. They run on arrays, so none has bfloat16.
+    many_cores: Sequence[Case] = ()
     # Makes one random case for `--sweep`.
     draw: Callable[[Draw], Case] | None = None
     # The cases for `--device cuda`, given the rows and columns of a float32 input. The plug-in

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 
 LONG_ROW = 16_800_000
+# The size of a case for the many-core model.
+HUGE = 20_000_000
 # The width of a large language model's logits.
 VOCABULARY = 151_936
 FLOATS_PER_MB = 250_000
@@ -66,6 +68,27 @@ def relu(*shape: int) -> Data:
 
 def integers(*shape: int, below: int, dtype: torch.dtype = torch.int64) -> Data:
     return _data(shape, dtype, lambda: torch.randint(below, shape))
+
+
+def sparse_ids(size: int, *, count: int, dtype: torch.dtype = torch.int64) -> Data:
+    """Repeats of `count` identifiers that are spread over the dtype's positive range."""
+
+    def make() -> Tensor:
+        return torch.randint(torch.iinfo(dtype).max, (count,))[torch.randint(count, (size,))]
+
+    return _data((size,), dtype, make)
+
+
+def ids_in_runs(size: int, *, count: int, run: int, dtype: torch.dtype = torch.int64) -> Data:
+    """The same in runs of random lengths, `run` on average, as in a segmented image."""
+
+    def make() -> Tensor:
+        cuts = torch.randint(size, (size // run - 1,)).sort().values
+        runs = cuts.diff(prepend=torch.tensor([0]), append=torch.tensor([size]))
+        ids = sparse_ids(len(runs), count=count, dtype=dtype).make()
+        return torch.repeat_interleave(ids, runs)
+
+    return _data((size,), dtype, make)
 
 
 def ascending(source: Data) -> Data:

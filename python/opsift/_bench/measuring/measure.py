@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import torch
+
 from ... import _plugin
 from ..cases.case import TINY_CALLS
 from ..catalog import Entry
@@ -30,16 +32,17 @@ class Result:
     output: str  # "fresh", "out=" or "in place"
     correct: bool
     not_served: str | None  # the reason
-    seconds: dict[str, float]  # by contender: "opsift", and any of "torch", "numpy" and "floor"
+    # By contender: "opsift", and any of "torch", "numpy", "specialist" and "floor".
+    seconds: dict[str, float]
+    specialist: str | None = None  # its name
 
     @property
     def peer(self) -> str:
         """The contender that opsift is judged against."""
-        if "torch" not in self.seconds:
-            return "numpy"
-        if self.group == TINY_CALLS or "numpy" not in self.seconds:
+        peers = [name for name in ("torch", "numpy", "specialist") if name in self.seconds]
+        if self.group == TINY_CALLS and "torch" in peers:
             return "torch"
-        return min("torch", "numpy", key=self.seconds.__getitem__)
+        return min(peers, key=self.seconds.__getitem__, default="numpy")
 
     def speed_up(self, contender: str) -> float | None:
         if contender not in self.seconds:
@@ -93,18 +96,24 @@ def measure_once(
     form = entry.case.form
     if (numpy_call := trial.numpy_call(with_out)) is not None:
         contenders["numpy"] = Contender(numpy_call, warm_up_seconds=_PYTORCH_SPIN_SECONDS)
+    specialist = None
+    if not is_tiny and (found := trial.specialist_call(with_out)) is not None:
+        specialist, its_call = found
+        contenders["specialist"] = Contender(its_call, warm_up_seconds=_PYTORCH_SPIN_SECONDS)
     if not is_tiny:
         traffic = floor.traffic(form, trial.arguments, trial.expected)
         contenders["floor"] = Contender(floor.bare_transfer(*traffic))
+    target = entry.group.target_on(torch.get_num_threads())
     return Result(
         operator=entry.operator,
         group=entry.group.name,
-        target=_TINY_ARRAYS_TARGET if on_arrays and is_tiny else entry.group.target,
+        target=_TINY_ARRAYS_TARGET if on_arrays and is_tiny else target,
         case=entry.case.name,
         output="out=" if with_out else "in place" if form.in_place else "fresh",
         correct=correct,
         not_served=not_served,
         seconds=medians(contenders, effort) if correct else {},
+        specialist=specialist,
     )
 
 

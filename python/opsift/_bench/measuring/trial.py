@@ -11,7 +11,7 @@ from torch import Tensor
 
 import opsift
 
-from ..cases.case import Case, Function
+from ..cases.case import Case, Form, Function, Specialist
 from ..cases.data import make_all
 from .tensors import agree, as_numpy, flatten
 
@@ -23,6 +23,19 @@ def bind(
 ) -> "partial[Any]":
     """A call of `function` with the case's options."""
     return partial(function, *arguments, **case.options, **({} if out is None else {"out": out}))
+
+
+def array_function(form: Form) -> Function:
+    """opsift's own function for the form, on NumPy arrays."""
+    given = form.array_function or form.torch.__name__
+    function: Function = getattr(opsift, given) if isinstance(given, str) else given
+    return function
+
+
+def own_arguments(form: Form, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """An in-place call gets its own copy of the target, so that the inputs stay as made."""
+    target, *others = arguments
+    return (target.clone() if form.in_place else target, *others)
 
 
 class Trial:
@@ -46,8 +59,7 @@ class Trial:
 
     def arrays_call(self, with_out: bool) -> "partial[Any]":
         """A call of opsift's own function, on NumPy arrays."""
-        form = self._case.form
-        function = getattr(opsift, form.array_function or form.torch.__name__)
+        function = array_function(self._case.form)
         out = as_numpy(self.new_out()) if with_out else None
         return bind(self._case, function, as_numpy(self._own_arguments()), out)
 
@@ -81,10 +93,32 @@ class Trial:
             raise AssertionError(f"NumPy gives another result for '{self._case.name}'")
         return right[0] if len(right) == 1 else min(right, key=_best_seconds, default=None)
 
+    def specialist_call(self, with_out: bool) -> tuple[str, Call] | None:
+        """The name and call of the fastest installed specialist that takes these inputs."""
+        if not self.fits_numpy:
+            return None
+        calls = [
+            (specialist.name, self._checked_call(specialist, with_out))
+            for specialist in self._case.form.specialists
+            if bind(self._case, specialist.suits, as_numpy(self.arguments))()
+        ]
+        if len(calls) == 1:
+            return calls[0]
+        return min(calls, key=lambda named: _best_seconds(named[1]), default=None)
+
+    def _checked_call(self, specialist: Specialist, with_out: bool) -> Call:
+        out = as_numpy(self.new_out()) if with_out and specialist.takes_out else None
+        call = bind(self._case, specialist.function, as_numpy(self._own_arguments()), out)
+        if specialist.skips_indices:
+            is_right = agree(flatten(call()), self.expected[:1], tolerance=0)
+        else:
+            is_right = self.is_right(call)
+        if not is_right:
+            raise AssertionError(f"{specialist.name} gives another result for '{self._case.name}'")
+        return call
+
     def _own_arguments(self) -> tuple[Any, ...]:
-        """An in-place call gets its own copy of the target, so that the inputs stay as made."""
-        target, *others = self.arguments
-        return (target.clone() if self._case.form.in_place else target, *others)
+        return own_arguments(self._case.form, self.arguments)
 
     def _outputs(
         self, call: "partial[Any]", context: Callable[[], AbstractContextManager[None]]

@@ -28,7 +28,7 @@ def chart(results: Path) -> str:
         f'<style>{_STYLE}</style><rect width="100%" height="100%" fill="white"/>',
         _text(12, 22, "How many times faster opsift is (geometric means)", 'class="title"'),
         '<rect class="peer" x="12" y="34" width="12" height="12"/>',
-        _text(30, 44, "than the faster of PyTorch and NumPy"),
+        _text(30, 44, "than the fastest of the other libraries"),
         '<rect class="torch" x="290" y="34" width="12" height="12"/>',
         _text(308, 44, "than stock PyTorch"),
         _text(12, bottom + 38, machine),

@@ -16,8 +16,8 @@ _WORST_SHOWN = 15
 # A floor below this is mostly the overhead of measuring it.
 _LARGE_SECONDS = 20e-6
 _LEGEND = """\
-The peer is the faster of stock PyTorch and NumPy; for tiny calls it is stock PyTorch.
-With --interface arrays it is NumPy, and cases in bfloat16 are left out.
+The peer is the fastest of stock PyTorch, NumPy and any specialist that is installed; for tiny
+calls it is stock PyTorch. --interface arrays leaves out PyTorch, and cases in bfloat16.
 The floor is one read of the inputs and one write of the outputs. Means are geometric."""
 
 
@@ -47,7 +47,7 @@ def as_tables(
 ) -> str:
     by_operator = itertools.groupby(results, key=lambda result: result.operator)
     sections = [_case_table(operator, members) for operator, members in by_operator]
-    warm = _report(machine, sections, results) if results else _title(machine)
+    warm = _report(machine, sections, results) if results else title(machine)
     return "\n\n".join([warm, *condition_tables(comparisons)])
 
 
@@ -67,18 +67,20 @@ def as_worst_cases(machine: Mapping[str, object], results: Sequence[Result]) -> 
 
 
 def _report(machine: Mapping[str, object], sections: list[str], results: Sequence[Result]) -> str:
-    heading = ["", "target", "over peer", "with out=", "over PyTorch", "over NumPy", ""]
-    summary = table([heading, *map(_summary_row, summarise(results))], "<>>>>><")
-    return "\n\n".join([_title(machine), *sections, summary, _LEGEND])
+    leads = "over PyTorch", "over NumPy", "over specialist"
+    heading = ["", "target", "over peer", "with out=", *leads, ""]
+    summary = table([heading, *map(_summary_row, summarise(results))], "<>>>>>><")
+    return "\n\n".join([title(machine), *sections, summary, _LEGEND])
 
 
-def _title(machine: Mapping[str, object]) -> str:
+def title(machine: Mapping[str, object]) -> str:
     return ", ".join(f"{name} {value}" for name, value in machine.items())
 
 
-def _case_table(title: str, results: Iterable[Result]) -> str:
-    heading = [title, "opsift", "PyTorch", "NumPy", "floor", "over peer", "of floor", ""]
-    return table([heading, *map(_case_row, results)], "<>>>>>><")
+def _case_table(name: str, results: Iterable[Result]) -> str:
+    times = "opsift", "PyTorch", "NumPy", "specialist", "", "floor"
+    heading = [name, *times, "over peer", "of floor", ""]
+    return table([heading, *map(_case_row, results)], "<>>>><>>><")
 
 
 def _case_row(result: Result) -> list[str]:
@@ -91,7 +93,9 @@ def _case_row(result: Result) -> list[str]:
     }
     return [
         "    with out=" if result.output == "out=" else f"  {name}",
-        *(duration(result.seconds.get(who)) for who in ("opsift", "torch", "numpy", "floor")),
+        *(duration(result.seconds.get(who)) for who in ("opsift", "torch", "numpy", "specialist")),
+        result.specialist or "",
+        duration(result.seconds.get("floor")),
         ratio(result.over_peer),
         ratio(result.times_floor),
         ", ".join(note for note, applies in notes.items() if applies),
@@ -112,5 +116,6 @@ def _summary_row(summary: Summary) -> list[str]:
         ratio(summary.over_peer_with_out),
         ratio(summary.over_torch),
         ratio(summary.over_numpy),
+        ratio(summary.over_specialist),
         ", ".join(note for note, applies in notes.items() if applies),
     ]

@@ -18,6 +18,7 @@ class Summary:
     over_peer_with_out: float | None
     over_torch: float | None
     over_numpy: float | None
+    over_specialist: float | None
     slower_than_peer: int
     not_served: int
     wrong: int
@@ -41,6 +42,7 @@ def _summary(results: list[Result]) -> Summary:
         ),
         over_torch=geometric_mean(result.speed_up("torch") for result in plain),
         over_numpy=geometric_mean(result.speed_up("numpy") for result in plain),
+        over_specialist=geometric_mean(result.speed_up("specialist") for result in plain),
         slower_than_peer=sum(result.slower_than_peer for result in results),
         not_served=sum(result.not_served is not None for result in results),
         wrong=sum(not result.correct for result in results),

@@ -5,7 +5,7 @@ import torch
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import VOCABULARY, distinct, integers, normal
+from ...cases.data import HUGE, VOCABULARY, distinct, integers, normal
 from ...cases.draw import Draw, with_size
 
 gather = Form(
@@ -27,6 +27,10 @@ GROUPS = [
     ),
     tiny_calls(gather("one label a row", normal(10, 10), 1, integers(10, 1, below=10))),
 ]
+MANY_CORES = [
+    gather("long row", normal(HUGE), 0, integers(HUGE, below=HUGE)),
+    gather("rows", normal(20_000, 1000), 1, integers(20_000, 1000, below=1000)),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -36,4 +40,4 @@ def _draw(draw: Draw) -> Case:
     return gather(f"{count} along dim {dim}", draw.tensor(shape), dim, indices)
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, Function, group, tiny_calls
-from ...cases.data import FLOATS_PER_MB, LONG_ROW, distinct, integers, mask, normal
+from ...cases.data import FLOATS_PER_MB, HUGE, LONG_ROW, distinct, integers, mask, normal
 from ...cases.draw import Draw
 
 ALL = slice(None)
@@ -59,6 +59,10 @@ GROUPS = [
         by_mask("50% mask", normal(100), mask(100, true=0.5)), by_rows("rows", normal(10, 10), integers(5, below=10))
     ),
 ]
+MANY_CORES = [
+    by_mask("50% mask", normal(HUGE), mask(HUGE, true=0.5)),
+    by_rows("rows", normal(200_000, 100), integers(200_000, below=200_000)),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -77,4 +81,4 @@ def _shrink() -> None:
         values = values[values > step / 100]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases, memory_loops={"shrinking from 60 MB": _shrink})
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases, memory_loops={"shrinking from 60 MB": _shrink})

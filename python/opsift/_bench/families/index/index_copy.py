@@ -40,6 +40,9 @@ GROUPS = [
         copy_("in place", normal(100), 0, distinct(10, below=100), normal(10)),
     ),
 ]
+MANY_CORES = [
+    copy_("in place, rows", normal(2_000_000, 10), 0, distinct(2_000_000, below=2_000_000), normal(2_000_000, 10))
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -49,4 +52,4 @@ def _draw(draw: Draw) -> Case:
     return form(f"{count} along dim {dim}", draw.tensor(shape, dtype), dim, index, source)
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import LONG_ROW, VOCABULARY, distinct, integers, normal
+from ...cases.data import HUGE, LONG_ROW, VOCABULARY, distinct, integers, normal
 from ...cases.draw import Draw
 from ._shared import set_slices
 
@@ -33,6 +33,10 @@ GROUPS = [
         fill_("in place", normal(100), 0, distinct(10, below=100), 0.0),
     ),
 ]
+MANY_CORES = [
+    fill("30% of columns", normal(5000, 4000), 1, distinct(1200, below=4000), 0.0),
+    fill_("in place, long row", normal(HUGE), 0, integers(HUGE // 2, below=HUGE), 0.0),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -45,4 +49,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [fill("10% of columns", normal(rows, cols), 1, integers(cols // 10, below=cols), 0.0)]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

@@ -6,7 +6,7 @@ import numpy as np
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import Data, distinct, integers, mask, normal
+from ...cases.data import HUGE, Data, distinct, integers, mask, normal
 from ...cases.draw import Draw, with_size
 
 ALL = slice(None)
@@ -45,6 +45,7 @@ GROUPS = [
     ),
     tiny_calls(put("rows", normal(10, 10), distinct(3, below=10), normal(3, 10))),
 ]
+MANY_CORES = [put("long row", normal(HUGE), integers(HUGE, below=HUGE), normal(HUGE))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -55,4 +56,4 @@ def _draw(draw: Draw) -> Case:
     return put(label, draw.tensor(shape, dtype), distinct(count, below=shape[0]), values)
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -39,6 +39,7 @@ GROUPS = [
     ),
     tiny_calls(index_select("rows", normal(10, 10), 0, integers(5, below=10))),
 ]
+MANY_CORES = [index_select("points", normal(7_000_000, 3), 0, integers(7_000_000, below=7_000_000))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -51,4 +52,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [index_select("10% of columns", normal(rows, cols), 1, integers(cols // 10, below=cols))]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import VOCABULARY, Data, distinct, integers, mask, normal
+from ...cases.data import HUGE, VOCABULARY, Data, distinct, integers, mask, normal
 from ...cases.draw import Draw, with_size
 
 
@@ -49,6 +49,17 @@ GROUPS = [
     ),
     tiny_calls(scatter_("in place, one-hot", normal(10, 10), 1, integers(10, 1, below=10), 1.0)),
 ]
+MANY_CORES = [
+    scatter_("in place, long row", normal(HUGE), 0, integers(HUGE, below=HUGE), normal(HUGE)),
+    scatter_("in place, into 100,000", normal(100_000), 0, integers(HUGE, below=100_000), normal(HUGE)),
+    scatter_(
+        "in place, a few long rows",
+        normal(5, 4_000_000),
+        1,
+        integers(5, 4_000_000, below=4_000_000),
+        normal(5, 4_000_000),
+    ),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -61,4 +72,4 @@ def _draw(draw: Draw) -> Case:
     return form(f"{count} along dim {dim}", draw.tensor(shape, dtype), dim, indices, source)
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -7,7 +7,7 @@ import torch
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import ascending, distinct, integers, normal
+from ...cases.data import HUGE, ascending, distinct, integers, normal
 from ...cases.draw import Draw
 
 take = Form(
@@ -31,6 +31,7 @@ GROUPS = [
     ),
     tiny_calls(take("row", normal(100), integers(100, below=100))),
 ]
+MANY_CORES = [take("small table", normal(256), integers(HUGE, below=256))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -40,4 +41,4 @@ def _draw(draw: Draw) -> Case:
     return take(f"{count} elements", draw.tensor(shape), integers(count, below=size))
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import FLOATS_PER_MB, Data, integers, normal, ragged
+from ...cases.data import FLOATS_PER_MB, HUGE, Data, integers, normal, ragged
 from ...cases.draw import Draw
 from ._shared import draw_join, row_major
 
@@ -39,6 +39,7 @@ GROUPS = [
     ),
     tiny_calls(cat("rows", normal(25).times(4), dim=0), cat("columns", normal(10, 5).times(2), dim=1)),
 ]
+MANY_CORES = [cat("parameters", normal(HUGE // 16).times(16), dim=0)]
 
 
 def _draw(draw: Draw) -> Case:
@@ -60,6 +61,7 @@ def _alternate_with_stock() -> None:
 
 FAMILY = Family(
     GROUPS,
+    MANY_CORES,
     draw=_draw,
     memory_loops={"growing to 30 MB": _grow, "alternating with torch.ones, 900 MB": _alternate_with_stock},
 )

@@ -7,8 +7,9 @@ from torch import Tensor, bfloat16, uint8
 from ...cases.case import Case, Family, Form, group, tiny_calls
 from ...cases.data import FLOATS_PER_MB, integers, normal
 from ...cases.draw import Draw
+from ...specialists import opencv
 
-contiguous = Form(Tensor.contiguous, numpy=[np.ascontiguousarray])
+contiguous = Form(Tensor.contiguous, numpy=[np.ascontiguousarray], specialists=[opencv.TRANSPOSE])
 GROUPS = [
     group(
         "permute then contiguous",
@@ -27,6 +28,7 @@ GROUPS = [
     ),
     tiny_calls(contiguous("matrix", normal(10, 10).transposed())),
 ]
+MANY_CORES = [contiguous("matrix", normal(5000, 4000).transposed())]
 
 
 def _draw(draw: Draw) -> Case:
@@ -46,5 +48,9 @@ def _alternate_sizes() -> None:
 
 
 FAMILY = Family(
-    GROUPS, draw=_draw, cuda_cases=_cuda_cases, memory_loops={"alternating from 3 to 200 MB": _alternate_sizes}
+    GROUPS,
+    MANY_CORES,
+    draw=_draw,
+    cuda_cases=_cuda_cases,
+    memory_loops={"alternating from 3 to 200 MB": _alternate_sizes},
 )

@@ -45,6 +45,7 @@ GROUPS = [
         pack("batch first", normal(4, 6, 4), lengths(4, 6), batch_first=True),
     ),
 ]
+MANY_CORES = [pack("wide", normal(250, 80, 1024), lengths(80, 250))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -61,4 +62,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [pack("16 sequences", normal(rows, 16, cols // 16), lengths(16, rows))]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

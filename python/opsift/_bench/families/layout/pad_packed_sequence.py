@@ -53,6 +53,7 @@ GROUPS = [
     ),
     tiny_calls(pad("batch", _packed(4, 6, 4))),
 ]
+MANY_CORES = [pad("wide", _packed(80, 250, 1024))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -67,4 +68,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [pad("16 sequences", _packed(16, rows, cols // 16))]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

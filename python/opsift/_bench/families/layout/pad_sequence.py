@@ -41,6 +41,7 @@ GROUPS = [
     ),
     tiny_calls(pad("tokens, batch first", ragged(4, 25, dtype=int64), batch_first=True)),
 ]
+MANY_CORES = [pad("wide", ragged(80, 250, 1024))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -57,4 +58,4 @@ def _pad_ragged_batches() -> None:
         rnn.pad_sequence(sequences).mul(2)
 
 
-FAMILY = Family(GROUPS, draw=_draw, memory_loops={"ragged, up to 49 MB": _pad_ragged_batches})
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, memory_loops={"ragged, up to 49 MB": _pad_ragged_batches})

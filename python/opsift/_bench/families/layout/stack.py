@@ -39,6 +39,7 @@ GROUPS = [
     ),
     tiny_calls(batch("rows", normal(25).times(4), dim=0), stack("pairs, last dim", normal(50).times(2), dim=-1)),
 ]
+MANY_CORES = [stack("last dim", normal(7_000_000).times(3), dim=1)]
 
 
 def _draw(draw: Draw) -> Case:
@@ -49,4 +50,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [stack("rows", normal(cols).times(min(rows, 8192)), dim=0)]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

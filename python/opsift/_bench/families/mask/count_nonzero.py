@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ...cases.case import Family, Form, group, tiny_calls
-from ...cases.data import LONG_ROW, VOCABULARY, integers, mask, relu
+from ...cases.data import HUGE, LONG_ROW, VOCABULARY, integers, mask, relu
 
 
 def _count(x: NDArray[Any]) -> Any:
@@ -30,4 +30,5 @@ GROUPS = [
     ),
     tiny_calls(count("half zeros", relu(100))),
 ]
-FAMILY = Family(GROUPS)
+MANY_CORES = [count("half zeros", relu(HUGE))]
+FAMILY = Family(GROUPS, MANY_CORES)

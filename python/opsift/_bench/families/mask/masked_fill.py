@@ -8,14 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import (
-    LONG_ROW,
-    VOCABULARY,
-    causal_mask,
-    integers,
-    mask,
-    normal,
-)
+from ...cases.data import HUGE, LONG_ROW, VOCABULARY, causal_mask, integers, mask, normal
 from ...cases.draw import Draw
 
 
@@ -58,6 +51,7 @@ GROUPS = [
         fill_("in place", normal(10, 10), causal_mask(10), -np.inf),
     ),
 ]
+MANY_CORES = [fill("50% mask", normal(HUGE), mask(HUGE, true=0.5), 0.0)]
 
 
 def _draw(draw: Draw) -> Case:
@@ -66,4 +60,4 @@ def _draw(draw: Draw) -> Case:
     return form(where.description, draw.tensor(shape), where, 1)
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Family, Form, group, tiny_calls
-from ...cases.data import integers, mask, normal
+from ...cases.data import HUGE, integers, mask, normal
 
 
 def _place(x: NDArray[Any], where: NDArray[Any], source: NDArray[Any]) -> NDArray[Any]:
@@ -48,4 +48,5 @@ GROUPS = [
     ),
     tiny_calls(scatter("50% mask", normal(100), mask(100, true=0.5), normal(100))),
 ]
-FAMILY = Family(GROUPS)
+MANY_CORES = [scatter("50% mask", normal(HUGE), mask(HUGE, true=0.5), normal(10_100_000))]
+FAMILY = Family(GROUPS, MANY_CORES)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import LONG_ROW, integers, mask, normal
+from ...cases.data import HUGE, LONG_ROW, integers, mask, normal
 from ...cases.draw import Draw
 from ..index.index import by_mask
 
@@ -39,6 +39,7 @@ GROUPS = [
     ),
     tiny_calls(masked_select("50% mask", normal(100), mask(100, true=0.5))),
 ]
+MANY_CORES = [masked_select("50% mask", normal(HUGE), mask(HUGE, true=0.5))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -54,4 +55,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [masked_select("50% mask", normal(rows, cols), mask(rows, cols, true=0.5))]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

@@ -50,6 +50,7 @@ GROUPS = [
     ),
     tiny_calls(nonzero("50% mask", mask(100, true=0.5)), where("where", mask(10, 10, true=0.5))),
 ]
+MANY_CORES = [nonzero("10% mask", mask(5000, 4000, true=0.1))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -61,4 +62,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [nonzero("50% mask", mask(rows, cols, true=0.5))]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

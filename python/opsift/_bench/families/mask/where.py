@@ -8,14 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import (
-    LONG_ROW,
-    VOCABULARY,
-    causal_mask,
-    integers,
-    mask,
-    normal,
-)
+from ...cases.data import HUGE, LONG_ROW, VOCABULARY, causal_mask, integers, mask, normal
 from ...cases.draw import Draw
 
 
@@ -50,6 +43,7 @@ GROUPS = [
         or_number("or zero", mask(10, 10, true=0.5), normal(10, 10), 0.0),
     ),
 ]
+MANY_CORES = [where("50% mask", mask(HUGE, true=0.5), normal(HUGE), normal(HUGE))]
 
 
 def _draw(draw: Draw) -> Case:
@@ -67,4 +61,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [or_number("50% mask, or zero", condition, x, 0.0), where("50% mask", *strided)]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

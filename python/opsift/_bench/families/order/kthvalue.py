@@ -4,16 +4,7 @@ import torch
 from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import (
-    LONG_ROW,
-    VOCABULARY,
-    ascending,
-    integers,
-    magnitudes,
-    mostly_minus_inf,
-    normal,
-    relu,
-)
+from ...cases.data import HUGE, LONG_ROW, VOCABULARY, ascending, integers, magnitudes, mostly_minus_inf, normal, relu
 from ...cases.draw import Draw
 from ._shared import entry_of_rank, one_index_per_row
 
@@ -43,6 +34,10 @@ GROUPS = [
     ),
     tiny_calls(kthvalue("row", normal(100), 50, dim=0), kthvalue("rows", normal(10, 10), 3, dim=1)),
 ]
+MANY_CORES = [
+    kthvalue("long row", normal(HUGE), HUGE // 3, dim=0),
+    kthvalue("a few long rows", normal(5, 4_000_000), 1_000_000, dim=1),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -55,4 +50,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [kthvalue("rows", normal(rows, cols), cols // 3, dim=-1)]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

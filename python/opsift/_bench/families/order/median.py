@@ -9,6 +9,7 @@ from torch import bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
 from ...cases.data import (
+    HUGE,
     LONG_ROW,
     VOCABULARY,
     ascending,
@@ -20,6 +21,7 @@ from ...cases.data import (
     with_nans,
 )
 from ...cases.draw import Draw
+from ...specialists import highway
 from ._shared import entry_of_rank, one_index_per_row
 
 
@@ -28,11 +30,12 @@ def _lower_middle(x: NDArray[Any]) -> Any:
     return np.partition(x, middle, axis=None)[middle]
 
 
-whole = Form(torch.median, numpy=[_lower_middle])
+whole = Form(torch.median, numpy=[_lower_middle], specialists=[highway.MEDIAN])
 along = Form(
     torch.median,
     numpy=[lambda x, dim: entry_of_rank(x, (x.shape[dim] - 1) // 2, dim)],
     numpy_out=[],
+    specialists=[highway.MEDIANS],
     without_ties=one_index_per_row,
 )
 # The median of a row with NaNs is its first NaN. NumPy's partition puts NaNs last, so it is no peer.
@@ -59,6 +62,7 @@ GROUPS = [
     ),
     tiny_calls(whole("whole tensor", normal(100)), along("rows", normal(10, 10), dim=1)),
 ]
+MANY_CORES = [whole("whole tensor", normal(HUGE)), along("rows", normal(20_000, 1001), dim=-1)]
 
 
 def draw_median(draw: Draw) -> Case:
@@ -72,4 +76,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [along("rows", normal(rows, cols), dim=-1), whole("whole tensor", normal(rows, cols))]
 
 
-FAMILY = Family(GROUPS, draw=draw_median, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=draw_median, cuda_cases=_cuda_cases)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import bfloat16
 
 from ...cases.case import Family, Form, group, tiny_calls
-from ...cases.data import normal, with_nans
+from ...cases.data import HUGE, normal, with_nans
 from ._shared import one_index_per_row
 
 
@@ -42,4 +42,5 @@ GROUPS = [
     ),
     tiny_calls(whole("whole tensor", with_nans(100)), along("rows", with_nans(10, 10), dim=1)),
 ]
-FAMILY = Family(GROUPS)
+MANY_CORES = [whole("whole tensor", with_nans(HUGE))]
+FAMILY = Family(GROUPS, MANY_CORES)

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from ...cases.case import Family, Form, group, tiny_calls
-from ...cases.data import with_nans
+from ...cases.data import HUGE, with_nans
 from .quantile import QUARTILES
 
 
@@ -40,4 +40,5 @@ GROUPS = [
     ),
     tiny_calls(few_rows("row", with_nans(100), 0.9)),
 ]
-FAMILY = Family(GROUPS)
+MANY_CORES = [few_rows("long row", with_nans(HUGE), 0.99)]
+FAMILY = Family(GROUPS, MANY_CORES)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import float64
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import ascending, magnitudes, normal, relu
+from ...cases.data import HUGE, ascending, magnitudes, normal, relu
 from ...cases.draw import FLOATS, Draw
 from .median import draw_median
 
@@ -40,6 +40,10 @@ GROUPS = [
     ),
     tiny_calls(quantile("row", normal(100), 0.9), quantile("rows, quartiles", normal(10, 10), QUARTILES, dim=1)),
 ]
+MANY_CORES = [
+    quantile("long row, quartiles", normal(HUGE), QUARTILES),
+    quantile("long row, 101 q", normal(HUGE), torch.linspace(0, 1, 101)),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -57,4 +61,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [quantile("rows", normal(rows, cols), 0.75, dim=-1, interpolation="lower")]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

@@ -8,15 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import (
-    VOCABULARY,
-    ascending,
-    integers,
-    magnitudes,
-    mostly_minus_inf,
-    normal,
-    relu,
-)
+from ...cases.data import HUGE, VOCABULARY, ascending, integers, magnitudes, mostly_minus_inf, normal, relu
 from ...cases.draw import Draw
 from ._shared import distinct_count, many_indices_per_row
 
@@ -77,6 +69,12 @@ GROUPS = [
     ),
     tiny_calls(topk("row, k=5", normal(100), 5, dim=0), topk("rows, k=2", normal(12, 8), 2, dim=1)),
 ]
+MANY_CORES = [
+    topk("long row, k=100", normal(HUGE), 100, dim=0),
+    topk("long row, k=100,000", normal(HUGE), 100_000, dim=0),
+    unsorted("larger half, unsorted", normal(HUGE), HUGE // 2, dim=0, sorted=False),
+    topk("a few long rows, k=1000", normal(5, 4_000_000), 1000, dim=1),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -90,4 +88,4 @@ def _cuda_cases(rows: int, cols: int) -> list[Case]:
     return [topk(f"rows, k={k}", normal(rows, cols), k, dim=-1)]
 
 
-FAMILY = Family(GROUPS, draw=_draw, cuda_cases=_cuda_cases)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw, cuda_cases=_cuda_cases)

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from torch import bfloat16, uint8
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
-from ...cases.data import ascending, integers, normal, relu
+from ...cases.data import HUGE, ascending, integers, normal, relu, sparse_ids
 from ...cases.draw import Draw
+from ...specialists import hashing, highway
 
 
-def _by_sorting(x: NDArray[Any]) -> Any:
+def by_sorting(x: NDArray[Any]) -> Any:
     """Recent versions of np.unique hash integers, which is slower when most of them differ."""
     ordered = np.sort(x, axis=None)
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))]
@@ -22,8 +23,8 @@ def _rows(x: NDArray[Any], dim: int, **options: Any) -> Any:
     return np.unique(x, axis=dim, **options)
 
 
-values = Form(torch.unique, numpy=[np.unique, _by_sorting])
-unique = Form(torch.unique, numpy=[np.unique])
+values = Form(torch.unique, numpy=[np.unique, by_sorting], specialists=[highway.UNIQUE, *hashing.VALUES])
+unique = Form(torch.unique, numpy=[np.unique], specialists=hashing.WITH_INVERSE_OR_COUNTS)
 rows = Form(torch.unique, numpy=[_rows])
 GROUPS = [
     group(
@@ -53,6 +54,12 @@ GROUPS = [
         values("labels", integers(100, below=10)), unique("labels, counts", integers(100, below=10), return_counts=True)
     ),
 ]
+MANY_CORES = [
+    values("range of 1M", integers(HUGE, below=1_000_000)),
+    unique("1000 ids, inverse", sparse_ids(HUGE, count=1000), return_inverse=True),
+    values("identifiers", integers(HUGE, below=1 << 40)),
+    rows("voxels", integers(7_000_000, 3, below=100), dim=0),
+]
 
 
 def _draw(draw: Draw) -> Case:
@@ -62,4 +69,4 @@ def _draw(draw: Draw) -> Case:
     return unique(option, draw.tensor(draw.shape()), **{option: True})
 
 
-FAMILY = Family(GROUPS, draw=_draw)
+FAMILY = Family(GROUPS, MANY_CORES, draw=_draw)

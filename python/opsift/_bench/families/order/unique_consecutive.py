@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import int32
 
 from ...cases.case import Family, Form, group, tiny_calls
-from ...cases.data import ascending, integers, normal
+from ...cases.data import HUGE, ascending, ids_in_runs, integers, normal
 
 
 def _numpy(x: NDArray[Any], return_inverse: bool = False, return_counts: bool = False) -> list[Any]:
@@ -35,4 +35,5 @@ GROUPS = [
     ),
     tiny_calls(runs("labels", integers(100, below=4))),
 ]
-FAMILY = Family(GROUPS)
+MANY_CORES = [runs("runs of 40, counts", ids_in_runs(HUGE, count=5000, run=40), return_counts=True)]
+FAMILY = Family(GROUPS, MANY_CORES)
