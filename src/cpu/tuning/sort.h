@@ -27,22 +27,17 @@ enum { QUICKSORT_SAMPLED_LEVELS_PER_BIT = 2 };
 
 /* ---- Sample sort ---- */
 
-/* Workers take buckets as they become free, so more than one for each evens out their loads. More
- * buckets make the partition dearer, and its table larger. */
-enum { SAMPLE_SORT_BUCKETS_PER_WORKER = 2, SAMPLE_SORT_MOST_BUCKETS = 128 };
+/* The sample has count^(2/3) words over this divisor, which balances its cost against that of
+ * unequal buckets. The limit makes them equal within about 3%. */
+enum { SAMPLE_SORT_SAMPLE_DIVISOR = 4, SAMPLE_SORT_MOST_SAMPLES_PER_BUCKET = 1024 };
 
-/* The sample has up to this many words for each bucket, which makes buckets equal within about a
- * sixteenth. It is sorted by one worker, so it takes at most one word in this many, times the
- * workers. */
-enum { SAMPLE_SORT_SAMPLES_PER_BUCKET = 256, SAMPLE_SORT_WORDS_PER_SAMPLE_AND_WORKER = 128 };
-
-/* A worker splits a block of this many words for each bucket at a time, within these bounds. Larger
+/* A worker splits a block with this much for each bucket at a time, within these bounds. Larger
  * blocks give longer pieces to copy, and smaller ones stay in the L1 cache. The scratch bounds in
  * docs/operators.md depend on the upper one. */
 enum {
-    SAMPLE_SORT_BLOCK_WORDS_PER_BUCKET = 128,
-    SAMPLE_SORT_BLOCK_FEWEST_WORDS = 1024,
-    SAMPLE_SORT_BLOCK_MOST_WORDS = 4096
+    SAMPLE_SORT_BLOCK_BYTES_PER_BUCKET = 1024,
+    SAMPLE_SORT_BLOCK_LEAST_BYTES = 8192,
+    SAMPLE_SORT_BLOCK_MOST_BYTES = 32768
 };
 
 /* To count, comparing each word with this many splitters is quicker than splitting by them. */

@@ -9,6 +9,7 @@
 void check_kthvalue(trial *t, const operand *input, int64_t k, int dim, bool keepdim);
 void check_median(trial *t, const operand *input, int dim, bool skips_nans);
 void check_quantile(trial *t, const operand *input, const operand *q, int dim, bool skips_nans);
+void check_any_sort(trial *t, operand *input, int dim); /* with options of its own choice */
 void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool sorted);
 void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse);
 

@@ -32,7 +32,7 @@ static operand *expect_values(trial *t, operand *input, array *expected, memory_
     return expect_output(t, "values", expected, order);
 }
 
-static void any_sort(trial *t, operand *input, int dim) {
+void check_any_sort(trial *t, operand *input, int dim) {
     if (split_at(input->contents->shape, dim).size > device_under_test.largest_k)
         return;
     const bool descending = one_in(t->choices, 2);
@@ -91,7 +91,7 @@ static void with_any_input(trial *t, void (*check)(trial *, operand *input, int 
 }
 
 static void sort_case(trial *t) {
-    with_any_input(t, any_sort);
+    with_any_input(t, check_any_sort);
 }
 
 static void topk_case(trial *t) {
@@ -107,7 +107,7 @@ static void sort_at_each_size(trial *t) {
         {OPSIFT_INT8, 1, 20000},   {OPSIFT_BFLOAT16, 1, 20000}, {OPSIFT_FLOAT32, 1, 20000},
         {OPSIFT_UINT64, 1, 20000}, {OPSIFT_FLOAT64, 1, 20000}};
     for (int64_t i = 0; i < COUNT_OF(sizes); i++)
-        check_on_lines(t, sizes[i], any_sort);
+        check_on_lines(t, sizes[i], check_any_sort);
 }
 
 /* Each eighth of the range holds a cluster of close values. The sort truncates keys to fit beside
@@ -122,7 +122,7 @@ static void sort_of_clusters(trial *t, operand *input, int dim) {
         uint64_t inner = choose_below(&source, 3) << 5 | choose_below(&source, 4);
         store_bits(element_at(elements, i), elements->width, outer << (bits - 3) | inner);
     }
-    any_sort(t, input_in_any_layout(t, "input", elements), dim);
+    check_any_sort(t, input_in_any_layout(t, "input", elements), dim);
 }
 
 static void sort_mends_runs_of_ties(trial *t) {

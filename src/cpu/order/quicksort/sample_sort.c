@@ -1,6 +1,6 @@
-/* Sample sort. Splitters from a sorted sample divide the words into buckets of about equal size.
- * The team deals the words to their buckets, in the result's own memory, and each worker then takes
- * whole buckets and sorts them by quicksort. A lone worker goes straight to that.
+/* Sample sort. Splitters from a sorted sample divide the words into a bucket for each worker, of
+ * about equal size. The team deals the words to their buckets, in the result's own memory, and each
+ * worker then sorts its bucket by quicksort. A lone worker goes straight to that.
  *
  * A word belongs to the first bucket whose splitter it does not exceed. Looking that up for each
  * word would take longer than the rest of the sort. So a worker splits a block of words by the
@@ -25,10 +25,9 @@ static key *sample_of(const struct word_sort *sort) {
 }
 
 static int64_t sample_size(const struct word_sort *sort) {
-    const int64_t affordable =
-        sort->count / SAMPLE_SORT_WORDS_PER_SAMPLE_AND_WORKER / sort->partition.workers;
-    return clamp64(affordable, 1,
-                   (int64_t)SAMPLE_SORT_SAMPLES_PER_BUCKET * sort->partition.buckets);
+    const double root = __builtin_cbrt((double)sort->count);
+    return clamp64((int64_t)(root * root) / SAMPLE_SORT_SAMPLE_DIVISOR, 1,
+                   (int64_t)SAMPLE_SORT_MOST_SAMPLES_PER_BUCKET * sort->partition.buckets);
 }
 
 static void sample_share(void *argument, int worker) {
@@ -162,8 +161,9 @@ static void pass_over_share(const struct word_sort *sort, int worker, struct ran
     const struct sample_sort_layout layout = lay_out_sample_sort(sort->partition.workers);
     char *const buffers = sort->scratch + layout.buffers + 2L * worker * layout.buffer_bytes;
     key *const first = (void *)buffers, *const second = (void *)(buffers + layout.buffer_bytes);
-    for (int64_t begin = share.begin; begin < share.end; begin += layout.block_words) {
-        const struct range block = {begin, min64(begin + layout.block_words, share.end)};
+    const int64_t block_words = layout.block_bytes / KEY_BYTES;
+    for (int64_t begin = share.begin; begin < share.end; begin += block_words) {
+        const struct range block = {begin, min64(begin + block_words, share.end)};
         const struct piece_of_block whole = {
             first, length_of(block), {0, sort->partition.buckets}, first, second};
         sort->load(sort->source, block, first);
@@ -193,23 +193,20 @@ static void sort_alone(void *argument, int unused) {
     quicksort(sort->words, sort->count, ALL_KEYS);
 }
 
-static void sort_buckets(void *argument, int worker) {
+static void sort_bucket(void *argument, int bucket) {
     struct word_sort *const sort = argument;
     /* If another thread changed the input between the two passes, some places have no word. */
     if (sort->count == 0 || !sort->partition.is_complete) {
-        if (worker == 0)
+        if (bucket == 0)
             sort_alone(sort, 0);
         return;
     }
     const key *const splitters = splitters_of(sort);
-    for (int bucket;
-         (bucket = atomic_fetch_add(&sort->next_bucket, 1)) < sort->partition.buckets;) {
-        const struct range places = places_of_bucket(&sort->partition, bucket);
-        if (length_of(places) > 1)
-            quicksort((key *)sort->words + places.begin, length_of(places),
-                      (struct key_range){bucket > 0 ? (key)(splitters[bucket - 1] + 1) : KEY_MIN,
-                                         splitters[bucket]});
-    }
+    const struct range places = places_of_bucket(&sort->partition, bucket);
+    if (length_of(places) > 1)
+        quicksort((key *)sort->words + places.begin, length_of(places),
+                  (struct key_range){bucket > 0 ? (key)(splitters[bucket - 1] + 1) : KEY_MIN,
+                                     splitters[bucket]});
 }
 
 void sort_words(const struct call *call, struct teams teams, struct word_sort *first,
@@ -227,17 +224,16 @@ void sort_words(const struct call *call, struct teams teams, struct word_sort *f
         count += sort->count;
         sort->partition = (struct stable_partition){.count = sort->count,
                                                     .workers = teams.workers,
-                                                    .buckets = sample_sort_buckets(teams.workers),
+                                                    .buckets = teams.workers,
                                                     .count_items = count_words,
                                                     .deal_items = deal_words,
                                                     .argument = sort,
                                                     .places = (void *)sort->scratch};
-        atomic_init(&sort->next_bucket, 0);
     }
     if (count == 0)
         return;
     run_teams(call, teams, sample_share, first, stride);
     run_teams(call, leaders_of(teams), choose_splitters, first, stride);
     run_partitions(call, &first->partition, teams.count, stride);
-    run_teams(call, teams, sort_buckets, first, stride);
+    run_teams(call, teams, sort_bucket, first, stride);
 }

@@ -7,8 +7,6 @@
 #include "cpu/runtime/stable_partition.h"
 #include "cpu/tuning/sort.h"
 
-#include <stdatomic.h>
-
 /* Stores the words of the items in `block` at `words`, and nothing past them. A lone worker asks
  * once for all, so it may sort in place. A team asks for the same items again. */
 typedef void word_loader(const void *source, struct range block, void *words);
@@ -20,9 +18,7 @@ struct word_sort {
     int64_t count; /* a sort of none is skipped */
     char *scratch; /* sample_sort_scratch_bytes() */
 
-    /* The sort sets these. */
-    struct stable_partition partition;
-    atomic_int next_bucket;
+    struct stable_partition partition; /* set by the sort */
 };
 
 INLINE void plan_word_sort(struct word_sort *sort, word_loader *load, const void *source,
@@ -34,25 +30,21 @@ INLINE void plan_word_sort(struct word_sort *sort, word_loader *load, const void
     sort->scratch = scratch;
 }
 
-INLINE int sample_sort_buckets(int workers) {
-    return (int)min64((int64_t)SAMPLE_SORT_BUCKETS_PER_WORKER * workers, SAMPLE_SORT_MOST_BUCKETS);
-}
-
 /* Where the parts of the scratch begin, in bytes. The partition's table comes first. */
 struct sample_sort_layout {
     int64_t splitters, sample, buffers, end;
-    int64_t block_words, buffer_bytes; /* each worker has two buffers for a block */
+    int64_t block_bytes, buffer_bytes; /* each worker has two buffers for a block */
 };
 
 INLINE struct sample_sort_layout lay_out_sample_sort(int workers) {
-    const int64_t buckets = sample_sort_buckets(workers);
+    const int64_t buckets = workers;
     struct sample_sort_layout layout;
-    layout.block_words = clamp64(SAMPLE_SORT_BLOCK_WORDS_PER_BUCKET * buckets,
-                                 SAMPLE_SORT_BLOCK_FEWEST_WORDS, SAMPLE_SORT_BLOCK_MOST_WORDS);
-    layout.buffer_bytes = round_up(layout.block_words * 8 + (buckets + 1) * VEC_BYTES, CACHE_LINE);
-    layout.splitters = partition_table_bytes(workers, (int)buckets);
+    layout.block_bytes = clamp64(SAMPLE_SORT_BLOCK_BYTES_PER_BUCKET * buckets,
+                                 SAMPLE_SORT_BLOCK_LEAST_BYTES, SAMPLE_SORT_BLOCK_MOST_BYTES);
+    layout.buffer_bytes = round_up(layout.block_bytes + (buckets + 1) * VEC_BYTES, CACHE_LINE);
+    layout.splitters = partition_table_bytes(workers, workers);
     layout.sample = layout.splitters + round_up(buckets * 8, CACHE_LINE);
-    layout.buffers = layout.sample + buckets * SAMPLE_SORT_SAMPLES_PER_BUCKET * 8;
+    layout.buffers = layout.sample + buckets * SAMPLE_SORT_MOST_SAMPLES_PER_BUCKET * 8;
     layout.end = layout.buffers + 2L * workers * layout.buffer_bytes;
     return layout;
 }
