@@ -171,7 +171,7 @@ struct unique_rows {
     const char *data;
     opsift_dtype dtype;
     int64_t rows, cols;
-    bool is_consecutive, wants_inverse;
+    bool is_consecutive, wants_inverse, wants_counts;
     int64_t count; /* set by `find_unique`: the number of runs */
     void *state;   /* set by `find_unique`: what `store_unique` needs, in scratch */
 };

@@ -90,7 +90,8 @@ static opsift_status unique(struct call *call, bool is_consecutive,
     }
     struct unique_rows unique_rows = {.rows = is_flat ? view_count(&input) : slices.shape[0],
                                       .is_consecutive = is_consecutive,
-                                      .wants_inverse = inverse_tensor != NULL};
+                                      .wants_inverse = inverse_tensor != NULL,
+                                      .wants_counts = counts_tensor != NULL};
     TRY(find_runs(call, &slices, &unique_rows));
 
     struct dense_output values, inverse, counts;

@@ -12,6 +12,8 @@ void check_quantile(trial *t, const operand *input, const operand *q, int dim, b
 void check_any_sort(trial *t, operand *input, int dim); /* with options of its own choice */
 void check_topk(trial *t, operand *input, int64_t k, int dim, bool largest, bool sorted);
 void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse);
+void check_unique_outputs(trial *t, const operand *input, int dim, bool consecutive,
+                          bool wants_inverse, bool wants_counts);
 
 /* Ready-made arguments for calls that must be rejected. */
 typedef struct arguments {

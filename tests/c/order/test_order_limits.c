@@ -46,6 +46,7 @@ static const request REQUESTS[] = {
     {UNIQUE, OPSIFT_FLOAT16, 1, 50000, 1, 0, false},
     {UNIQUE, OPSIFT_FLOAT32, 1, 40000, 1, 0, false},
     {UNIQUE, OPSIFT_INT64, 1, 30000, 1, 0, true},
+    {UNIQUE, OPSIFT_FLOAT64, 1, 70000, 1, 0, true},
     {UNIQUE, OPSIFT_INT64, 4, 10000, 0, 0, true},
     {UNIQUE, OPSIFT_FLOAT32, 6, 10000, 1, 0, true},
     {UNIQUE_CONSECUTIVE, OPSIFT_INT32, 1, 100000, 1, 0, true},
@@ -127,9 +128,10 @@ static double scratch_per_line(const request *call, int threads) {
 static double scratch_of_unique(const request *call) {
     const double n = (double)call->length, w = (double)DTYPES[call->dtype].width;
     const double copy = call->lines > 1 && call->dim > 0 ? (double)call->lines * n * w : 0;
-    const bool sorts_positions = call->lines == 1 && (call->option || w < 4);
+    const bool sorts_positions = call->lines == 1 && call->option;
     const double order = call->operation == UNIQUE_CONSECUTIVE ? 0 : sorts_positions ? w + 12 : 8;
-    return copy + n * order + n / 7;
+    const double hashing = call->operation != UNIQUE || call->lines > 1 ? 0 : call->option ? 8 : 3;
+    return copy + n * (order + hashing) + n / 7;
 }
 
 /* A thread holds one line at a time if lines are contiguous. If they are strided, it holds as many

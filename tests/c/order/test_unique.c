@@ -47,7 +47,8 @@ static distinct find_distinct_elements(arena *memory, const array *elements, boo
     return found;
 }
 
-void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse) {
+void check_unique_outputs(trial *t, const operand *input, int dim, bool consecutive,
+                          bool wants_inverse, bool wants_counts) {
     const bool is_flat = dim == OPSIFT_ALL_DIMS;
     const distinct found = is_flat
                                ? find_distinct_elements(&t->memory, input->contents, consecutive)
@@ -58,10 +59,14 @@ void check_unique(trial *t, const operand *input, int dim, bool consecutive, boo
     opsift_tensor *inverse =
         wants_inverse ? &expect_output(t, "inverse", found.inverse, ROW_MAJOR)->view : NULL;
     opsift_tensor *counts =
-        one_in(t->choices, 4) ? NULL : &expect_output(t, "counts", found.counts, ROW_MAJOR)->view;
+        wants_counts ? &expect_output(t, "counts", found.counts, ROW_MAJOR)->view : NULL;
     dim = is_flat ? dim : maybe_negative_dim(t, dim, input->view.ndim);
     RUN(t, (consecutive ? opsift_unique_consecutive : opsift_unique)(t->context, &input->view, dim,
                                                                      values, inverse, counts));
+}
+
+void check_unique(trial *t, const operand *input, int dim, bool consecutive, bool wants_inverse) {
+    check_unique_outputs(t, input, dim, consecutive, wants_inverse, !one_in(t->choices, 4));
 }
 
 static void any_unique(trial *t, operand *input, int dim) {

@@ -1,139 +1,78 @@
-/* unique by sorting and run-length encoding. A row is one element, or a whole slice for unique
- * along a dimension. Equal rows are neighbours once sorted, and a bitmap records where each run of
- * them starts:
+/* Chooses among three ways to find distinct elements:
  *
- *     input   7 4 7 5      sorted   4 5 7 7      starts   1 1 1 0
+ *   count_table.c   for keys with a small range
+ *   hashing.c       for few distinct keys
+ *   sorted_runs.c   for all others, and for rows, unique_consecutive and sorted input
  *
- * The rows at the starts are the values, and the distances between starts are the counts. A row's
- * inverse is the number of its run: one less than the starts up to and including that row.
- * The sort is skipped for unique_consecutive, and for elements that are in order already. Other
- * elements with a small range of keys go to count_table.c instead. */
+ * A table of counts needs a pass that measures the keys first, and a hash table does not. So where
+ * the elements come in runs, and reading them is most of the work, hashing is tried first. */
 #include "cpu/order/unique/unique.h"
 
-#include "cpu/mask/bitmap.h"
-#include "cpu/order/sort/sort.h"
 #include "cpu/order/unique/count_table.h"
-#include "cpu/tuning/unique.h"
-
-struct runs {
-    const struct unique_rows *unique_rows;
-    struct codec codec;
-    const char *rows;     /* a sorted copy, if single elements needed sorting; else the input */
-    const int64_t *order; /* the input row at each sorted place; NULL if no sort recorded it */
-    struct bitmap *starts;
-    int workers;
-    struct unique_outputs outputs;
-};
+#include "cpu/order/unique/hashing.h"
+#include "cpu/order/unique/sample.h"
+#include "cpu/order/unique/sorted_runs.h"
 
 /* What find_unique() leaves for store_unique(). */
 struct unique_state {
-    bool has_table;
-    struct count_table table;
-    struct runs runs;
+    struct count_table *table; /* NULL unless that way was taken, and likewise `hashing` */
+    struct hashing *hashing;
+    struct sorted_runs runs;
 };
 
-/* A bit for each lane whose keys differ. A NaN differs from everything, even another NaN. */
-INLINE uint64_t unequal_lanes(struct codec codec, vec a, vec b) {
-    const uint64_t nans = has_nans(codec) ? bits_equal(a, splat(KEY_MAX)) : 0;
-    return (bits_equal(a, b) ^ ALL_LANES) | nans;
+struct order_check {
+    const struct unique_rows *input;
+    int workers;
+    bool is_sorted;
+};
+
+static void check_order_share(void *argument, int worker) {
+    struct order_check *const check = argument;
+    const struct range pairs = share_of(check->input->rows - 1, worker, check->workers);
+    if (!is_monotonic(NON_DECREASING, codec_for(check->input->dtype, false),
+                      check->input->data + pairs.begin * KEY_BYTES, length_of(pairs) + 1))
+        __atomic_store_n(&check->is_sorted, false, __ATOMIC_RELAXED);
 }
 
-/* Sets bit i if a[i] and b[i] differ, for up to 64 pairs. Bits from `count` on are clear. */
-INLINE uint64_t unequal_pairs(struct codec codec, const char *a, const char *b, int64_t count) {
-    uint64_t word = 0;
-    int64_t i = 0;
-#pragma GCC unroll 4
-    for (; i + LANES <= count; i += LANES)
-        word |= unequal_lanes(codec, load_keys_at(codec, a, i), load_keys_at(codec, b, i)) << i;
-    if (i < count)
-        word |= unequal_lanes(codec, load_keys_part(codec, a + i * KEY_BYTES, count - i),
-                              load_keys_part(codec, b + i * KEY_BYTES, count - i))
-                << i;
-    return word;
+static int reading_workers(const struct call *call, const struct unique_rows *input) {
+    return workers_for(call, input->rows * (KEY_BYTES + UNIQUE_ROW_COST_BYTES));
 }
 
-static const char *row_at(const struct runs *runs, int64_t place) {
-    const int64_t cols = runs->unique_rows->cols;
-    return runs->rows + (runs->order && cols > 1 ? runs->order[place] : place) * cols * KEY_BYTES;
+/* Most inputs show at once that they are not, with no need for threads. */
+static bool is_sorted(const struct call *call, const struct unique_rows *input) {
+    const int64_t first = min64(input->rows, ORDER_BLOCK_KEYS);
+    if (!is_monotonic(NON_DECREASING, codec_for(input->dtype, false), input->data, first))
+        return false;
+    if (first == input->rows)
+        return true;
+    struct order_check check = {input, reading_workers(call, input), true};
+    run_workers(call, check.workers, check_order_share, &check);
+    return check.is_sorted;
 }
 
-static bool starts_run(const struct runs *runs, int64_t place) {
-    const char *const row = row_at(runs, place), *const previous = row_at(runs, place - 1);
-    const int64_t cols = runs->unique_rows->cols;
-    for (int64_t col = 0; col < cols; col += WORD_BITS)
-        if (unequal_pairs(runs->codec, row + col * KEY_BYTES, previous + col * KEY_BYTES,
-                          min64(WORD_BITS, cols - col)))
-            return true;
-    return false;
+static opsift_status try_counting(struct call *call, struct unique_rows *input,
+                                  struct count_table **table) {
+    const struct key_stats stats =
+        measure_keys(call, reading_workers(call, input), codec_for(input->dtype, false),
+                     input->data, input->rows);
+    return suits_count_table(input, stats) ? fill_count_table(call, input, stats, table)
+                                           : OPSIFT_OK;
 }
 
-/* A bit for each of up to 64 rows from `first` on, set if the row differs from the one before. */
-static uint64_t starts_among(const struct runs *runs, int64_t first, int64_t count) {
-    if (runs->unique_rows->cols == 1) {
-        const char *const elements = runs->rows + first * KEY_BYTES;
-        return count == WORD_BITS
-                   ? unequal_pairs(runs->codec, elements, elements - KEY_BYTES, WORD_BITS)
-                   : unequal_pairs(runs->codec, elements, elements - KEY_BYTES, count);
-    }
-    uint64_t word = 0;
-    for (int64_t i = 0; i < count; i++)
-        word |= (uint64_t)starts_run(runs, first + i) << i;
-    return word;
-}
-
-static void find_starts_share(void *argument, int worker) {
-    const struct runs *const runs = argument;
-    struct bitmap *const starts = runs->starts;
-    const struct range blocks = share_of(starts->blocks, worker, runs->workers);
-    for (int64_t block = blocks.begin; block < blocks.end; block++) {
-        const int64_t end = min64((block + 1) * BITMAP_BLOCK, starts->length);
-        int64_t found = 0;
-        for (int64_t first = block * BITMAP_BLOCK; first < end; first += WORD_BITS) {
-            const int64_t count = min64(WORD_BITS, end - first);
-            const uint64_t word = first > 0 ? starts_among(runs, first, count)
-                                            : starts_among(runs, 1, count - 1) << 1 | 1;
-            starts->words[first / WORD_BITS] = word;
-            found += count_bits(word);
-        }
-        starts->before[block + 1] = found;
-    }
-}
-
-static opsift_status sort_slices(struct call *call, struct runs *runs) {
-    const struct unique_rows *const unique_rows = runs->unique_rows;
-    const int64_t count = unique_rows->rows;
-    int64_t *const order = call_scratch(call, count, sizeof *order);
-    const int workers = workers_for(call, count * ROW_SORT_COST_BYTES);
-    const struct sort_setup setup = {
-        call, runs->codec, workers,
-        call_scratch(call, 1, workers > 1 ? sort_scratch_bytes(count, workers) : 0)};
-    if (!order || !setup.scratch)
-        return OPSIFT_ERROR_MEMORY;
-    sort_rows(&setup, &(struct rows){unique_rows->data, unique_rows->cols, runs->codec}, count,
-              order);
-    runs->order = order;
-    return OPSIFT_OK;
-}
-
-static opsift_status sort_single_elements(struct call *call, struct runs *runs) {
-    const struct unique_rows *const unique_rows = runs->unique_rows;
-    const int64_t count = unique_rows->rows;
-    const bool needs_order = unique_rows->wants_inverse;
-    const int64_t key_cost =
-        needs_order ? UNIQUE_STABLE_SORT_COST_BYTES : UNIQUE_PLAIN_SORT_COST_BYTES;
-    key *const sorted = call_scratch(call, padded_length(count), KEY_BYTES);
-    int64_t *const order = call_scratch(call, needs_order ? count : 0, sizeof *order);
-    struct line_sort *const sort =
-        make_line_sorts(call, (struct teams){1, workers_for(call, count * key_cost)}, runs->codec,
-                        count, needs_order);
-    if (!sorted || !order || !sort)
-        return OPSIFT_ERROR_MEMORY;
-    sort->elements = unique_rows->data;
-    sort->values = (char *)sorted;
-    sort->order = needs_order ? order : NULL;
-    (needs_order ? stable_sort_wave : sort_values_wave)(sort, 1);
-    runs->rows = (const char *)sorted;
-    runs->order = needs_order ? order : NULL;
+static opsift_status try_tables(struct call *call, struct unique_rows *input,
+                                struct unique_state *state) {
+    if (input->rows < UNIQUE_SAMPLED_FEWEST_ELEMENTS)
+        return try_counting(call, input, &state->table);
+    if (KEY_BITS == 8)
+        return fill_count_table(call, input, (struct key_stats){{KEY_MIN, KEY_MAX}, 0, KEY_BITS},
+                                &state->table);
+    const struct glance glance = glance_at(call, input);
+    if (glance.has_runs)
+        TRY(try_hashing(call, input, glance.has_runs, &state->hashing));
+    if (!state->hashing && suits_count_table(input, glance.stats))
+        TRY(try_counting(call, input, &state->table));
+    if (!state->table && !glance.has_runs)
+        TRY(try_hashing(call, input, glance.has_runs, &state->hashing));
     return OPSIFT_OK;
 }
 
@@ -141,107 +80,27 @@ opsift_status find_unique(struct call *call, struct unique_rows *unique_rows) {
     struct unique_state *const state = unique_rows->state = call_scratch(call, 1, sizeof *state);
     if (!state)
         return OPSIFT_ERROR_MEMORY;
-    const int64_t count = unique_rows->rows;
-    struct runs *const runs = &state->runs;
-    *runs = (struct runs){.unique_rows = unique_rows,
-                          .codec = codec_for(unique_rows->dtype, false),
-                          .rows = unique_rows->data,
-                          .workers = workers_for(call, count * (unique_rows->cols * KEY_BYTES +
-                                                                UNIQUE_ROW_COST_BYTES))};
-    state->has_table = false;
-    if (!unique_rows->is_consecutive && unique_rows->cols > 1) {
-        TRY(sort_slices(call, runs));
-    } else if (!unique_rows->is_consecutive &&
-               !is_monotonic(NON_DECREASING, runs->codec, runs->rows, count)) {
-        const struct key_stats stats =
-            measure_keys(call, runs->workers, runs->codec, runs->rows, count);
-        state->has_table = suits_count_table(unique_rows, stats);
-        if (state->has_table)
-            return fill_count_table(call, unique_rows, stats, &state->table);
-        TRY(sort_single_elements(call, runs));
-    }
-    runs->starts = make_bitmap(call, count);
-    if (!runs->starts)
-        return OPSIFT_ERROR_MEMORY;
-    run_workers(call, runs->workers, find_starts_share, runs);
-    unique_rows->count = finish_bitmap(runs->starts);
-    return OPSIFT_OK;
-}
-
-/* The first start in `block` or after it; the length if there is none. */
-static int64_t next_start(const struct bitmap *starts, int64_t block) {
-    while (block < starts->blocks && starts->before[block + 1] == starts->before[block])
-        block++;
-    if (block == starts->blocks)
-        return starts->length;
-    int64_t word = block * BLOCK_WORDS;
-    while (!starts->words[word])
-        word++;
-    return word * WORD_BITS + __builtin_ctzll(starts->words[word]);
-}
-
-/* Stores the value and the count of each run that starts in `block`. */
-static void store_runs(const struct runs *runs, int64_t block, const struct positions *found) {
-    const int64_t first = block * BITMAP_BLOCK, before = runs->starts->before[block];
-    const int64_t count = found->count, row_bytes = runs->unique_rows->cols * KEY_BYTES;
-    char *restrict const values = runs->outputs.values + before * row_bytes;
-    if (row_bytes == KEY_BYTES) {
-        const char *const elements = runs->rows + first * KEY_BYTES;
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++)
-            copy_bytes(values + i * KEY_BYTES, elements + (int64_t)found->at[i] * KEY_BYTES,
-                       KEY_BYTES);
-    } else {
-        for (int64_t i = 0; i < count; i++)
-            copy_run(values + i * row_bytes, row_at(runs, first + found->at[i]), row_bytes);
-    }
-    if (!runs->outputs.counts)
-        return;
-    char *restrict const counts = runs->outputs.counts + before * 8;
-    for (int64_t i = 0; i + 1 < count; i++)
-        store_integer(counts + i * 8, found->at[i + 1] - found->at[i], 8);
-    store_integer(counts + (count - 1) * 8,
-                  next_start(runs->starts, block + 1) - first - found->at[count - 1], 8);
-}
-
-static void store_inverse(const struct runs *runs, int64_t block) {
-    const int64_t length = runs->starts->length, end = min64((block + 1) * BITMAP_BLOCK, length);
-    const int64_t *const order = runs->order;
-    char *restrict const inverse = runs->outputs.inverse;
-    int64_t run = runs->starts->before[block] - 1;
-    for (int64_t first = block * BITMAP_BLOCK; first < end; first += WORD_BITS) {
-        uint64_t word = runs->starts->words[first / WORD_BITS];
-        for (int64_t i = first; i < min64(first + WORD_BITS, end); i++, word >>= 1) {
-            run += (int64_t)(word & 1);
-            if (order)
-                __builtin_prefetch(
-                    inverse + order[min64(i + UNIQUE_INVERSE_PREFETCH_ROWS, length - 1)] * 8, 1);
-            store_integer(inverse + (order ? order[i] : i) * 8, run, 8);
-        }
-    }
-}
-
-static void store_share(void *argument, int worker) {
-    const struct runs *const runs = argument;
-    const struct range blocks = share_of(runs->starts->blocks, worker, runs->workers);
-    struct positions found;
-    for (int64_t block = blocks.begin; block < blocks.end; block++) {
-        list_positions(runs->starts, block, &found);
-        if (found.count > 0)
-            store_runs(runs, block, &found);
-        if (runs->outputs.inverse)
-            store_inverse(runs, block);
-    }
+    state->table = NULL;
+    state->hashing = NULL;
+    const bool is_flat = unique_rows->cols == 1;
+    const bool keeps_order =
+        unique_rows->is_consecutive || (is_flat && is_sorted(call, unique_rows));
+    /* Tables count in 32 bits. */
+    if (is_flat && !keeps_order && unique_rows->rows <= UINT32_MAX)
+        TRY(try_tables(call, unique_rows, state));
+    if (state->table || state->hashing)
+        return OPSIFT_OK;
+    return find_sorted_runs(call, unique_rows, keeps_order, NULL, &state->runs);
 }
 
 opsift_status store_unique(struct call *call, const struct unique_rows *unique_rows,
                            const struct unique_outputs *outputs) {
     struct unique_state *const state = unique_rows->state;
-    if (state->has_table) {
-        store_from_count_table(call, &state->table, outputs);
-    } else {
-        state->runs.outputs = *outputs;
-        run_workers(call, state->runs.workers, store_share, &state->runs);
-    }
+    if (state->table)
+        store_from_count_table(call, state->table, outputs);
+    else if (state->hashing)
+        store_from_hashing(call, state->hashing, outputs);
+    else
+        store_sorted_runs(call, &state->runs, outputs);
     return OPSIFT_OK;
 }
