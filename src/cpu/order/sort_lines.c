@@ -54,9 +54,7 @@ static char *line_or_null(struct plane lines, int64_t line) {
 static void sort_wave(const struct sorted_lines *sort, int first_team, int count) {
     struct line_sort *const wave = sort->sorts + first_team;
     if (sort->topk_plans)
-        for (int i = 0; i < count; i++)
-            topk_of_line(&sort->topk_plans[first_team + i], wave[i].elements, wave[i].values,
-                         wave[i].order);
+        topk_of_wave(sort->topk_plans + first_team, count);
     else if (wants_indices(sort->plan.lines))
         stable_sort_wave(wave, count);
     else
@@ -128,7 +126,7 @@ opsift_status sort_lines(struct call *call, struct lines *lines, const struct so
     const struct codec codec = codec_for(lines->starts.dtypes[LINES_INPUT], sorting->descending);
     if (sorting->k < lines->length || sorting->in_input_order) {
         sort.topk_plans = make_topk_plans(call, lines, sorting, teams);
-        sort.sorts = sort.topk_plans ? call_scratch(call, teams.count, sizeof *sort.sorts) : NULL;
+        sort.sorts = sort.topk_plans ? sort.topk_plans->sort : NULL;
     } else {
         sort.sorts = make_line_sorts(call, teams, codec, lines->length, wants_indices(lines));
     }

@@ -44,16 +44,28 @@ enum { SELECT_MEDIUM_READS = 4, SELECT_LONG_READS = 2 };
 /* ---- Quickselect ---- */
 
 /* So few keys are ranked by comparing all pairs, which is quadratic but has no branch on the data.
- * It is also the size of the large sample. */
-enum { QUICKSELECT_RANKED_MOST_KEYS = VEC_BYTES / (KEY_BITS / 8) >= 8 ? 32 : 16 };
+ * At least 1, and a key must be able to count them. */
+enum { QUICKSELECT_RANKED_MOST_VECTORS = LANES == 64 ? 1 : LANES == 32 ? 2 : 4 };
 
-/* A larger sample costs more to rank and discards more keys, so it pays only on many. The small one
- * must not exceed QUICKSELECT_RANKED_MOST_KEYS. */
-enum { QUICKSELECT_SMALL_SAMPLE_KEYS = 16, QUICKSELECT_LARGE_SAMPLE_FROM_KEYS = 512 };
+/* The sample is a table whose columns are sorted. Places in it count in steps, this many to a
+ * row. */
+enum { QUICKSELECT_STEPS_PER_ROW = 64 };
 
-/* How far the pivots lie on each side of the expected rank, in each sample. A wider bracket misses
- * less often and keeps more keys. */
-enum { QUICKSELECT_SMALL_MARGIN_RANKS = 2, QUICKSELECT_LARGE_MARGIN_RANKS = 3 };
+/* Moving through all keys of one row passes about as much of the line as moving on by this many
+ * rows. */
+enum { QUICKSELECT_ROW_SPREAD_ROWS = 5 };
+
+/* How far the pivots lie on each side of the expected rank, in steps, if a vector had one lane. A
+ * wider bracket misses less often and keeps more keys. Up to QUICKSELECT_FEW_VECTORS the sample is
+ * a large part of the keys, so its pivots are nearer the mark. */
+enum {
+    QUICKSELECT_MARGIN_STEPS = 240,
+    QUICKSELECT_FEW_VECTORS = 40,
+    QUICKSELECT_FEW_MARGIN_STEPS = 160
+};
+
+/* The search for a key's position tests this many vectors with one branch. */
+enum { FIND_VECTORS_PER_TEST = 8 };
 
 /* A round has stalled if it discards less than one key in this many. */
 enum { QUICKSELECT_STALL_DIVISOR = 3 };
@@ -78,6 +90,19 @@ enum { FLOYD_RIVEST_CAPACITY_DEVIATIONS = 4 };
 /* This many positions are worked out before any is read, so that their cache misses overlap. */
 enum { FLOYD_RIVEST_SAMPLE_BATCH_KEYS = 32 };
 
+/* Where the entries up to a rank will be collected, a bracket that ends within the first part in
+ * this many of the line is opened to take in all of that part. The kept keys must have room for
+ * it. */
+enum { FLOYD_RIVEST_OPEN_BRACKET_DIVISOR = 128 };
+
+/* Workers wait while one of them selects among the kept keys. If the room for those, counted once
+ * for each worker that waits, reaches this, they first narrow the keys down together. */
+enum { SEARCH_TOLERATED_WAITING_KEYS = 1 << 18 };
+
+/* A sample of this size narrows them to about 7%. Fewer keys do not repay it, and they must be more
+ * than twice as many as the sample. */
+enum { SEARCH_INNER_SAMPLE_KEYS = 2048, SEARCH_NARROWED_FROM_KEYS = 16384 };
+
 /* Counts are recorded for each block, and one block is read again to find a position. It must be at
  * most BITMAP_BLOCK, and few enough vectors that a lane as wide as a key can count them. */
 enum { PARTITION_BLOCK_ELEMENTS = KEY_BITS == 8 ? 2048 : 4096 };
@@ -89,19 +114,19 @@ enum { PARTITION_FLUSH_KEYS = 512 };
 /* With more of a block than this within the bracket, filtering it first does not pay. */
 enum { PARTITION_SPARSE_MOST_ELEMENTS = PARTITION_BLOCK_ELEMENTS / 5 };
 
+/* Where more than one element in this many matches a filter, compacting every vector is quicker
+ * than gathering the matches. That takes an instruction which compacts eight lanes or more. */
+enum { FILTER_DENSE_ELEMENTS_PER_MATCH = 5 };
+
 /* The sieve first makes room for one element in this many. Bounds from a sample keep a few in a
  * hundred, and wider ones cost a second read. The scratch bounds in docs/operators.md depend on
  * it. */
 enum { SIEVE_ELEMENTS_PER_KEPT_KEY = 16 };
 
 /* Before a selection that a NaN would decide, one part in NAN_PROBE_DIVISOR of each line is probed
- * for one, within these bounds. That costs little beside the selection, even one that many threads
- * share. */
+ * for one, within these bounds. Threads that wait to share the selection divide that, so that it
+ * always costs little. */
 enum { NAN_PROBE_DIVISOR = 16, NAN_PROBE_FEWEST_ELEMENTS = 32, NAN_PROBE_MOST_ELEMENTS = 65536 };
-
-/* The probe reads a line in stretches, each this many times as long as the last. A larger factor
- * makes fewer stretches, and a smaller one copies less in vain beyond the first NaN. */
-enum { NAN_PROBE_GROWTH_FACTOR = 4 };
 
 /* This many vectors share one test and branch, and are read again if they hold a NaN. */
 enum { NAN_PROBE_VECTORS_PER_TEST = 4 };

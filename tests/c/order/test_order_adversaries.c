@@ -138,16 +138,17 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
     check_median(&on.trial, on.input, 0, false);
     end_attack(&on, fewest, most);
 
-    /* topk takes two more passes, to count and to store its results. */
+    /* topk follows each partition with a count, and at the end stores its results. */
     begin_attack(&on, t, line, 7);
     check_topk(&on.trial, on.input, LONG_LINE / 2, 0, true, false);
-    end_attack(&on, fewest + 2, most + 2);
+    end_attack(&on, 2 * fewest, 2 * most);
 
-    /* The sample is all NaNs, and each of the two quantiles may need two ranks. */
+    /* The sample is all NaNs, and each of the two quantiles may need two ranks. The workers take
+     * a quantile each for its first bracket, and again after each partition. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_RANDOM_BITS, NAN, -NAN);
     const operand *q = VECTOR(begin_attack(&on, t, line, 2), OPSIFT_FLOAT64, 0.1, 0.7);
     check_quantile(&on.trial, on.input, q, 0, true);
-    end_attack(&on, fewest, SAMPLE_AND_PARTITION + 4 * MOST_PASSES_PER_RANK);
+    end_attack(&on, 2 * fewest, 2 * (SAMPLE_AND_PARTITION + 2 * MOST_PASSES_PER_RANK));
 
     /* The sample misses the only NaN, but the second pass notes which block holds it. */
     line = line_with_decoys(t, sampled, OPSIFT_FLOAT64, PATTERN_SMALL, -1, 1);
@@ -171,12 +172,11 @@ static void search_recovers_from_a_misleading_sample(trial *t) {
 
 /* ---- Quickselect ----------------------------------------------------------------------------- */
 
-/* Builds a worst case by simulating quickselect. Each round samples `sample_size` evenly spaced
- * keys of those that remain. Those are given the smallest values, so the round discards only them.
- * The library stops sampling after six such rounds. */
-static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
-                                 int64_t sample_size) {
-    enum { ROUNDS = 10 };
+/* Builds a worst case by simulating quickselect. Each round samples 16 evenly spaced vectors of the
+ * keys that remain. Those are given the smallest values, so the round discards only them. The
+ * library stops sampling after six such rounds. */
+static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length, int64_t lanes) {
+    enum { ROUNDS = 7, SAMPLED_VECTORS = 16 };
     array *line = new_array(&t->memory, OPSIFT_INT64, SHAPE(length));
     int64_t *remaining = int64s(new_array(&t->memory, OPSIFT_INT64, SHAPE(length)));
     for (int64_t i = 0; i < length; i++) {
@@ -184,9 +184,11 @@ static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
         int64s(line)[i] = choose_between(t->choices, ROUNDS, dtype == OPSIFT_INT8 ? 127 : 9999);
     }
     for (int64_t round = 0, count = length; round < ROUNDS; round++) {
-        const int64_t step = count / sample_size, first = (count - step * (sample_size - 1)) / 2;
-        for (int64_t i = 0; i < sample_size; i++)
-            int64s(line)[remaining[first + i * step]] = round;
+        for (int64_t vector = 0; vector < SAMPLED_VECTORS; vector++) {
+            const int64_t first = (count - lanes) * (2 * vector + 1) / (2L * SAMPLED_VECTORS);
+            for (int64_t lane = 0; lane < lanes; lane++)
+                int64s(line)[remaining[first + lane]] = round;
+        }
         int64_t kept = 0;
         for (int64_t i = 0; i < count; i++)
             if (int64s(line)[remaining[i]] != round)
@@ -196,19 +198,20 @@ static array *quickselect_killer(trial *t, opsift_dtype dtype, int64_t length,
     return cast_array(&t->memory, line, dtype);
 }
 
-/* With 512 keys or more, the size of the sample depends on the width of a vector. */
+/* The sample depends on the width of a vector, so there is a line for each. */
 static void quickselect_recovers_from_bad_pivots(trial *t) {
     const opsift_dtype dtypes[] = {OPSIFT_INT8, OPSIFT_FLOAT16, OPSIFT_UINT32, OPSIFT_FLOAT64};
-    const int64_t lengths[] = {500, 3000, 3000}, sample_sizes[] = {16, 16, 32};
+    const int64_t vector_bytes[] = {16, 32, 64};
     attack on;
     for (int64_t d = 0; d < COUNT_OF(dtypes); d++) {
-        for (int64_t i = 0; i < COUNT_OF(lengths); i++) {
-            array *line = quickselect_killer(t, dtypes[d], lengths[i], sample_sizes[i]);
+        for (int64_t i = 0; i < COUNT_OF(vector_bytes); i++) {
+            const int64_t lanes = vector_bytes[i] / (int64_t)DTYPES[dtypes[d]].width;
+            array *line = quickselect_killer(t, dtypes[d], 255 * lanes, lanes);
             begin_attack(&on, t, line, 1);
             check_median(&on.trial, on.input, 0, false);
             end_trial(&on.trial);
             begin_attack(&on, t, line, 1);
-            check_topk(&on.trial, on.input, lengths[i] - 9, 0, false, true);
+            check_topk(&on.trial, on.input, line->count - 9, 0, false, true);
             end_trial(&on.trial);
         }
     }

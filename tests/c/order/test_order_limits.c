@@ -121,7 +121,7 @@ static double scratch_per_line(const request *call, int threads) {
     default:
         if (n < LONG_LINE || k > MOST_SEARCHED_FRACTIONS)
             return (is_strided ? 3 : 2) * n * w;
-        return (k + 1) * w * (n / 24 + 32 * KIB + 3 * KIB * threads);
+        return (k + fmin(k, threads)) * w * (n / 24 + 32 * KIB + 3 * KIB * threads);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "cpu/order/keys/key_filter.h"
 
 #include "cpu/order/keys/lossless_keys.h"
+#include "cpu/tuning/select.h"
 
 /* Elements whose bits are stored together, as whole bytes. */
 enum { STEP_ELEMENTS = LANES < 8 ? 8 : LANES };
@@ -81,6 +82,13 @@ void copy_matches(char *to, int64_t most, struct range_matches *matches, const c
     list_bits(matches->words, ceil_div(count, WORD_BITS), &matches->positions);
     const uint16_t *const at = matches->positions.at;
     int64_t i = 0;
+    if (VEC_BYTES >= 32 && LANES >= 8 && most * FILTER_DENSE_ELEMENTS_PER_MATCH > count) {
+        const char *const bits = (const char *)matches->words;
+        for (int64_t from = 0; from + LANES <= count && i + LANES <= most; from += LANES)
+            i += vec_store_bits(to + i * KEY_BYTES, vec_load(elements + from * KEY_BYTES),
+                                load_unsigned(bits + (uint64_t)from / 8, STEP_ELEMENTS / 8),
+                                KEY_BYTES);
+    }
 #pragma GCC unroll 2
     for (; i + QUAD_BYTES / KEY_BYTES <= most; i += QUAD_BYTES / KEY_BYTES) {
         quad got = {0};

@@ -1,4 +1,4 @@
-/* Bitonic sorting networks for any power of two of vectors. Runs of NETWORK_VECTORS are sorted in
+/* Bitonic sorting networks across vectors in memory. Runs of NETWORK_VECTORS are sorted in
  * registers, and then merged in pairs. */
 #include "cpu/order/keys/sorting_network.h"
 
@@ -18,17 +18,21 @@ INLINE void apply_network(vec *to, const vec *from, int count, bool only_merges)
         to[i] = v[i];
 }
 
-/* Merges the two sorted halves of `v`. Steps at a distance of NETWORK_VECTORS or more go through
- * memory, and the rest are done in registers. */
-static void merge_halves(vec *v, int64_t count) {
+/* Merges the sorted runs before and after `half`, of which the second may be the shorter. It is
+ * as if padded with the largest key, which no step would move, so the steps that reach past `count`
+ * are left out. Steps at a distance of NETWORK_VECTORS or more go through memory, and the rest are
+ * done in registers. */
+static void merge_runs(vec *v, int64_t half, int64_t count) {
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < count / 2; i++)
-        compare_exchange(&v[i], &v[count - 1 - i]);
-    for (int64_t step = count / 4; step >= NETWORK_VECTORS; step /= 2)
-        for (vec *run = v; run < v + count; run += 2 * step)
+    for (int64_t i = 0; i < count - half; i++)
+        compare_exchange(&v[half - 1 - i], &v[half + i]);
+    for (int64_t step = half / 2; step >= NETWORK_VECTORS; step /= 2)
+        for (int64_t run = 0; run + step < count; run += 2 * step) {
+            const int64_t end = min64(run + step, count - step);
 #pragma GCC unroll 4
-            for (int64_t i = 0; i < step; i++)
-                compare_exchange(&run[i], &run[i + step]);
+            for (int64_t i = run; i < end; i++)
+                compare_exchange(&v[i], &v[i + step]);
+        }
     for (vec *run = v; run < v + count; run += NETWORK_VECTORS)
         apply_network(run, run, NETWORK_VECTORS, true);
 }
@@ -43,7 +47,7 @@ void sort_lanes(vec *sorted, const vec *keys, int64_t count) {
     }
     for (int64_t i = 0; i < count; i += NETWORK_VECTORS)
         apply_network(sorted + i, keys + i, NETWORK_VECTORS, false);
-    for (int64_t run = 2L * NETWORK_VECTORS; run <= count; run *= 2)
-        for (int64_t i = 0; i < count; i += run)
-            merge_halves(sorted + i, run);
+    for (int64_t half = NETWORK_VECTORS; half < count; half *= 2)
+        for (int64_t i = 0; i + half < count; i += 2 * half)
+            merge_runs(sorted + i, half, min64(2 * half, count - i));
 }

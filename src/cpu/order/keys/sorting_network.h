@@ -53,7 +53,8 @@ INLINE void sort_lanes_in_registers(vec *v, int count) {
     }
 }
 
-/* Sorts each lane across `count` vectors in memory, for any power of two. */
+/* Sorts each lane across `count` vectors in memory: a power of two, or a multiple of
+ * NETWORK_VECTORS. */
 void sort_lanes(vec *sorted, const vec *keys, int64_t count) PER_KEY(sort_lanes);
 
 #endif

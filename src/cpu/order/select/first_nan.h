@@ -5,10 +5,12 @@
 
 #include "cpu/order/select/answers.h"
 
-/* The position of the first NaN among contiguous elements, or `count` if there is none. */
-int64_t first_nan(struct codec codec, const char *elements, int64_t count) PER_KEY(first_nan);
+/* Returns the position of the first NaN among contiguous floats. If there is none, it returns
+ * `count` and has filled a padded buffer with their ascending keys. */
+int64_t load_keys_until_nan(opsift_dtype dtype, key *keys, const char *elements, int64_t count)
+    PER_KEY(load_keys_until_nan);
 
-/* The same within `range` of one line of a group, or the end of the range. */
+/* The position of the first NaN within `range` of one line of a group, or the end of the range. */
 int64_t first_nan_in_line(const struct line_group *group, int64_t line, struct range range)
     PER_KEY(first_nan_in_line);
 
@@ -19,8 +21,9 @@ INLINE void answer_with_nan(const struct answers *answers, const struct rank_rul
 }
 
 /* Probes the start of each line for a NaN that wins. If every line has one, it stores the group's
- * answers and returns true. It gives up at the first line that has none. */
-bool answer_with_leading_nans(const struct line_group *group, const struct rank_rule *rule)
-    PER_KEY(answer_with_leading_nans);
+ * answers and returns true. It gives up at the first line that has none. The more `workers` wait
+ * to share the selection, the less it probes. */
+bool answer_with_leading_nans(const struct line_group *group, const struct rank_rule *rule,
+                              int workers) PER_KEY(answer_with_leading_nans);
 
 #endif

@@ -6,18 +6,10 @@
  * its middle, so about 4% of the line is kept. */
 #include "cpu/order/select/floyd_rivest.h"
 
-#include "cpu/order/select/answers.h"
-#include "cpu/order/select/quickselect.h"
+#include "cpu/order/keys/sampling.h"
+#include "cpu/order/select/bracket.h"
+#include "cpu/order/select/first_nan.h"
 #include "cpu/tuning/select.h"
-
-/* How many ranks of the sample to leave on each side of `centre`. The number of sampled keys below
- * the wanted one is binomial, with the mean `centre`. The margin is `deviations` standard
- * deviations of that number, plus `deviations` ranks for the ends of the sample, where the standard
- * deviation vanishes. */
-static int64_t margin_for(int64_t centre, int64_t sample_size, int deviations) {
-    const double variance = (double)centre * (double)(sample_size - centre) / (double)sample_size;
-    return (int64_t)(deviations * __builtin_sqrt(variance)) + deviations;
-}
 
 /* In proportion to length^(2/3), up to a limit. Long lines have a cube root above 16. */
 static int64_t sample_size_for(int64_t length) {
@@ -28,50 +20,65 @@ static int64_t sample_size_for(int64_t length) {
     return root * root / FLOYD_RIVEST_SAMPLE_DIVISOR;
 }
 
-struct floyd_rivest *make_floyd_rivest(struct call *call, const struct lines *lines,
-                                       const struct rank_rule *rule, struct codec codec,
-                                       int64_t group_size, int count, int workers) {
-    const int64_t length = lines->length, sample_size = sample_size_for(length);
+static int64_t capacity_for(int64_t length, int64_t sample_size) {
     const int64_t widest =
         2 * margin_for(sample_size / 2, sample_size, FLOYD_RIVEST_MARGIN_DEVIATIONS);
-    const int64_t capacity =
-        (widest + margin_for(widest, sample_size, FLOYD_RIVEST_CAPACITY_DEVIATIONS)) *
-        (length / sample_size);
-    const int64_t partitions = group_size * rule->count,
-                  blocks = ceil_div(length, PARTITION_BLOCK_ELEMENTS);
-    const int64_t kept_room = padded_length(max64(capacity, sample_size));
-    const int64_t key_room = (partitions + 1) * kept_room + group_size * padded_length(sample_size);
-    const int64_t staged = lines_are_contiguous(lines)
-                               ? 0
-                               : workers * group_size * staging_pitch(PARTITION_BLOCK_ELEMENTS);
+    return (widest + margin_for(widest, sample_size, FLOYD_RIVEST_CAPACITY_DEVIATIONS)) *
+           (length / sample_size);
+}
 
-    struct floyd_rivest *const states = call_scratch(call, count, sizeof *states);
-    struct partition *partition = call_scratch(call, count * partitions, sizeof *partition);
-    struct block_tally *tallies = call_scratch(call, count * partitions * blocks, sizeof *tallies);
-    struct worker_partition *const parts =
-        call_scratch(call, count * partitions * workers, sizeof *parts);
-    key *keys = call_scratch(call, count * key_room, KEY_BYTES);
-    char *const staging = call_scratch(call, count, staged);
-    if (!states || !partition || !tallies || !parts || !keys || !staging)
+struct floyd_rivest *make_floyd_rivest(struct call *call, const struct floyd_rivest_job *job,
+                                       struct teams teams) {
+    const int64_t length = job->lines->length, sample_size = sample_size_for(length);
+    const int64_t capacity = capacity_for(length, sample_size),
+                  blocks = ceil_div(length, PARTITION_BLOCK_ELEMENTS);
+    const int64_t partitions = job->group_size * job->rule->count, all = teams.count * partitions;
+    /* With as many searches as workers, each worker has whole ones to do. */
+    const int leaders = (int)min64(teams.workers, partitions);
+    const bool narrows = (teams.workers - leaders) * capacity >= SEARCH_TOLERATED_WAITING_KEYS;
+    const bool shares_searches = narrows || (job->precedes_collection && teams.workers > 1);
+    const int64_t kept_room = padded_length(max64(capacity, sample_size));
+    const int64_t key_room =
+        (partitions + leaders) * kept_room + job->group_size * padded_length(sample_size);
+    const int64_t staged =
+        lines_are_contiguous(job->lines)
+            ? 0
+            : teams.workers * job->group_size * staging_pitch(PARTITION_BLOCK_ELEMENTS);
+
+    struct floyd_rivest *const states = call_scratch(call, teams.count, sizeof *states);
+    struct partition *const partition = call_scratch(call, all, sizeof *partition);
+    struct search *const searches = call_scratch(call, all, sizeof *searches);
+    struct search_share *const shares = call_scratch(call, all * teams.workers, sizeof *shares);
+    struct block_tally *const tallies = call_scratch(call, all * blocks, sizeof *tallies);
+    struct worker_partition *const parts = call_scratch(call, all * teams.workers, sizeof *parts);
+    key *keys = call_scratch(call, teams.count * key_room, KEY_BYTES);
+    char *const staging = call_scratch(call, teams.count, staged);
+    if (!states || !partition || !searches || !shares || !tallies || !parts || !keys || !staging)
         return NULL;
-    for (int64_t i = 0; i < count; i++, keys += key_room) {
-        states[i] = (struct floyd_rivest){.call = call,
-                                          .rule = rule,
-                                          .pass = {.codec = codec,
-                                                   .counts_nans = counts_nans(rule, codec),
-                                                   .stops_at_nan = nan_wins(rule, codec),
-                                                   .partitions = partition,
-                                                   .capacity = capacity,
-                                                   .workers = workers,
-                                                   .parts = parts + i * partitions * workers,
-                                                   .staging = staging + i * staged},
-                                          .sample_size = sample_size,
-                                          .samples = keys + (partitions + 1) * kept_room,
-                                          .spare = keys + partitions * kept_room};
-        for (int64_t s = 0; s < partitions; s++, partition++, tallies += blocks) {
-            partition->line = s / rule->count;
-            partition->tallies = tallies;
-            partition->kept = keys + s * kept_room;
+    for (int64_t team = 0, at = 0; team < teams.count; team++, keys += key_room) {
+        states[team] =
+            (struct floyd_rivest){.job = *job,
+                                  .pass = {.codec = job->codec,
+                                           .counts_nans = counts_nans(job->rule, job->codec),
+                                           .partitions = partition + at,
+                                           .capacity = capacity,
+                                           .workers = teams.workers,
+                                           .staging = staging + team * staged},
+                                  .searches = searches + at,
+                                  .leaders = leaders,
+                                  .narrows = narrows,
+                                  .sample_size = sample_size,
+                                  .samples = keys + (partitions + leaders) * kept_room};
+        for (int64_t i = 0; i < partitions; i++, at++) {
+            partition[at] = (struct partition){.line = i / job->rule->count,
+                                               .tallies = tallies + at * blocks,
+                                               .parts = parts + at * teams.workers,
+                                               .kept = keys + i * kept_room};
+            searches[at] =
+                (struct search){.pass = &states[team].pass,
+                                .partition = partition + at,
+                                .shares = shares_searches ? shares + at * teams.workers : NULL,
+                                .spare = keys + (partitions + i % leaders) * kept_room};
         }
     }
     return states;
@@ -81,19 +88,14 @@ static key *sample_of(const struct floyd_rivest *state, int64_t line) {
     return state->samples + line * padded_length(state->sample_size);
 }
 
-/* Stratified sampling: one element from each stretch of the line. A hash chooses its place in the
- * stretch, so that periodic data cannot bias the sample. */
-INLINE int64_t sampled_position(int64_t i, double stretch) {
-    uint32_t hash = (uint32_t)i * 0x9e3779b1U;
-    hash = (hash ^ hash >> 15) * 0x85ebca6bU;
-    return (int64_t)(((double)i + (double)(hash >> 16) * 0x1p-16) * stretch);
-}
-
 static void sample_share(void *argument, int worker) {
     const struct floyd_rivest *const state = argument;
     const struct line_group *const group = state->pass.group;
+    if (!group)
+        return;
     const struct plane input = group_plane(group, LINES_INPUT);
-    const struct range share = share_of(state->sample_size, worker, state->pass.workers);
+    const struct range share =
+        share_in_units(state->sample_size, LANES, worker, state->pass.workers);
     const double stretch = (double)group->lines->length / (double)state->sample_size;
     for (int64_t first = share.begin; first < share.end; first += FLOYD_RIVEST_SAMPLE_BATCH_KEYS) {
         const int64_t count = min64(FLOYD_RIVEST_SAMPLE_BATCH_KEYS, share.end - first);
@@ -106,123 +108,186 @@ static void sample_share(void *argument, int worker) {
                 copy_bytes(sample + i, plane_at(input, line, positions[i]).data, KEY_BYTES);
         }
     }
-}
-
-static struct key_range bracket_from_sample(const struct floyd_rivest *state, int64_t line,
-                                            int64_t answer, int deviations) {
-    const key *const sample = sample_of(state, line);
-    const int64_t size = state->sample_size;
-    const int64_t nans = state->pass.counts_nans ? count_key(sample, size, KEY_MAX) : 0;
-    if (nans > 0 && state->rule->nans == NAN_WINS)
-        return (struct key_range){KEY_MAX, KEY_MAX};
-    const double scale = (double)size / (double)state->pass.group->lines->length;
-    const int64_t centre = state->rule->fractions
-                               ? wanted_ranks(state->rule, answer, size, nans).low
-                               : (int64_t)((double)state->rule->rank * scale);
-    const int64_t margin = margin_for(centre, size, deviations);
-    struct key_range bracket = {KEY_MIN, KEY_MAX};
-    if (centre - margin >= 0)
-        bracket.low = quickselect(sample, size, centre - margin, state->spare).value;
-    if (centre + margin < size)
-        bracket.high = quickselect(sample, size, centre + margin, state->spare).value;
-    return bracket;
-}
-
-void partition_by_sample(struct floyd_rivest *state, const struct line_group *group) {
-    struct partition_pass *const pass = &state->pass;
-    pass->group = group;
-    pass->partition_count = group->count * state->rule->count;
-    run_workers(state->call, pass->workers, sample_share, state);
     for (int64_t line = 0; line < group->count; line++) {
         key *const sample = sample_of(state, line);
-        load_keys(pass->codec, sample, (const char *)sample, state->sample_size);
-        for (int64_t answer = 0; answer < state->rule->count; answer++)
-            pass->partitions[line * state->rule->count + answer].bracket =
-                bracket_from_sample(state, line, answer, FLOYD_RIVEST_MARGIN_DEVIATIONS);
+        for (int64_t i = share.begin; i < share.end; i += LANES)
+            vec_store(sample + i, load_keys_at(state->pass.codec, (const char *)sample, i));
     }
-    run_partition_pass(state->call, pass);
 }
 
-/* The blocks' counts lead to the block that holds the occurrence, and only that one is read
- * again. */
-static int64_t position_of_occurrence(const struct floyd_rivest *state,
-                                      const struct partition *partition, enum zone zone,
-                                      struct occurrence occurrence) {
-    const struct line_group line = line_of_group(state->pass.group, partition->line);
-    const int64_t length = line.lines->length;
-    int64_t begin = 0;
-    for (const struct block_tally *tally = partition->tallies;
-         begin + PARTITION_BLOCK_ELEMENTS < length; tally++) {
-        const int64_t matches = zone == INSIDE ? count_key(partition->kept + tally->kept_at,
-                                                           tally->counts[zone], occurrence.value)
-                                               : tally->counts[zone];
-        if (matches > occurrence.earlier)
-            break;
-        occurrence.earlier -= matches;
-        begin += PARTITION_BLOCK_ELEMENTS;
-    }
-    key *const keys = state->pass.parts->pending; /* idle between passes */
-    const int64_t count = min64(PARTITION_BLOCK_ELEMENTS, length - begin);
-    load_keys(state->pass.codec, keys, contiguous_lines(&line, begin, count, (char *)keys).data,
-              count);
-    return begin + find_occurrence(keys, count, occurrence);
+static int64_t answer_of(const struct floyd_rivest *state, const struct search *search) {
+    return (search - state->searches) % state->job.rule->count;
 }
 
-/* The position of `rank`, if it is at an end of the bracket or among the kept keys. Otherwise -1,
- * and `range` shrinks to the keys that the answer can still have. */
-static int64_t look_in_partition(const struct floyd_rivest *state,
-                                 const struct partition *partition, int64_t rank,
-                                 struct key_range *range) {
-    const struct key_range bracket = partition->bracket;
-    const int64_t inside = partition->counts[INSIDE];
-    const int64_t from_low = rank - partition->below,
-                  from_inside = from_low - partition->counts[AT_LOW];
-    const int64_t from_high = from_inside - inside;
-    if (from_low < 0) {
-        range->high = (key)min64(range->high, bracket.low - 1);
-    } else if (from_inside < 0) {
-        return position_of_occurrence(state, partition, AT_LOW,
-                                      (struct occurrence){bracket.low, from_low});
-    } else if (from_high >= partition->counts[AT_HIGH]) {
-        range->low = (key)max64(range->low, bracket.high + 1);
-    } else if (from_high >= 0) {
-        return position_of_occurrence(state, partition, AT_HIGH,
-                                      (struct occurrence){bracket.high, from_high});
-    } else if (inside <= state->pass.capacity) {
-        return position_of_occurrence(
-            state, partition, INSIDE,
-            quickselect(partition->kept, inside, from_inside, state->spare));
-    } else {
-        *range = (struct key_range){(key)(bracket.low + 1), (key)(bracket.high - 1)};
+static struct key_range bracket_from_sample(const struct floyd_rivest *state,
+                                            const struct search *search, int deviations) {
+    const struct rank_rule *const rule = state->job.rule;
+    const key *const sample = sample_of(state, search->partition->line);
+    const int64_t size = state->sample_size;
+    const int64_t nans = state->pass.counts_nans ? count_key(sample, size, KEY_MAX) : 0;
+    if (nans > 0 && rule->nans == NAN_WINS)
+        return (struct key_range){KEY_MAX, KEY_MAX};
+    const double scale = (double)size / (double)state->pass.group->lines->length;
+    const int64_t centre = rule->fractions
+                               ? wanted_ranks(rule, answer_of(state, search), size, nans).low
+                               : (int64_t)((double)rule->rank * scale);
+    struct range ranks = ranks_around(centre, size, deviations);
+    if (state->job.precedes_collection && ranks.end <= size / FLOYD_RIVEST_OPEN_BRACKET_DIVISOR)
+        ranks.begin = -1;
+    return bracket_of(sample, size, ranks, search->spare);
+}
+
+static void start_searches(void *argument, int leader) {
+    struct floyd_rivest *const state = argument;
+    for (int64_t i = leader; i < state->pass.partition_count; i += state->leaders) {
+        struct search *const search = &state->searches[i];
+        search->target_count = 0;
+        search->partition->is_skipped = false;
+        search->partition->bracket =
+            bracket_from_sample(state, search, FLOYD_RIVEST_MARGIN_DEVIATIONS);
     }
-    return -1;
+}
+
+/* The ranks depend on the number of NaNs, so they are known only after the first pass. */
+static void set_targets(const struct floyd_rivest *state, struct search *search) {
+    const struct partition *const partition = search->partition;
+    const int64_t length = state->pass.group->lines->length, nans = partition->nans;
+    if (nans > 0 && state->pass.stops_at_nan) {
+        /* The scan stops short of the last element, which is then the answer if no other is. So the
+         * position is valid even if another thread has overwritten the NaN. */
+        const struct range rest = {partition->first_nan_block * PARTITION_BLOCK_ELEMENTS,
+                                   length - 1};
+        search->target_count = 1;
+        search->weight = 0;
+        search->targets[0] = (struct target){
+            .rank = -1,
+            .progress = LOCATED,
+            .position = first_nan_in_line(state->pass.group, partition->line, rest)};
+        return;
+    }
+    const struct ranks ranks =
+        wanted_ranks(state->job.rule, answer_of(state, search), length, nans);
+    search->target_count = 1 + (ranks.high != ranks.low);
+    for (int i = 0; i < search->target_count; i++) {
+        const int64_t rank = i == 0 ? ranks.low : ranks.high;
+        search->targets[i] = (struct target){
+            .rank = rank, .range = {rank >= length - nans ? KEY_MAX : KEY_MIN, KEY_MAX}};
+    }
+    search->weight = ranks.weight;
 }
 
 /* After a miss, the sample gets one more try with a wider bracket. From then on the bracket is the
- * middle third of the possible keys. That takes fewer reads than a key has bits, whatever the
- * data. */
-int64_t position_of_rank(struct floyd_rivest *state, int64_t line, int64_t answer, int64_t rank) {
-    struct partition_pass again = state->pass;
-    struct partition *const partition = &again.partitions[line * state->rule->count + answer];
-    again.partitions = partition;
-    again.partition_count = 1;
-    again.stops_at_nan = false;
-    const bool wants_nan = rank >= again.group->lines->length - partition->nans;
-    struct key_range range = {wants_nan ? KEY_MAX : KEY_MIN, KEY_MAX};
-    for (int attempt = 0; attempt <= KEY_BITS; attempt++) {
-        const int64_t position = look_in_partition(state, partition, rank, &range);
-        if (position >= 0)
-            return position;
-        if (range.low > range.high)
-            break;
-        partition->bracket = middle_third(range);
-        if (attempt == 0) {
-            const struct key_range wide =
-                bracket_from_sample(state, line, answer, FLOYD_RIVEST_RETRY_DEVIATIONS);
-            partition->bracket = (struct key_range){(key)clamp64(wide.low, range.low, range.high),
-                                                    (key)clamp64(wide.high, range.low, range.high)};
+ * middle third of the possible keys. That takes fewer reads than a key has bits, whatever the data,
+ * unless another thread is changing the line. The target is then given up, at position 0. */
+static void plan_next_round(const struct floyd_rivest *state, struct search *search) {
+    for (int i = 0; i < search->target_count; i++) {
+        struct target *const target = &search->targets[i];
+        const struct key_range range = target->range;
+        if (target->progress == LOCATED || range.low > range.high || target->misses > KEY_BITS)
+            continue;
+        struct key_range bracket = middle_third(range);
+        if (target->misses++ == 0) {
+            bracket = bracket_from_sample(state, search, FLOYD_RIVEST_RETRY_DEVIATIONS);
+            bracket = (struct key_range){(key)clamp64(bracket.low, range.low, range.high),
+                                         (key)clamp64(bracket.high, range.low, range.high)};
         }
-        run_partition_pass(state->call, &again);
+        search->partition->bracket = bracket;
+        return;
     }
-    return 0; /* another thread is changing the line */
+    search->partition->is_skipped = true;
+}
+
+/* ---- The steps of a round, each for all of a team's searches that are still going on ---- */
+
+typedef void search_step(const struct floyd_rivest *state, struct search *search);
+
+INLINE void lead_searches(const struct floyd_rivest *state, int leader, search_step *step) {
+    for (int64_t i = leader; i < state->pass.partition_count; i += state->leaders)
+        if (!state->pass.partitions[i].is_skipped)
+            step(state, &state->searches[i]);
+}
+
+INLINE void share_searches(const struct floyd_rivest *state, int worker,
+                           void step(struct search *search, int worker)) {
+    for (int64_t i = 0; i < state->pass.partition_count; i++)
+        if (!state->pass.partitions[i].is_skipped)
+            step(&state->searches[i], worker);
+}
+
+static void open_round(const struct floyd_rivest *state, struct search *search) {
+    if (search->target_count == 0)
+        set_targets(state, search);
+    if (state->narrows)
+        choose_inner_bracket(search);
+}
+
+static void identify(const struct floyd_rivest *state, struct search *search) {
+    (void)state;
+    identify_targets(search);
+}
+
+static void close_round(const struct floyd_rivest *state, struct search *search) {
+    locate_targets(search);
+    plan_next_round(state, search);
+}
+
+static void do_round(const struct floyd_rivest *state, struct search *search) {
+    open_round(state, search);
+    identify_targets(search);
+    close_round(state, search);
+}
+
+static void open_rounds(void *state, int leader) {
+    lead_searches(state, leader, open_round);
+}
+
+static void narrow_shares(void *state, int worker) {
+    share_searches(state, worker, narrow_share);
+}
+
+static void identify_all(void *state, int leader) {
+    lead_searches(state, leader, identify);
+}
+
+static void count_shares(void *state, int worker) {
+    share_searches(state, worker, count_targets_in_share);
+}
+
+static void close_rounds(void *state, int leader) {
+    lead_searches(state, leader, close_round);
+}
+
+static void do_rounds(void *state, int leader) {
+    lead_searches(state, leader, do_round);
+}
+
+static bool is_any_going_on(const struct floyd_rivest *states, int count) {
+    for (const struct floyd_rivest *state = states; state < states + count; state++)
+        for (int64_t i = 0; i < state->pass.partition_count; i++)
+            if (!state->pass.partitions[i].is_skipped)
+                return true;
+    return false;
+}
+
+void run_floyd_rivest(const struct call *call, struct floyd_rivest *states, int count) {
+    const struct teams teams = {count, states->pass.workers}, leaders = {count, states->leaders};
+    const int64_t stride = sizeof *states;
+    run_teams(call, teams, sample_share, states, stride);
+    run_teams(call, leaders, start_searches, states, stride);
+    for (int round = 0; is_any_going_on(states, count); round++) {
+        for (int team = 0; team < count; team++)
+            states[team].pass.stops_at_nan =
+                round == 0 && nan_wins(states->job.rule, states->job.codec);
+        run_partition_passes(call, &states->pass, count, stride);
+        if (!states->searches->shares) {
+            run_teams(call, leaders, do_rounds, states, stride);
+            continue;
+        }
+        run_teams(call, leaders, open_rounds, states, stride);
+        if (states->narrows)
+            run_teams(call, teams, narrow_shares, states, stride);
+        run_teams(call, leaders, identify_all, states, stride);
+        run_teams(call, teams, count_shares, states, stride);
+        run_teams(call, leaders, close_rounds, states, stride);
+    }
 }

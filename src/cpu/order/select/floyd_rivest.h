@@ -1,45 +1,43 @@
-/* Floyd-Rivest selection in long lines. Call partition_by_sample() once for a group of lines, and
- * then position_of_rank() for each rank. */
+/* Floyd-Rivest selection in long lines, by teams of workers that each take a group of lines. */
 #ifndef OPSIFT_CPU_ORDER_SELECT_FLOYD_RIVEST_H
 #define OPSIFT_CPU_ORDER_SELECT_FLOYD_RIVEST_H
 
-#include "cpu/order/select/partition.h"
-#include "cpu/tuning/select.h"
+#include "cpu/order/select/search.h"
 
-/* The scratch and the state for one group of lines at a time. */
-struct floyd_rivest {
-    const struct call *call;
+struct floyd_rivest_job {
+    const struct lines *lines;
     const struct rank_rule *rule;
-    struct partition_pass pass; /* a partition for each line and answer */
-    int64_t sample_size;
-    key *samples; /* for each line */
-    key *spare;   /* for quickselect */
+    struct codec codec;
+    int64_t group_size; /* the most lines that a team takes at once */
+    /* The caller will go on to collect the entries up to the rank. So several workers always fill
+     * in the search's `shares`, and a low rank gets a bracket that is open below, which leaves few
+     * `low_pieces` in the tallies. */
+    bool precedes_collection;
 };
 
-/* Makes `count` states, each to be run by `workers` threads on up to `group_size` lines. NULL if
- * memory is short. */
-struct floyd_rivest *make_floyd_rivest(struct call *call, const struct lines *lines,
-                                       const struct rank_rule *rule, struct codec codec,
-                                       int64_t group_size, int count, int workers)
-    PER_KEY(make_floyd_rivest);
+/* One team's scratch, and its state for one group of lines at a time. */
+struct floyd_rivest {
+    struct floyd_rivest_job job;
+    struct partition_pass pass; /* a partition for each line and answer */
+    struct search *searches;    /* one for each partition */
+    int leaders;                /* the workers among which whole searches are divided */
+    bool narrows;               /* whether all workers narrow the kept keys down */
+    int64_t sample_size;
+    key *samples; /* for each line */
+};
 
-/* Samples each line, brackets each of its answers, and reads the group once for all of them. */
-void partition_by_sample(struct floyd_rivest *state, const struct line_group *group)
-    PER_KEY(partition_by_sample);
+/* Makes a state for each team. NULL if memory is short. */
+struct floyd_rivest *make_floyd_rivest(struct call *call, const struct floyd_rivest_job *job,
+                                       struct teams teams) PER_KEY(make_floyd_rivest);
 
-INLINE int64_t nans_in_line(const struct floyd_rivest *state, int64_t line) {
-    return state->pass.partitions[line * state->rule->count].nans;
+/* Gives a team its next group, or none if that is NULL. */
+INLINE void assign_group(struct floyd_rivest *state, const struct line_group *group) {
+    state->pass.group = group;
+    state->pass.partition_count = group ? group->count * state->job.rule->count : 0;
 }
 
-/* Where a NaN wins: the start of the first block of the line that has one. */
-INLINE int64_t start_of_nans(const struct floyd_rivest *state, int64_t line) {
-    return state->pass.partitions[line * state->rule->count].first_nan_block *
-           PARTITION_BLOCK_ELEMENTS;
-}
-
-/* The position of the entry of `rank` in the stable sort, where `rank` is one of the two ranks of
- * that answer. It reads the line again if the bracket missed. */
-int64_t position_of_rank(struct floyd_rivest *state, int64_t line, int64_t answer, int64_t rank)
-    PER_KEY(position_of_rank);
+/* Locates all targets of all searches, for `count` teams in step. */
+void run_floyd_rivest(const struct call *call, struct floyd_rivest *states, int count)
+    PER_KEY(run_floyd_rivest);
 
 #endif

@@ -59,10 +59,18 @@ static int64_t classify(struct worker_partition *part, struct block_tally *tally
     return sum_of_lanes(counters.nans) - (bracket.low == KEY_MAX ? padded_lanes : 0);
 }
 
+INLINE uint64_t pieces_with(const struct positions *positions) {
+    uint64_t pieces = 0;
+    for (int64_t i = 0; i < positions->count; i++)
+        pieces |= (uint64_t)1 << positions->at[i] / PIECE_ELEMENTS;
+    return pieces;
+}
+
 OWN_FRAME void partition_block(const struct partition_pass *pass, struct worker_partition *part,
                                struct block_tally *tally, struct key_range bracket,
                                const char *elements, int64_t count) {
     const struct codec codec = pass->codec;
+    tally->low_pieces = UINT64_MAX;
     if (part->is_dense) {
         const int64_t nans = classify(part, tally, bracket, codec, elements, count);
         part->nans += pass->counts_nans ? nans : 0;
@@ -75,6 +83,8 @@ OWN_FRAME void partition_block(const struct partition_pass *pass, struct worker_
         classify(part, tally, bracket, codec, matched, matches.positions.count);
         part->below += matches.below;
         part->nans += matches.nans;
+        if (matches.below == 0)
+            tally->low_pieces = pieces_with(&matches.positions);
     }
     part->is_dense = tally->counts[AT_LOW] + tally->counts[INSIDE] + tally->counts[AT_HIGH] >
                      PARTITION_SPARSE_MOST_ELEMENTS;
@@ -102,63 +112,85 @@ static void note_nan(struct partition *partition, int64_t block) {
         continue;
 }
 
-static bool all_have_nan_before(const struct partition_pass *pass, int64_t block) {
+/* Whether any partition needs `block` or a later one. */
+static bool is_needed(const struct partition_pass *pass, int64_t block) {
     for (int64_t i = 0; i < pass->partition_count; i++)
-        if (pass->partitions[i].first_nan_block >= block)
-            return false;
-    return true;
+        if (!pass->partitions[i].is_skipped && pass->partitions[i].first_nan_block >= block)
+            return true;
+    return false;
 }
 
 static void partition_share(void *argument, int worker) {
     const struct partition_pass *const pass = argument;
+    if (!is_needed(pass, 0))
+        return;
+    struct partition *const first = pass->partitions, *const end = first + pass->partition_count;
     const int64_t length = pass->group->lines->length;
-    const struct range blocks =
-        share_of(ceil_div(length, PARTITION_BLOCK_ELEMENTS), worker, pass->workers);
-    struct worker_partition *const parts = pass->parts + worker * pass->partition_count;
+    const struct range blocks = blocks_of_worker(pass, worker);
     char *const staging =
         pass->staging + worker * pass->group->count * staging_pitch(PARTITION_BLOCK_ELEMENTS);
-    for (int64_t i = 0; i < pass->partition_count; i++) {
-        memset(&parts[i], 0, offsetof(struct worker_partition, pending));
-        parts[i].first_pending_block = blocks.begin;
+    for (struct partition *partition = first; partition < end; partition++) {
+        if (partition->is_skipped)
+            continue;
+        memset(&partition->parts[worker], 0, offsetof(struct worker_partition, pending));
+        partition->parts[worker].first_pending_block = blocks.begin;
     }
     for (int64_t block = blocks.begin; block < blocks.end; block++) {
-        if (pass->stops_at_nan && all_have_nan_before(pass, block))
+        if (pass->stops_at_nan && !is_needed(pass, block))
             break;
         const int64_t begin = block * PARTITION_BLOCK_ELEMENTS,
                       count = min64(PARTITION_BLOCK_ELEMENTS, length - begin);
         const struct plane rows = contiguous_lines(pass->group, begin, count, staging);
-        for (int64_t i = 0; i < pass->partition_count; i++) {
-            struct partition *const partition = &pass->partitions[i];
-            partition_block(pass, &parts[i], &partition->tallies[block], partition->bracket,
+        for (struct partition *partition = first; partition < end; partition++) {
+            if (partition->is_skipped)
+                continue;
+            struct worker_partition *const part = &partition->parts[worker];
+            partition_block(pass, part, &partition->tallies[block], partition->bracket,
                             plane_at(rows, partition->line, 0).data, count);
-            if (pass->stops_at_nan && parts[i].nans > 0)
+            if (pass->stops_at_nan && part->nans > 0)
                 note_nan(partition, block);
-            if (parts[i].pending_count >= PARTITION_FLUSH_KEYS || block + 1 == blocks.end)
-                flush_pending(partition, &parts[i], block + 1, pass->capacity);
+            if (part->pending_count >= PARTITION_FLUSH_KEYS || block + 1 == blocks.end)
+                flush_pending(partition, part, block + 1, pass->capacity);
         }
     }
-    for (int64_t i = 0; i < pass->partition_count; i++) {
-        struct partition *const partition = &pass->partitions[i];
-        partition->counts[AT_LOW] += parts[i].counts[AT_LOW];
-        partition->counts[AT_HIGH] += parts[i].counts[AT_HIGH];
-        partition->below += parts[i].below;
-        partition->nans += parts[i].nans;
+    for (struct partition *partition = first; partition < end; partition++) {
+        if (partition->is_skipped)
+            continue;
+        const struct worker_partition *const part = &partition->parts[worker];
+        partition->counts[AT_LOW] += part->counts[AT_LOW];
+        partition->counts[AT_HIGH] += part->counts[AT_HIGH];
+        partition->below += part->below;
+        partition->nans += part->nans;
     }
 }
 
-void run_partition_pass(const struct call *call, struct partition_pass *pass) {
-    for (int64_t i = 0; i < pass->partition_count; i++) {
-        struct partition *const partition = &pass->partitions[i];
-        for (int zone = 0; zone < ZONES; zone++)
-            atomic_init(&partition->counts[zone], 0);
-        atomic_init(&partition->below, 0);
-        atomic_init(&partition->nans, 0);
-        atomic_init(&partition->first_nan_block, INT64_MAX);
+static void clear_counts(struct partition *partition, int64_t capacity) {
+    (void)capacity;
+    for (int zone = 0; zone < ZONES; zone++)
+        atomic_init(&partition->counts[zone], 0);
+    atomic_init(&partition->below, 0);
+    atomic_init(&partition->nans, 0);
+    atomic_init(&partition->first_nan_block, INT64_MAX);
+}
+
+/* Whole vectors are read from the kept keys, so what follows them must be defined. */
+static void pad_kept(struct partition *partition, int64_t capacity) {
+    vec_store(partition->kept + min64(partition->counts[INSIDE], capacity), (vec){0});
+}
+
+INLINE void for_each_partition(struct partition_pass *first, int count, int64_t stride,
+                               void action(struct partition *partition, int64_t capacity)) {
+    for (int team = 0; team < count; team++) {
+        const struct partition_pass *const pass = (void *)((char *)first + team * stride);
+        for (int64_t i = 0; i < pass->partition_count; i++)
+            if (!pass->partitions[i].is_skipped)
+                action(&pass->partitions[i], pass->capacity);
     }
-    run_workers(call, pass->workers, partition_share, pass);
-    /* Whole vectors are read from the kept keys, so what follows them must be defined. */
-    for (int64_t i = 0; i < pass->partition_count; i++)
-        vec_store(pass->partitions[i].kept +
-                      min64(pass->partitions[i].counts[INSIDE], pass->capacity),
-                  (vec){0});
+}
+
+void run_partition_passes(const struct call *call, struct partition_pass *first, int count,
+                          int64_t stride) {
+    for_each_partition(first, count, stride, clear_counts);
+    run_teams(call, (struct teams){count, first->workers}, partition_share, first, stride);
+    for_each_partition(first, count, stride, pad_kept);
 }

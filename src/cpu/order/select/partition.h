@@ -21,17 +21,11 @@ enum zone { AT_LOW, INSIDE, AT_HIGH, ZONES };
 struct block_tally {
     uint16_t counts[ZONES];
     int64_t kept_at; /* where its keys from inside the bracket start in `kept` */
+    /* A bit for each piece of the block. Where it is clear, all keys are above the bracket. */
+    uint64_t low_pieces;
 };
 
-/* One line against one bracket. */
-struct partition {
-    int64_t line; /* within the group */
-    struct key_range bracket;
-    struct block_tally *tallies; /* one for each block of the line */
-    key *kept;                   /* complete only if counts[INSIDE] is within the capacity */
-    _Atomic int64_t counts[ZONES], below, nans;
-    _Atomic int64_t first_nan_block; /* if the pass stops at a NaN; INT64_MAX for none */
-};
+enum { PIECE_ELEMENTS = 64 };
 
 /* One worker's share of a partition. Its kept keys wait in `pending` and are flushed in batches, to
  * touch shared memory rarely. */
@@ -40,6 +34,18 @@ struct worker_partition {
     int64_t first_pending_block, pending_count;
     bool is_dense; /* much of the last block was within the bracket */
     _Alignas(CACHE_LINE) key pending[PARTITION_FLUSH_KEYS + PARTITION_BLOCK_ELEMENTS + LANES];
+};
+
+/* One line against one bracket. */
+struct partition {
+    int64_t line;    /* within the group */
+    bool is_skipped; /* a pass then leaves it as it is */
+    struct key_range bracket;
+    struct block_tally *tallies;    /* one for each block of the line */
+    struct worker_partition *parts; /* one for each worker */
+    key *kept;                      /* complete only if counts[INSIDE] is within the capacity */
+    _Atomic int64_t counts[ZONES], below, nans;
+    _Atomic int64_t first_nan_block; /* if the pass stops at a NaN; INT64_MAX for none */
 };
 
 /* One read of a group of lines, which serves any number of partitions of them. */
@@ -52,11 +58,18 @@ struct partition_pass {
     int64_t partition_count;
     int64_t capacity; /* of each `kept` */
     int workers;
-    struct worker_partition *parts; /* for each worker and partition */
-    char *staging;                  /* a block of the group for each worker */
+    char *staging; /* a block of the group for each worker */
 };
 
-void run_partition_pass(const struct call *call, struct partition_pass *pass)
-    PER_KEY(run_partition_pass);
+/* The blocks that a worker reads. */
+INLINE struct range blocks_of_worker(const struct partition_pass *pass, int worker) {
+    return share_of(ceil_div(pass->group->lines->length, PARTITION_BLOCK_ELEMENTS), worker,
+                    pass->workers);
+}
+
+/* Runs `count` passes side by side, which lie `stride` bytes apart and have equally many
+ * workers. */
+void run_partition_passes(const struct call *call, struct partition_pass *first, int count,
+                          int64_t stride) PER_KEY(run_partition_passes);
 
 #endif

@@ -1,4 +1,4 @@
-/* Vectorised quickselect with two pivots. Each round takes pivots from a small sample, on either
+/* Vectorised quickselect with two pivots. Each round takes pivots from a sample, on either
  * side of where the rank should be. It counts the keys below and above them, and keeps only the
  * part that holds the rank. For rank 3 with the pivots 4 and 6:
  *
@@ -8,87 +8,149 @@
  * the range of possible keys in three, which bounds the rounds by the bits of a key. */
 #include "cpu/order/select/quickselect.h"
 
+#include "cpu/order/keys/sorting_network.h"
 #include "cpu/tuning/select.h"
 
-enum { RANKED_VECTORS = (QUICKSELECT_RANKED_MOST_KEYS + LANES - 1) / LANES };
+enum { RANKED_MOST_KEYS = QUICKSELECT_RANKED_MOST_VECTORS * LANES };
 
-/* A few keys, and for each how many of them are less. Lanes past the last key hold some other value
- * with its true count, so key_of_rank() is right without masking them. */
-struct ranking {
-    vec keys[RANKED_VECTORS], less[RANKED_VECTORS];
-    int vectors;
-};
-
-INLINE void rank_few(struct ranking *ranking, const key *keys, int64_t count) {
-    ranking->vectors = (int)ceil_div(count, LANES);
-    for (int64_t v = 0; v < ranking->vectors; v++) {
-        const vec own = vec_load(keys + v * LANES);
-        vec even = {0}, odd = {0};
-        int64_t i = 0;
-        for (; i + 1 < count; i += 2) {
-            even = count_less(even, splat(keys[i]), own);
-            odd = count_less(odd, splat(keys[i + 1]), own);
+/* The largest key that has at most `rank` keys below it, among a constant number of vectors. It
+ * compares all pairs. Keys from `count` on must be KEY_MAX, so that they need not be counted. */
+INLINE key key_of_rank(const key *keys, int vectors, int64_t count, int64_t rank) {
+    enum { STEP_KEYS = LANES < 8 ? LANES : 8 };
+    vec own[QUICKSELECT_RANKED_MOST_VECTORS] = {0}, less[QUICKSELECT_RANKED_MOST_VECTORS][2] = {0};
+    UNROLLED
+    for (int64_t v = 0; v < vectors; v++)
+        own[v] = vec_load(keys + v * LANES);
+    for (const key *step = keys; step < keys + count; step += STEP_KEYS) {
+        UNROLLED
+        for (int i = 0; i < STEP_KEYS; i++) {
+            UNROLLED
+            for (int v = 0; v < vectors; v++)
+                less[v][i % 2] = count_less(less[v][i % 2], splat(step[i]), own[v]);
         }
-        if (i < count)
-            even = count_less(even, splat(keys[i]), own);
-        ranking->keys[v] = own;
-        ranking->less[v] = vec_add(even, odd, KEY_BYTES);
     }
-}
-
-/* The largest key that has at most `rank` keys below it. */
-INLINE key key_of_rank(const struct ranking *ranking, int64_t rank) {
     vec best = splat(KEY_MIN);
-    for (int v = 0; v < ranking->vectors; v++)
-        best = vec_select(vec_less(splat(rank), ranking->less[v], KEY_BYTES), best,
-                          vec_max(best, ranking->keys[v], KEY_BYTES), KEY_BYTES);
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        const vmask is_past =
+            vec_less(splat(rank), vec_add(less[v][0], less[v][1], KEY_BYTES), KEY_BYTES);
+        best = vec_select(is_past, best, vec_max(best, own[v], KEY_BYTES), KEY_BYTES);
+    }
     return (key)vec_largest(best, KEY_BYTES);
 }
 
-/* Pivots `margin` ranks to each side of where `rank` falls in an evenly spaced sample of `size`
- * keys. With a margin of 0 they are one key, and the round is sure to make progress. */
-INLINE struct key_range sample_pivots(const key *keys, int64_t count, int64_t rank, int64_t size,
-                                      int64_t margin) {
-    _Alignas(VEC_BYTES) key sample[RANKED_VECTORS * LANES] = {0};
-    const int64_t step = count / size, first = (count - step * (size - 1)) / 2;
-    for (int64_t i = 0; i < size; i++)
-        sample[i] = keys[first + i * step];
-    struct ranking ranking;
-    rank_few(&ranking, sample, size);
-    const int64_t centre = (int64_t)((double)rank * (double)size / (double)count);
-    return (struct key_range){key_of_rank(&ranking, max64(centre - margin, 0)),
-                              key_of_rank(&ranking, min64(centre + margin, size - 1))};
+/* For as many keys as need the last of a constant number of vectors. */
+INLINE struct occurrence select_among_few(const key *keys, int vectors, int64_t count,
+                                          int64_t rank) {
+    _Alignas(VEC_BYTES) key padded[RANKED_MOST_KEYS];
+    UNROLLED
+    for (int64_t i = 0; i < (int64_t)vectors * LANES; i += LANES)
+        vec_store(padded + i,
+                  i + LANES < (int64_t)vectors * LANES
+                      ? vec_load(keys + i)
+                      : vec_select(vec_less(vec_iota(KEY_BYTES), splat(count - i), KEY_BYTES),
+                                   vec_load(keys + i), splat(KEY_MAX), KEY_BYTES));
+    /* Stopping at `count` costs a mispredicted branch, which pays only with many lanes. */
+    const key value =
+        key_of_rank(padded, vectors, LANES > 16 ? count : (int64_t)vectors * LANES, rank);
+    UNROLLED
+    for (int64_t i = 0; i < (int64_t)vectors * LANES; i += LANES)
+        rank -= count_bits(bits_less(vec_load(padded + i), splat(value)));
+    return (struct occurrence){value, rank};
 }
 
-INLINE void count_outside(const key *keys, int64_t count, struct key_range bracket, int64_t *below,
-                          int64_t *above) {
-    const vec low = splat(bracket.low), high = splat(bracket.high);
-    int64_t i = 0, less = 0, greater = 0;
+/* The sample is NETWORK_VECTORS evenly spaced vectors of keys, as the rows of a table. A network
+ * sorts each column, with no shuffle. The keys of a row then scatter around one quantile, and their
+ * median is nearly as good an estimate of it as a sort of the whole table would give:
+ *
+ *     sample   7 2 9      sorted columns   1 2 3      medians   2
+ *              1 8 3                       4 5 6                5
+ *              4 5 6                       7 8 9                8
+ *
+ * A place among the rows may lie between two. The nearest row then gives a key to that side of its
+ * median. Places count in ROW_STEPS to a row, and the middle of the first row is half of that. */
+enum { ROW_STEPS = QUICKSELECT_STEPS_PER_ROW, PLACES = NETWORK_VECTORS * ROW_STEPS };
+
+INLINE key key_at_place(const union lanes *rows, uint64_t place) {
+    enum { SPREAD = QUICKSELECT_ROW_SPREAD_ROWS * ROW_STEPS };
+    const uint64_t rank = LANES * ((SPREAD - ROW_STEPS) / 2 + place % ROW_STEPS) / SPREAD;
+    return key_of_rank(rows[place / ROW_STEPS].each, 1, LANES, (int64_t)rank);
+}
+
+/* The error of a pivot falls with the root of the number of columns. */
+INLINE uint64_t margin_steps(int64_t count) {
+    const double root = __builtin_sqrt(LANES);
+    return count > (int64_t)QUICKSELECT_FEW_VECTORS * LANES
+               ? (uint64_t)(QUICKSELECT_MARGIN_STEPS / root)
+               : (uint64_t)(QUICKSELECT_FEW_MARGIN_STEPS / root);
+}
+
+/* Pivots `margin` steps to each side of where `rank` falls in the sample. One that would lie beyond
+ * the sample is the end of `range`. With a margin of 0 they are one key, and the round is sure to
+ * make progress. */
+INLINE struct key_range sample_pivots(const key *keys, int64_t count, int64_t rank,
+                                      struct key_range range, uint64_t margin) {
+    const uint64_t place = (uint64_t)rank * PLACES / (uint64_t)count,
+                   span = (uint64_t)(count - LANES);
+    vec v[NETWORK_VECTORS];
+    union lanes rows[NETWORK_VECTORS];
+    UNROLLED
+    for (uint64_t i = 0; i < NETWORK_VECTORS; i++)
+        v[i] = vec_load(keys + span * (2 * i + 1) / (2UL * NETWORK_VECTORS));
+    sort_lanes_in_registers(v, NETWORK_VECTORS);
+    UNROLLED
+    for (int i = 0; i < NETWORK_VECTORS; i++)
+        vec_store(rows[i].each, v[i]);
+    const key low = place < margin ? range.low : key_at_place(rows, place - margin);
+    const key high = place + margin >= PLACES ? range.high : key_at_place(rows, place + margin);
+    return (struct key_range){(key)min64(low, high), high};
+}
+
+INLINE struct split count_around(const key *keys, int64_t count, struct key_range range) {
+    const vec low = splat(range.low), high = splat(range.high);
+    int64_t i = 0, below = 0, above = 0;
 #pragma GCC unroll 2
     for (; i + LANES <= count; i += LANES) {
-        less += count_bits(bits_less(vec_load(keys + i), low));
-        greater += count_bits(bits_less(high, vec_load(keys + i)));
+        below += count_bits(bits_less(vec_load(keys + i), low));
+        above += count_bits(bits_less(high, vec_load(keys + i)));
     }
-    *below = less + count_bits(bits_less(vec_load(keys + i), low) & low_bits(count - i));
-    *above = greater + count_bits(bits_less(high, vec_load(keys + i)) & low_bits(count - i));
+    below += count_bits(bits_less(vec_load(keys + i), low) & low_bits(count - i));
+    above += count_bits(bits_less(high, vec_load(keys + i)) & low_bits(count - i));
+    return (struct split){below, count - below - above};
+}
+
+struct split count_within(const key *keys, int64_t count, struct key_range range) {
+    return count_around(keys, count, range);
 }
 
 /* Compacts the keys within `range` into `to`. Shifting the range to start at KEY_MIN makes the test
- * one comparison. */
-INLINE void keep_within(key *to, const key *keys, int64_t count, struct key_range range) {
-    const vec shift = vec_subtract(splat(KEY_MIN), splat(range.low), KEY_BYTES);
+ * one comparison. A constant `counts_below` specialises the loop. */
+INLINE struct split compact(key *to, const key *keys, int64_t count, struct key_range range,
+                            bool counts_below) {
+    const vec low = splat(range.low), shift = vec_subtract(splat(KEY_MIN), low, KEY_BYTES);
     const vec top = vec_add(splat(range.high), shift, KEY_BYTES);
+    struct split split = {0, 0};
     int64_t i = 0;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (; i + LANES <= count; i += LANES) {
         const vec v = vec_load(keys + i);
-        to += vec_store_bits(to, v, bits_less(top, vec_add(v, shift, KEY_BYTES)) ^ ALL_LANES,
-                             KEY_BYTES);
+        split.below += counts_below ? count_bits(bits_less(v, low)) : 0;
+        split.within +=
+            vec_store_bits(to + split.within, v,
+                           bits_less(top, vec_add(v, shift, KEY_BYTES)) ^ ALL_LANES, KEY_BYTES);
     }
-    const vec v = vec_load(keys + i);
-    to += vec_store_bits(to, v, ~bits_less(top, vec_add(v, shift, KEY_BYTES)) & low_bits(count - i),
-                         KEY_BYTES);
-    vec_store(to, v);
+    if (i < count) {
+        const vec v = vec_load(keys + i);
+        const uint64_t lanes = low_bits(count - i);
+        split.below += counts_below ? count_bits(bits_less(v, low) & lanes) : 0;
+        split.within += vec_store_bits(
+            to + split.within, v, ~bits_less(top, vec_add(v, shift, KEY_BYTES)) & lanes, KEY_BYTES);
+    }
+    return split;
+}
+
+struct split keep_within(key *to, const key *keys, int64_t count, struct key_range range) {
+    return compact(to, keys, count, range, true);
 }
 
 static key smallest_key(const key *keys, int64_t count) {
@@ -102,54 +164,75 @@ struct occurrence quickselect(const key *keys, int64_t count, int64_t rank, key 
     if (rank == 0 && count >= LANES)
         return (struct occurrence){smallest_key(keys, count), 0};
     struct key_range range = {KEY_MIN, KEY_MAX};
-    int64_t sampling_budget = QUICKSELECT_SAMPLED_READS * count, below, above;
+    const int64_t room = count;
+    int64_t sampling_budget = QUICKSELECT_SAMPLED_READS * count;
     bool is_stalled = false;
-    while (count > QUICKSELECT_RANKED_MOST_KEYS) {
-        struct key_range pivots;
-        if (sampling_budget < 0)
-            pivots = middle_third(range);
-        else if (count >= QUICKSELECT_LARGE_SAMPLE_FROM_KEYS)
-            pivots = sample_pivots(keys, count, rank, QUICKSELECT_RANKED_MOST_KEYS,
-                                   is_stalled ? 0 : QUICKSELECT_LARGE_MARGIN_RANKS);
-        else
-            pivots = sample_pivots(keys, count, rank, QUICKSELECT_SMALL_SAMPLE_KEYS,
-                                   is_stalled ? 0 : QUICKSELECT_SMALL_MARGIN_RANKS);
+    while (count > RANKED_MOST_KEYS) {
+        const struct key_range pivots =
+            sampling_budget < 0
+                ? middle_third(range)
+                : sample_pivots(keys, count, rank, range, is_stalled ? 0 : margin_steps(count));
         sampling_budget -= count;
-        count_outside(keys, count, pivots, &below, &above);
-        const bool is_below = rank < below, is_above = rank >= count - above;
-        const int64_t kept = is_below ? below : is_above ? above : count - below - above;
-        rank -= is_below ? 0 : is_above ? count - above : below;
-        if (is_below)
-            range.high = (key)(pivots.low - 1);
-        else if (is_above)
-            range.low = (key)(pivots.high + 1);
-        else
+        /* The rank is usually between the pivots, so those keys are kept in the same read that
+         * counts them, if there is room to do so without overwriting any. */
+        key *const vacant = keys != spare ? spare : spare + padded_length(count);
+        const bool keeps_at_once =
+            pivots.low < pivots.high && (keys != spare || padded_length(count) + count <= room);
+        const struct split split = keeps_at_once ? compact(vacant, keys, count, pivots, true)
+                                                 : count_around(keys, count, pivots);
+        const int64_t up_to_high = split.below + split.within;
+        const bool is_between = split.below <= rank && rank < up_to_high;
+        int64_t kept;
+        if (is_between) {
             range = pivots;
+            rank -= split.below;
+            kept = split.within;
+        } else if (rank < split.below) {
+            range.high = (key)(pivots.low - 1);
+            kept = split.below;
+        } else {
+            range.low = (key)(pivots.high + 1);
+            rank -= up_to_high;
+            kept = count - up_to_high;
+        }
         if (range.low == range.high)
             return (struct occurrence){range.low, rank};
         /* A round that keeps most keys has probably met ties, so the next takes a single pivot. */
         is_stalled = kept > count - count / QUICKSELECT_STALL_DIVISOR && !is_stalled;
-        if (kept < count) {
-            keep_within(spare, keys, count, range);
-            keys = spare;
-            count = kept;
-        }
+        if (kept == count)
+            continue;
+        key *const to = keeps_at_once ? vacant : spare;
+        if (!(keeps_at_once && is_between))
+            compact(to, keys, count, range, false);
+        keys = to;
+        count = kept;
     }
-    struct ranking ranking;
-    rank_few(&ranking, keys, count);
-    const key value = key_of_rank(&ranking, rank);
-    count_outside(keys, count, (struct key_range){value, value}, &below, &above);
-    return (struct occurrence){value, rank - below};
+    UNROLLED
+    for (int vectors = 1; vectors < QUICKSELECT_RANKED_MOST_VECTORS; vectors++)
+        if (count <= (int64_t)vectors * LANES)
+            return select_among_few(keys, vectors, count, rank);
+    return select_among_few(keys, QUICKSELECT_RANKED_MOST_VECTORS, count, rank);
 }
 
 int64_t find_occurrence(const key *keys, int64_t count, struct occurrence occurrence) {
+    enum { STRETCH = FIND_VECTORS_PER_TEST * LANES < 64 ? FIND_VECTORS_PER_TEST * LANES : 64 };
     const vec wanted = splat(occurrence.value);
-    for (int64_t i = 0; i < count; i += LANES) {
-        uint64_t matches = bits_equal(vec_load(keys + i), wanted);
+    for (int64_t i = 0; i < count;) {
+        const int64_t first = i;
+        uint64_t matches = 0;
+        if (i + STRETCH <= count) {
+#pragma GCC unroll 8
+            for (int64_t lane = 0; lane < STRETCH; lane += LANES)
+                matches |= bits_equal(vec_load(keys + i + lane), wanted) << lane;
+            i += STRETCH;
+        } else {
+            for (; i < count; i += LANES)
+                matches |= bits_equal(vec_load(keys + i), wanted) << (i - first);
+        }
         if (count_bits(matches) > occurrence.earlier) {
             for (; occurrence.earlier > 0; occurrence.earlier--)
                 matches &= matches - 1;
-            return min64(i + __builtin_ctzll(matches), count - 1);
+            return min64(first + __builtin_ctzll(matches), count - 1);
         }
         occurrence.earlier -= count_bits(matches);
     }

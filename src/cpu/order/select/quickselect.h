@@ -17,6 +17,19 @@ struct occurrence {
 struct occurrence quickselect(const key *keys, int64_t count, int64_t rank, key *spare)
     PER_KEY(quickselect);
 
+/* How many keys are below a range, and how many are within it. */
+struct split {
+    int64_t below, within;
+};
+
+struct split count_within(const key *keys, int64_t count, struct key_range range)
+    PER_KEY(count_within);
+
+/* The same, and compacts the keys within the range into `to`. It writes no further than `count`,
+ * rounded up to whole vectors. */
+struct split keep_within(key *to, const key *keys, int64_t count, struct key_range range)
+    PER_KEY(keep_within);
+
 /* The position of an occurrence; the last position if it is not there. */
 int64_t find_occurrence(const key *keys, int64_t count, struct occurrence occurrence)
     PER_KEY(find_occurrence);

@@ -19,13 +19,15 @@ static void select_in_line(const struct medium_selection *selection, const struc
                            int64_t line, const char *elements, key *keys, key *spare) {
     const struct codec codec = codec_for(answers->input.dtype, false);
     const int64_t length = selection->lines->length;
-    const int64_t nan_position =
-        nan_wins(selection->rule, codec) ? first_nan(codec, elements, length) : length;
-    if (nan_position < length) {
-        answer_with_nan(answers, selection->rule, line, nan_position);
-        return;
+    if (nan_wins(selection->rule, codec)) {
+        const int64_t position = load_keys_until_nan(answers->input.dtype, keys, elements, length);
+        if (position < length) {
+            answer_with_nan(answers, selection->rule, line, position);
+            return;
+        }
+    } else {
+        load_keys(codec, keys, elements, length);
     }
-    load_keys(codec, keys, elements, length);
     const bool skips_nans = selection->rule->nans == NAN_IS_SKIPPED && has_nans(codec);
     const int64_t nans = skips_nans ? count_key(keys, length, nan_key(codec)) : 0;
     for (int64_t answer = 0; answer < selection->rule->count; answer++) {
@@ -49,7 +51,8 @@ static void select_share(void *argument, int worker) {
                       share_of(selection->lines->starts.count, worker, selection->workers),
                       selection->staging.group_size);
     while (next_line_group(&groups)) {
-        if (selection->staging.memory && answer_with_leading_nans(&groups.group, selection->rule))
+        if (selection->staging.memory &&
+            answer_with_leading_nans(&groups.group, selection->rule, 1))
             continue;
         const struct answers answers = answers_of(&groups.group, selection->rule);
         const struct plane rows = staged_lines(&selection->staging, worker, &groups.group);

@@ -1,5 +1,6 @@
-/* Divides long lines among threads for Floyd-Rivest selection, and stores the answers. With many
- * lines each thread takes whole ones, and with few the threads share each line. */
+/* Divides long lines among teams of threads for Floyd-Rivest selection, and stores the answers.
+ * With many lines each thread is a team of its own. With few, the workers of a team share each of
+ * its lines, and the teams go through their lines in step. */
 #include "cpu/order/select/select.h"
 
 #include "cpu/order/select/first_nan.h"
@@ -7,65 +8,76 @@
 #include "cpu/tuning/select.h"
 
 struct long_selection {
-    const struct lines *lines;
-    struct floyd_rivest *states; /* one for each team */
-    int team_count;
-    int64_t group_size;
+    const struct call *call;
+    struct floyd_rivest *states;   /* one for each team */
+    struct line_group_walk *walks; /* likewise */
 };
 
-static void select_in_line(struct floyd_rivest *state, const struct answers *answers,
-                           int64_t line) {
-    const struct rank_rule *const rule = state->rule;
-    const struct line_group *const group = state->pass.group;
-    const int64_t length = group->lines->length, nans = nans_in_line(state, line);
-    if (nans > 0 && state->pass.stops_at_nan) {
-        /* The scan stops short of the last element, which is then the answer if no other is. So the
-         * position is valid even if another thread has overwritten the NaN. */
-        const struct range rest = {start_of_nans(state, line), length - 1};
-        answer_with_nan(answers, rule, line, first_nan_in_line(group, line, rest));
+/* Moves a team on to its next group that needs a selection. Returns false if there is none. So many
+ * `teams` wait meanwhile. */
+static bool take_group(struct floyd_rivest *state, struct line_group_walk *groups, int teams) {
+    bool has_group = state->pass.group && next_line_group(groups);
+    while (has_group &&
+           answer_with_leading_nans(&groups->group, state->job.rule, teams * state->pass.workers))
+        has_group = next_line_group(groups);
+    assign_group(state, has_group ? &groups->group : NULL);
+    return has_group;
+}
+
+static void store_answers(const struct floyd_rivest *state) {
+    if (!state->pass.group)
         return;
-    }
-    for (int64_t answer = 0; answer < rule->count; answer++) {
-        const struct ranks ranks = wanted_ranks(rule, answer, length, nans);
-        const int64_t low = position_of_rank(state, line, answer, ranks.low);
-        const int64_t high =
-            ranks.high == ranks.low ? low : position_of_rank(state, line, answer, ranks.high);
-        store_answer(answers, line, answer, low, high, ranks.weight);
+    const struct answers answers = answers_of(state->pass.group, state->job.rule);
+    for (int64_t i = 0; i < state->pass.partition_count; i++) {
+        const struct search *const search = &state->searches[i];
+        store_answer(&answers, search->partition->line, i % state->job.rule->count,
+                     search->targets[0].position,
+                     search->targets[search->target_count - 1].position, search->weight);
     }
 }
 
-static void select_share(void *argument, int team) {
-    const struct long_selection *const selection = argument;
-    struct floyd_rivest *const state = &selection->states[team];
-    struct line_group_walk groups;
-    start_line_groups(&groups, selection->lines,
-                      share_of(selection->lines->starts.count, team, selection->team_count),
-                      selection->group_size);
-    while (next_line_group(&groups)) {
-        if (answer_with_leading_nans(&groups.group, state->rule))
-            continue;
-        const struct answers answers = answers_of(&groups.group, state->rule);
-        partition_by_sample(state, &groups.group);
-        for (int64_t line = 0; line < groups.group.count; line++)
-            select_in_line(state, &answers, line);
+static void select_in_step(const struct long_selection *selection, int first_team, int count) {
+    struct floyd_rivest *const states = selection->states + first_team;
+    for (;;) {
+        bool any_has_group = false;
+        for (int team = 0; team < count; team++)
+            any_has_group |= take_group(&states[team], &selection->walks[first_team + team], count);
+        if (!any_has_group)
+            return;
+        run_floyd_rivest(selection->call, states, count);
+        for (int team = 0; team < count; team++)
+            store_answers(&states[team]);
     }
+}
+
+static void select_alone(void *selection, int team) {
+    select_in_step(selection, team, 1);
 }
 
 opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
                                    const struct rank_rule *rule) {
     const int64_t count = lines->starts.count;
-    struct long_selection selection = {
+    const struct floyd_rivest_job job = {
         .lines = lines,
+        .rule = rule,
+        .codec = codec_for(lines->starts.dtypes[LINES_INPUT], false),
         .group_size = lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
     const int64_t line_cost = lines->length * rule->count * KEY_BYTES * SELECT_LONG_READS;
-    const struct teams teams = form_plain_teams(call, ceil_div(count, selection.group_size),
-                                                line_cost * selection.group_size);
-    selection.team_count = teams.count;
-    selection.states =
-        make_floyd_rivest(call, lines, rule, codec_for(lines->starts.dtypes[LINES_INPUT], false),
-                          selection.group_size, teams.count, teams.workers);
-    if (!selection.states)
+    const struct teams teams =
+        form_teams(call, ceil_div(count, job.group_size), line_cost * job.group_size);
+    struct long_selection selection = {
+        call, make_floyd_rivest(call, &job, teams),
+        call_scratch(call, teams.count, sizeof(struct line_group_walk))};
+    if (!selection.states || !selection.walks)
         return OPSIFT_ERROR_MEMORY;
-    run_workers(call, teams.count, select_share, &selection);
+    for (int team = 0; team < teams.count; team++) {
+        start_line_groups(&selection.walks[team], lines, share_of(count, team, teams.count),
+                          job.group_size);
+        assign_group(&selection.states[team], &selection.walks[team].group);
+    }
+    if (teams.workers > 1)
+        select_in_step(&selection, 0, teams.count);
+    else
+        run_workers(call, teams.count, select_alone, &selection);
     return OPSIFT_OK;
 }

@@ -18,7 +18,7 @@
 struct columns {
     const vec *elements;
     int64_t pitch, length;
-    int64_t first_run;  /* its length, a power of two; the second is padded to one */
+    int64_t first_run;  /* its length, a power of two; the second is padded */
     vec *keys, *sorted; /* both runs */
 };
 
@@ -36,13 +36,18 @@ static int64_t first_run_of(int64_t length) {
     return max64(power_of_two_from(length) / 2, 1);
 }
 
+/* The next length that sort_lanes() takes. */
+static int64_t padded_run(int64_t count) {
+    return count > NETWORK_VECTORS ? round_up(count, NETWORK_VECTORS) : power_of_two_from(count);
+}
+
 static int64_t both_runs_of(int64_t length) {
-    return first_run_of(length) + power_of_two_from(length - first_run_of(length));
+    return first_run_of(length) + padded_run(length - first_run_of(length));
 }
 
 /* The compare-exchanges of a bitonic network for `count` keys. */
 static int64_t network_steps(int64_t count) {
-    const int64_t size = power_of_two_from(count), levels = bit_length((uint64_t)size - 1);
+    const int64_t size = padded_run(count), levels = bit_length((uint64_t)size - 1);
     return size * levels * (levels + 1) / 4;
 }
 
@@ -68,7 +73,7 @@ bool lines_are_short(const struct lines *lines, const struct rank_rule *rule) {
 /* Sorts both runs, and returns how many keys of each line are KEY_MAX: for floats, its NaNs. */
 static vec sort_columns(const struct columns *columns, struct codec codec) {
     const int64_t length = columns->length, first = columns->first_run;
-    const int64_t second = power_of_two_from(length - first), pitch = columns->pitch;
+    const int64_t second = padded_run(length - first), pitch = columns->pitch;
     const vec *const elements = columns->elements;
     vec *const keys = columns->keys;
     vec nans = {0};
@@ -212,7 +217,7 @@ static void select_share(void *argument, int worker) {
                               .keys = keys,
                               .sorted = keys + both_runs_of(length)};
     while (next_line_group(&groups)) {
-        if (answer_with_leading_nans(&groups.group, selection->rule))
+        if (answer_with_leading_nans(&groups.group, selection->rule, 1))
             continue;
         const int64_t count = groups.group.count;
         const struct answers answers = answers_of(&groups.group, selection->rule);

@@ -17,19 +17,30 @@ static opsift_status run_until_all_are_kept(struct call *call, struct partition_
         partition->kept = call_scratch(call, padded_length(pass->capacity), KEY_BYTES);
         if (!partition->kept)
             return OPSIFT_ERROR_MEMORY;
-        run_partition_pass(call, pass);
+        run_partition_passes(call, pass, 1, 0);
         /* Doubling ends the loop even if another thread is changing the line. */
         wanted = max64(partition->counts[INSIDE], 2 * pass->capacity);
     } while (partition->counts[INSIDE] > pass->capacity);
     return OPSIFT_OK;
 }
 
+struct kept_store {
+    const struct partition_pass *pass;
+    char *elements;
+};
+
 /* Threads append their kept keys in any order. Following the blocks restores that of the line. */
-static void store_kept(char *elements, struct codec codec, const struct partition *partition,
-                       int64_t blocks) {
-    for (const struct block_tally *tally = partition->tallies; tally < partition->tallies + blocks;
-         tally++) {
-        store_elements(codec, elements, partition->kept + tally->kept_at, tally->counts[INSIDE]);
+static void store_kept_share(void *argument, int worker) {
+    const struct kept_store *const store = argument;
+    const struct partition *const partition = store->pass->partitions;
+    char *elements = store->elements;
+    for (int earlier = 0; earlier < worker; earlier++)
+        elements += partition->parts[earlier].counts[INSIDE] * KEY_BYTES;
+    const struct range blocks = blocks_of_worker(store->pass, worker);
+    for (int64_t block = blocks.begin; block < blocks.end; block++) {
+        const struct block_tally *const tally = &partition->tallies[block];
+        store_elements(store->pass->codec, elements, partition->kept + tally->kept_at,
+                       tally->counts[INSIDE]);
         elements += (int64_t)tally->counts[INSIDE] * KEY_BYTES;
     }
 }
@@ -44,25 +55,25 @@ opsift_status sieve_line(struct call *call, const struct lines *line, struct sie
 
     struct partition partition = {
         .bracket = {key_of(codec, query->low), key_of(codec, query->high)},
-        .tallies = call_scratch(call, blocks, sizeof(struct block_tally))};
-    struct partition_pass pass = {
-        .group = &groups.group,
-        .codec = codec,
-        .counts_nans = has_nans(codec),
-        .partitions = &partition,
-        .partition_count = 1,
-        .workers = workers,
-        .parts = call_scratch(call, workers, sizeof(struct worker_partition)),
-        .staging = call_scratch(call, lines_are_contiguous(line) ? 0 : workers,
-                                staging_pitch(PARTITION_BLOCK_ELEMENTS))};
-    if (!partition.tallies || !pass.parts || !pass.staging)
+        .tallies = call_scratch(call, blocks, sizeof(struct block_tally)),
+        .parts = call_scratch(call, workers, sizeof(struct worker_partition))};
+    struct partition_pass pass = {.group = &groups.group,
+                                  .codec = codec,
+                                  .counts_nans = has_nans(codec),
+                                  .partitions = &partition,
+                                  .partition_count = 1,
+                                  .workers = workers,
+                                  .staging =
+                                      call_scratch(call, lines_are_contiguous(line) ? 0 : workers,
+                                                   staging_pitch(PARTITION_BLOCK_ELEMENTS))};
+    if (!partition.tallies || !partition.parts || !pass.staging)
         return OPSIFT_ERROR_MEMORY;
     TRY(run_until_all_are_kept(call, &pass));
 
     query->between = call_scratch(call, partition.counts[INSIDE], KEY_BYTES);
     if (!query->between)
         return OPSIFT_ERROR_MEMORY;
-    store_kept(query->between, codec, &partition, blocks);
+    run_workers(call, workers, store_kept_share, &(struct kept_store){&pass, query->between});
     int64_t *const counts = query->counts;
     counts[OPSIFT_BELOW] = partition.below;
     counts[OPSIFT_AT_LOW] = partition.counts[AT_LOW];

@@ -2,7 +2,7 @@
 #ifndef OPSIFT_CPU_ORDER_TOPK_THRESHOLD_H
 #define OPSIFT_CPU_ORDER_TOPK_THRESHOLD_H
 
-#include "cpu/order/keys/keys.h"
+#include "cpu/order/select/search.h"
 
 /* Keys below `limit` pass, and so do those equal to it before position `ties_end`. So what passes
  * is always a prefix of the stable sort, however many keys tie. */
@@ -33,8 +33,14 @@ INLINE void pad_candidates(struct candidates *candidates, int64_t count) {
 void collect_in_range(const struct threshold *threshold, struct range range,
                       struct candidates *candidates) PER_KEY(collect_in_range);
 
-/* The same for a whole line, which `workers` threads share. */
-void collect_in_line(const struct call *call, int workers, const struct threshold *threshold,
-                     int64_t length, struct candidates *candidates) PER_KEY(collect_in_line);
+/* The same for a whole line in the cache, whose padded `keys` are at hand and let exactly as many
+ * pass as there is room for. It overwrites them and `spare`, which is as long. */
+void collect_by_keys(const struct threshold *threshold, key *keys, int64_t length, key *spare,
+                     struct candidates *candidates) PER_KEY(collect_by_keys);
+
+/* For a worker's share of a line in which `search` has found the last entry that fits in the
+ * candidates. The workers together fill them up, in input order. */
+void collect_up_to_target(const struct search *search, int worker, struct candidates candidates)
+    PER_KEY(collect_up_to_target);
 
 #endif

@@ -9,24 +9,44 @@
  *     minima    2         6         1          threshold 2, so the middle block is skipped
  *
  * Taking the minima involves no sample and no branch on the data, so sorted input is as quick as
- * any. For a large k, a selection finds the exact threshold. A short line is simply sorted
- * whole. */
+ * any. For a large k, or for many workers, a selection finds the exact threshold. A short line is
+ * simply sorted whole. */
 #include "cpu/order/topk/topk.h"
 
 #include "cpu/order/keys/lossless_keys.h"
 #include "cpu/order/select/quickselect.h"
+#include "cpu/order/topk/packed_candidates.h"
 #include "cpu/tuning/select.h"
 #include "cpu/tuning/topk.h"
 
+/* Whether Floyd-Rivest selection is quicker than taking minima of blocks of `block` elements. What
+ * follows the minima is serial, and its cost is counted in elements that could be read instead. */
+static bool selection_beats_minima(const struct lines *lines, int64_t k, int64_t block,
+                                   int workers) {
+    const int64_t length = lines->length;
+    const bool misses_cache = lines->starts.count * length >= TOPK_UNCACHED_FROM_ELEMENTS;
+    const int64_t serial =
+        min64(k * block, length) + (misses_cache ? k * TOPK_UNCACHED_BLOCK_COST_ELEMENTS : 0);
+    if (length >= TOPK_UNCACHED_FROM_ELEMENTS && serial > length)
+        return true;
+    const int64_t tolerated =
+        misses_cache ? TOPK_UNCACHED_WAITING_ELEMENTS : TOPK_CACHED_WAITING_ELEMENTS;
+    return length >= SELECT_LONG_FROM_ELEMENTS &&
+           (workers - 1) * serial > length / TOPK_WAITING_DIVISOR + tolerated;
+}
+
 /* The vectors in a block, or 1 if taking minima does not pay. Larger blocks leave fewer minima to
  * select among, but lengthen the second read, until that covers the whole line. */
-static int64_t vectors_per_block(int64_t length, int64_t k) {
+static int64_t vectors_per_block(const struct lines *lines, int64_t k, int workers) {
+    const int64_t length = lines->length;
     const int64_t balanced =
         (int64_t)__builtin_sqrt(TOPK_MINIMUM_COST_RATIO * (double)length / (double)(k * LANES));
     const int64_t most = length / round_up(TOPK_MINIMA_PER_ENTRY * k, LANES);
     const int64_t block_vectors =
         balanced >= TOPK_BALANCED_BLOCK_FEWEST_VECTORS ? min64(balanced, most) : most;
-    return block_vectors >= TOPK_BLOCK_FEWEST_VECTORS ? block_vectors : 1;
+    const bool pays = block_vectors >= TOPK_BLOCK_FEWEST_VECTORS &&
+                      !selection_beats_minima(lines, k, block_vectors * LANES, workers);
+    return pays ? block_vectors : 1;
 }
 
 /* Describes one contiguous line like those of `lines`, in just the fields that Floyd-Rivest
@@ -45,7 +65,7 @@ static const struct lines *make_line(struct call *call, const struct lines *line
 struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
                                   const struct sorting *sorting, struct teams teams) {
     const int64_t length = lines->length, k = sorting->k;
-    const int64_t block_vectors = vectors_per_block(length, k);
+    const int64_t block_vectors = vectors_per_block(lines, k, teams.workers);
     const struct codec codec = codec_for(lines->starts.dtypes[LINES_INPUT], sorting->descending);
     const bool uses_floyd_rivest = block_vectors == 1 && length >= SELECT_LONG_FROM_ELEMENTS;
     const int64_t block = block_vectors * LANES;
@@ -61,57 +81,64 @@ struct topk_plan *make_topk_plans(struct call *call, const struct lines *lines,
         uses_floyd_rivest ? 0 : padded_length(max64(ceil_div(length, block) * LANES, capacity));
     const int64_t candidate_room =
         sorting->in_input_order && block_vectors == 1 ? 0 : padded_length(capacity);
+    /* Exactly k candidates are sorted straight into the output. */
+    const int64_t order_room = block_vectors > 1 && !sorting->in_input_order ? candidate_room : 0;
+    const int sorters = (int)min64(teams.workers, workers_for(call, k * TOPK_CANDIDATE_COST_BYTES));
 
     struct topk_plan *const plans = call_scratch(call, teams.count, sizeof *plans);
     const struct lines *const line = uses_floyd_rivest ? make_line(call, lines) : NULL;
     struct rank_rule *const rule = call_scratch(call, 1, sizeof *rule);
     key *const keys = call_scratch(call, teams.count, (2 * key_room + candidate_room) * KEY_BYTES);
-    int64_t *const positions = call_scratch(call, 2L * teams.count, candidate_room * 8);
-    char *const sort_scratch =
-        call_scratch(call, teams.count, sort_scratch_bytes(candidate_room, teams.workers));
-    if (!plans || (uses_floyd_rivest && !line) || !rule || !keys || !positions || !sort_scratch)
+    int64_t *const positions =
+        call_scratch(call, teams.count, (candidate_room + order_room) * (int64_t)sizeof *positions);
+    struct line_sort *const sorts =
+        make_line_sorts(call, (struct teams){teams.count, sorters}, codec,
+                        sorting->in_input_order ? 0 : candidate_room, true);
+    if (!plans || (uses_floyd_rivest && !line) || !rule || !keys || !positions || !sorts)
         return NULL;
     *rule = (struct rank_rule){.nans = NAN_IS_LARGEST, .count = 1, .rank = k - 1};
+    const struct floyd_rivest_job job = {line, rule, codec, 1, .precedes_collection = true};
     struct floyd_rivest *const floyd_rivest =
-        uses_floyd_rivest
-            ? make_floyd_rivest(call, line, rule, codec, 1, teams.count, teams.workers)
-            : NULL;
+        uses_floyd_rivest ? make_floyd_rivest(call, &job, teams) : NULL;
     if (uses_floyd_rivest && !floyd_rivest)
         return NULL;
     for (int64_t team = 0; team < teams.count; team++) {
         key *const own = keys + team * (2 * key_room + candidate_room);
-        plans[team] = (struct topk_plan){
-            .setup = {call, codec, teams.workers,
-                      sort_scratch + team * sort_scratch_bytes(candidate_room, teams.workers)},
-            .line = line,
-            .length = length,
-            .k = k,
-            .in_input_order = sorting->in_input_order,
-            .sorts_all = sorts_all,
-            .block = block,
-            .keys = own,
-            .spare = own + key_room,
-            .floyd_rivest = uses_floyd_rivest ? floyd_rivest + team : NULL,
-            .candidates = {(char *)(own + 2 * key_room), positions + 2 * team * candidate_room, 0,
-                           capacity},
-            .order = positions + (2 * team + 1) * candidate_room};
+        int64_t *const own_positions = positions + team * (candidate_room + order_room);
+        plans[team] =
+            (struct topk_plan){.sort = sorts + team,
+                               .codec = codec,
+                               .workers = teams.workers,
+                               .length = length,
+                               .k = k,
+                               .in_input_order = sorting->in_input_order,
+                               .sorts_all = sorts_all,
+                               .block = block,
+                               .keys = own,
+                               .spare = own + key_room,
+                               .floyd_rivest = uses_floyd_rivest ? floyd_rivest + team : NULL,
+                               .room = {(char *)(own + 2 * key_room), own_positions, 0, capacity},
+                               .order = own_positions + candidate_room,
+                               .line = {.lines = line, .count = 1}};
     }
     return plans;
 }
 
-struct minima_pass {
-    const struct topk_plan *plan;
-    const char *elements;
-};
+INLINE const char *elements_of_line(const struct topk_plan *plan) {
+    return plan->line.starts[LINES_INPUT];
+}
+
+INLINE bool takes_minima(const struct topk_plan *plan) {
+    return plan->block > LANES;
+}
 
 /* Stores a vector of minima for each block. */
 static void minima_share(void *argument, int worker) {
-    const struct minima_pass *const pass = argument;
-    const struct topk_plan *const plan = pass->plan;
+    const struct topk_plan *const plan = argument;
     const int64_t block = plan->block;
-    const struct codec codec = plan->setup.codec;
-    const char *const elements = pass->elements;
-    const struct range share = share_in_units(plan->length, block, worker, plan->setup.workers);
+    const struct codec codec = plan->codec;
+    const char *const elements = elements_of_line(plan);
+    const struct range share = share_in_units(plan->length, block, worker, plan->workers);
     key *minima = plan->keys + ceil_div(share.begin, block) * LANES;
     for (int64_t i = share.begin; i < share.end; minima += LANES) {
         const int64_t end = min64(i + block, share.end);
@@ -137,24 +164,16 @@ static void minima_share(void *argument, int worker) {
 static struct threshold threshold_among_keys(const struct topk_plan *plan, const char *elements,
                                              int64_t count) {
     const struct occurrence occurrence = quickselect(plan->keys, count, plan->k - 1, plan->spare);
-    return (struct threshold){plan->setup.codec, elements, occurrence.value,
+    return (struct threshold){plan->codec, elements, occurrence.value,
                               find_occurrence(plan->keys, count, occurrence) + 1};
 }
 
-/* The threshold that exactly k elements pass. Unless Floyd-Rivest selection finds it, their keys
- * are left in the plan's buffer, where keep_first_k() reads them. */
+/* The threshold that exactly k elements pass. Their keys are left in the plan's buffer, where
+ * keep_first_k() reads them. */
 static struct threshold exact_threshold(const struct topk_plan *plan, const char *elements,
                                         int64_t count) {
-    const struct codec codec = plan->setup.codec;
-    if (!plan->floyd_rivest) {
-        load_keys(codec, plan->keys, elements, count);
-        return threshold_among_keys(plan, elements, count);
-    }
-    const struct line_group group = {plan->line, {(char *)elements}, 1};
-    partition_by_sample(plan->floyd_rivest, &group);
-    const int64_t position = position_of_rank(plan->floyd_rivest, 0, 0, plan->k - 1);
-    return (struct threshold){codec, elements, key_of(codec, elements + position * KEY_BYTES),
-                              position + 1};
+    load_keys(plan->codec, plan->keys, elements, count);
+    return threshold_among_keys(plan, elements, count);
 }
 
 /* Collects at least the first k entries, and usually few more. */
@@ -162,8 +181,6 @@ static void collect_by_minima(const struct topk_plan *plan, const char *elements
                               struct candidates *candidates) {
     const int64_t length = plan->length, block = plan->block;
     const int64_t blocks = ceil_div(length, block);
-    struct minima_pass pass = {plan, elements};
-    run_workers(plan->setup.call, plan->setup.workers, minima_share, &pass);
     struct threshold threshold = threshold_among_keys(plan, elements, blocks * LANES);
     /* The end of the ties is a position among the minima. In the line, it is the end of that
      * block. */
@@ -199,47 +216,119 @@ static void keep_first_k(const struct topk_plan *plan, struct candidates *candid
     candidates->count = kept;
 }
 
-void topk_of_line(struct topk_plan *plan, const char *elements, char *values, int64_t *indices) {
-    const int64_t length = plan->length, k = plan->k;
-    if (plan->sorts_all) {
-        stable_sort(&plan->setup, elements, length, plan->candidates.elements, plan->order);
-        copy_run(values, plan->candidates.elements, k * KEY_BYTES);
-        copy_run((char *)indices, (const char *)plan->order, k * 8);
-        return;
-    }
-    const bool takes_minima = plan->block > LANES;
-    struct candidates candidates = plan->candidates;
-    if (takes_minima) {
-        collect_by_minima(plan, elements, &candidates);
+/* What one worker does by itself, after any minima have been taken. */
+static void collect_alone(void *argument, int unused) {
+    struct topk_plan *const plan = argument;
+    struct candidates *const candidates = &plan->candidates;
+    const int64_t k = plan->k;
+    (void)unused;
+    if (takes_minima(plan)) {
+        collect_by_minima(plan, elements_of_line(plan), candidates);
     } else {
-        const struct threshold threshold = exact_threshold(plan, elements, length);
-        if (plan->in_input_order)
-            candidates = (struct candidates){values, indices, 0, k};
-        collect_in_line(plan->setup.call, plan->setup.workers, &threshold, length, &candidates);
+        const struct threshold threshold =
+            exact_threshold(plan, elements_of_line(plan), plan->length);
+        collect_by_keys(&threshold, plan->keys, plan->length, plan->spare, candidates);
     }
-    pad_candidates(&candidates, k);
+    pad_candidates(candidates, k);
     const int64_t most_sorted =
         TOPK_SORTED_CANDIDATES_PER_ENTRY * k + (int64_t)TOPK_SORTED_EXTRA_VECTORS * LANES;
-    if (candidates.count > (plan->in_input_order ? k : most_sorted))
-        keep_first_k(plan, &candidates);
+    if (candidates->count > (plan->in_input_order ? k : most_sorted))
+        keep_first_k(plan, candidates);
+    if (plan->in_input_order && takes_minima(plan)) {
+        copy_run(plan->results.elements, candidates->elements, k * KEY_BYTES);
+        copy_run((char *)plan->results.positions, (const char *)candidates->positions, k * 8);
+    }
+}
 
-    if (plan->in_input_order) {
-        if (takes_minima) {
-            copy_run(values, candidates.elements, k * KEY_BYTES);
-            copy_run((char *)indices, (const char *)candidates.positions, k * 8);
+static void collect_share(void *argument, int worker) {
+    const struct topk_plan *const plan = argument;
+    collect_up_to_target(plan->floyd_rivest->searches, worker, plan->candidates);
+}
+
+/* The sort has ordered the numbers of the candidates, and the results need their positions. */
+static void finish_share(void *argument, int worker) {
+    const struct topk_plan *const plan = argument;
+    const struct range share = share_of(plan->k, worker, plan->sort->setup.workers);
+    const int64_t *const order = plan->sort->order, *const positions = plan->candidates.positions;
+    int64_t *const indices = plan->results.positions;
+    char *const values = plan->results.elements;
+    const char *const elements = plan->candidates.elements;
+    if (!plan->sort->values)
+        for (int64_t i = share.begin; i < share.end; i++)
+            copy_bytes(values + i * KEY_BYTES, elements + order[i] * KEY_BYTES, KEY_BYTES);
+    int64_t i = share.begin;
+    if (plan->k >= TOPK_UNCACHED_FROM_CANDIDATES)
+        for (; i + TOPK_PREFETCHED_POSITIONS < share.end; i++) {
+            __builtin_prefetch(positions + order[i + TOPK_PREFETCHED_POSITIONS]);
+            indices[i] = positions[order[i]];
         }
+    for (; i < share.end; i++)
+        indices[i] = positions[order[i]];
+}
+
+INLINE void run_on_plans(struct topk_plan *plans, int count, int workers, opsift_task *task) {
+    if (count == 1 && workers == 1)
+        task(plans, 0);
+    else
+        run_teams(plans->sort->setup.call, (struct teams){count, workers}, task, plans,
+                  sizeof *plans);
+}
+
+static void collect_candidates(struct topk_plan *plans, int count) {
+    if (!plans->floyd_rivest) {
+        if (takes_minima(plans))
+            run_on_plans(plans, count, plans->workers, minima_share);
+        run_on_plans(plans, count, 1, collect_alone);
         return;
     }
-    struct sort_setup setup = plan->setup;
-    setup.workers =
-        (int)min64(setup.workers, workers_for(setup.call, k * TOPK_CANDIDATE_COST_BYTES));
-    const bool is_exact = candidates.count == k;
-    int64_t *const order = is_exact ? indices : plan->order;
-    stable_sort(&setup, candidates.elements, candidates.count, is_exact ? values : NULL, order);
-    for (int64_t i = 0; i < k; i++) {
-        if (!is_exact)
-            copy_bytes(values + i * KEY_BYTES, candidates.elements + order[i] * KEY_BYTES,
-                       KEY_BYTES);
-        indices[i] = candidates.positions[order[i]];
+    for (struct topk_plan *plan = plans; plan < plans + count; plan++) {
+        assign_group(plan->floyd_rivest, &plan->line);
+        plan->candidates.count = plan->k;
     }
+    run_floyd_rivest(plans->sort->setup.call, plans->floyd_rivest, count);
+    run_on_plans(plans, count, plans->workers, collect_share);
+}
+
+static void sort_candidates(struct topk_plan *plans, int count) {
+    if (KEY_BITS == 32 && suit_packing(plans, count)) {
+        sort_packed_candidates(plans, count);
+        return;
+    }
+    for (struct topk_plan *plan = plans; plan < plans + count; plan++) {
+        struct line_sort *const sort = plan->sort;
+        sort->elements = plan->candidates.elements;
+        sort->count = plan->candidates.count;
+        if (sort->count > plan->k) {
+            sort->values = NULL;
+            sort->order = plan->order;
+        }
+    }
+    stable_sort_wave(plans->sort, count);
+    run_on_plans(plans, count, plans->sort->setup.workers, finish_share);
+}
+
+static void sort_whole_line(const struct topk_plan *plan) {
+    struct line_sort *const sort = plan->sort;
+    sort->count = plan->length;
+    sort->values = plan->room.elements;
+    sort->order = plan->room.positions;
+    stable_sort_wave(sort, 1);
+    copy_run(plan->results.elements, plan->room.elements, plan->k * KEY_BYTES);
+    copy_run((char *)plan->results.positions, (const char *)plan->room.positions, plan->k * 8);
+}
+
+void topk_of_wave(struct topk_plan *plans, int count) {
+    for (struct topk_plan *plan = plans; plan < plans + count; plan++) {
+        const struct candidates results = {plan->sort->values, plan->sort->order, 0, plan->k};
+        plan->line.starts[LINES_INPUT] = (char *)plan->sort->elements;
+        plan->results = results;
+        plan->candidates = plan->in_input_order && !takes_minima(plan) ? results : plan->room;
+        if (plan->sorts_all)
+            sort_whole_line(plan);
+    }
+    if (plans->sorts_all)
+        return;
+    collect_candidates(plans, count);
+    if (!plans->in_input_order)
+        sort_candidates(plans, count);
 }
