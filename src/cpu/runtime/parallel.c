@@ -34,15 +34,6 @@ struct teams form_teams(const struct call *call, int64_t items, int64_t item_byt
     return best;
 }
 
-struct teams form_plain_teams(const struct call *call, int64_t items, int64_t item_bytes) {
-    const int within = workers_for(call, item_bytes / THREAD_TEAM_WORK_FACTOR);
-    const int across = (int)min64(workers_for(call, items * item_bytes), items);
-    /* In units of one item on one worker, a team takes items / within. */
-    if (100 * items < THREAD_TEAM_TIME_PERCENT * ceil_div(items, across) * within)
-        return (struct teams){1, within};
-    return (struct teams){across, 1};
-}
-
 struct team_step {
     int workers;
     opsift_task *task;

@@ -53,10 +53,6 @@ struct teams {
 struct teams form_teams(const struct call *call, int64_t items, int64_t item_bytes)
     PRIVATE(form_teams);
 
-/* The same, where either `count` or `workers` must be 1. */
-struct teams form_plain_teams(const struct call *call, int64_t items, int64_t item_bytes)
-    PRIVATE(form_plain_teams);
-
 /* The first worker of each team, for a step that cannot be split. */
 INLINE struct teams leaders_of(struct teams teams) {
     return (struct teams){teams.count, 1};
