@@ -18,6 +18,7 @@ struct join_plan {
     const struct join *join;
     struct workspace workspace;
     int64_t column_width; /* if each piece is one narrow, contiguous column of the output; else 0 */
+    bool has_tallies;     /* each worker's room begins with the result of tally_pieces() */
 };
 
 /* Copies a rectangle of a piece to the output. `row` and `col` count from the piece's first
@@ -49,11 +50,36 @@ static void copy_elements_of_piece(const struct join *join, const struct piece *
     }
 }
 
+INLINE int64_t *tally_of(const struct join_plan *plan, int worker) {
+    return (int64_t *)(void *)room_of(&plan->workspace, worker).memory;
+}
+
+/* Counts the elements in an even share of the pieces. A worker can then skip whole shares on the
+ * way to its first element, and need not read every piece before it. */
+static void tally_pieces(void *argument, int worker) {
+    const struct join_plan *const plan = argument;
+    const struct range share = share_of(plan->join->piece_count, worker, plan->workspace.workers);
+    int64_t count = 0;
+    for (int64_t i = share.begin; i < share.end; i++)
+        count += plan->join->pieces[i].rows * plan->join->pieces[i].cols;
+    *tally_of(plan, worker) = count;
+}
+
 static void copy_share_of_elements(void *argument, int worker) {
     const struct join_plan *const plan = argument;
-    const struct room room = room_of(&plan->workspace, worker);
-    struct range range = share_of(plan->join->count, worker, plan->workspace.workers);
-    for (const struct piece *piece = plan->join->pieces; range.end > 0; piece++) {
+    const int workers = plan->workspace.workers;
+    struct room room = room_of(&plan->workspace, worker);
+    struct range range = share_of(plan->join->count, worker, workers);
+    const struct piece *piece = plan->join->pieces;
+    if (plan->has_tallies) {
+        take_room(&room, CACHE_LINE);
+        for (int share = 0; share < workers && *tally_of(plan, share) <= range.begin; share++) {
+            piece += length_of(share_of(plan->join->piece_count, share, workers));
+            range.begin -= *tally_of(plan, share);
+            range.end -= *tally_of(plan, share);
+        }
+    }
+    for (; range.end > 0; piece++) {
         const int64_t count = piece->rows * piece->cols;
         if (range.begin <= 0 && range.end >= count)
             copy_within_piece(plan->join, piece, 0, piece->rows, 0, piece->cols, room);
@@ -88,15 +114,24 @@ static void copy_share_of_bands(void *argument, int worker) {
     }
 }
 
+/* A worker's part of a join by columns: a share of the rows or of the pieces, whichever are more.
+ */
+struct column_share {
+    struct range rows, pieces;
+};
+
+static struct column_share share_of_columns(const struct join_plan *plan, int worker) {
+    struct column_share share = {{0, plan->join->shared_rows}, {0, plan->join->piece_count}};
+    struct range *const cut = share.rows.end >= share.pieces.end ? &share.rows : &share.pieces;
+    *cut = share_of(cut->end, worker, plan->workspace.workers);
+    return share;
+}
+
 static void copy_share_of_columns(void *argument, int worker) {
     const struct join_plan *const plan = argument;
     const struct join *const join = plan->join;
-    const bool cuts_rows = join->shared_rows >= join->piece_count;
-    struct range rows = {0, join->shared_rows}, pieces = {0, join->piece_count};
-    if (cuts_rows)
-        rows = share_of(rows.end, worker, plan->workspace.workers);
-    else
-        pieces = share_of(pieces.end, worker, plan->workspace.workers);
+    const struct column_share share = share_of_columns(plan, worker);
+    const struct range rows = share.rows, pieces = share.pieces;
     const char *columns[JOIN_PANEL_PIECES];
     for (int64_t first = pieces.begin; first < pieces.end; first += JOIN_PANEL_PIECES) {
         const int64_t count = min64(JOIN_PANEL_PIECES, pieces.end - first);
@@ -140,13 +175,14 @@ static void copy_share_of_ragged_columns(void *argument, int worker) {
     struct room room = room_of(&plan->workspace, worker);
     const int64_t column_bytes = room.bytes / ragged_columns(join) / MAX_WIDTH * MAX_WIDTH;
     const int64_t width = plan->column_width, height = column_bytes / width;
-    const struct range rows = share_of(join->shared_rows, worker, plan->workspace.workers);
+    const struct column_share share = share_of_columns(plan, worker);
+    const struct range rows = share.rows, pieces = share.pieces;
     char *const padding = take_room(&room, column_bytes);
     fill_run(padding, vec_repeat(join->padding, dtype_width(join->to.dtype)), column_bytes);
     for (int64_t top = rows.begin; top < rows.end; top += height) {
         const struct range band = {top, min64(top + height, rows.end)};
-        for (int64_t first = 0; first < join->piece_count; first += JOIN_RAGGED_PANEL_PIECES) {
-            const int64_t count = min64(JOIN_RAGGED_PANEL_PIECES, join->piece_count - first);
+        for (int64_t first = pieces.begin; first < pieces.end; first += JOIN_RAGGED_PANEL_PIECES) {
+            const int64_t count = min64(JOIN_RAGGED_PANEL_PIECES, pieces.end - first);
             const char *columns[JOIN_RAGGED_PANEL_PIECES];
             for (int64_t i = 0; i < count; i++)
                 columns[i] = padded_column(&join->pieces[first + i], band, width, padding,
@@ -179,7 +215,7 @@ static int64_t column_width(const struct join *join) {
 
 static int64_t room_for_join(const struct join *join, int64_t column_width) {
     if (!column_width)
-        return staging_bytes_for(join->count * dtype_width(join->to.dtype));
+        return CACHE_LINE + staging_bytes_for(join->count * dtype_width(join->to.dtype));
     const int64_t column_bytes = round_up(join->shared_rows * column_width, CACHE_LINE);
     return join->padding ? ragged_columns(join) * min64(column_bytes, JOIN_RAGGED_COLUMN_BYTES) : 0;
 }
@@ -192,14 +228,18 @@ opsift_status cpu_join(struct call *call, const struct join *join) {
         join,
         call_workspace(call, workers_for(call, bytes + join->piece_count * JOIN_PIECE_COST_BYTES),
                        room_for_join(join, width)),
-        width};
+        width, false};
     const int workers = plan.workspace.workers;
-    if (plan.column_width)
+    if (plan.column_width) {
         run_workers(call, workers,
                     join->padding ? copy_share_of_ragged_columns : copy_share_of_columns, &plan);
-    else if (join->shared_rows > 1 && divides_well(join->shared_rows, workers))
+    } else if (join->shared_rows > 1 && divides_well(join->shared_rows, workers)) {
         run_workers(call, workers, copy_share_of_bands, &plan);
-    else
+    } else {
+        plan.has_tallies = workers > 2 && join->piece_count >= JOIN_TALLIED_LEAST_PIECES;
+        if (plan.has_tallies)
+            run_workers(call, workers, tally_pieces, &plan);
         run_workers(call, workers, copy_share_of_elements, &plan);
+    }
     return OPSIFT_OK;
 }

@@ -20,6 +20,12 @@ INLINE bool causes_conflict_misses(int64_t stride) {
     return stride != 0 && stride % TRANSPOSE_CONFLICT_STRIDE_BYTES == 0;
 }
 
+/* A prefetch cannot fault, so its address may lie outside the plane. */
+INLINE void prefetch_to_l2(const char *start, int64_t offset) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, it might not be valid
+    __builtin_prefetch((const void *)((uintptr_t)start + (uintptr_t)offset), 0, 2);
+}
+
 /* Transposes the 16 bytes at `offset` in each column. `columns` has an entry for every lane of a
  * vector, but only the first `rows` rows are stored, and only `bytes` of each. */
 INLINE void transpose_tile(char *to, int64_t row_stride, const char *const *columns, int64_t offset,
@@ -180,6 +186,93 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
     }
 }
 
+/* A plane may be one worker's part of a tensor. One of its strides still tells the tensor's size.
+ */
+static bool is_worth_prefetching(const struct plane *to, const struct plane *from, int64_t rows,
+                                 int64_t cols) {
+    return min64(rows, cols) * dtype_width(to->dtype) >= TRANSPOSE_PREFETCHED_SIDE_LEAST_BYTES &&
+           max64(rows * abs64(to->row_stride), cols * abs64(from->col_stride)) >=
+               TRANSPOSE_PREFETCHED_TENSOR_LEAST_BYTES;
+}
+
+/* Transposes a block of at least one tile. With each tile it prefetches as much of the next block,
+ * which lies `to_ahead` and `from_ahead` bytes further on. A tile reads only a quarter of a cache
+ * line from each column, so four tiles in a row share those prefetches. */
+INLINE void transpose_block(struct plane to, struct plane from, int64_t rows, int64_t cols,
+                            int64_t to_ahead, int64_t from_ahead, int width) {
+    enum { TILES_PER_LINE = CACHE_LINE / QUAD_BYTES };
+    const int64_t lanes = VEC_BYTES / width, size = QUAD_BYTES / width;
+    const int64_t prefetched = ceil_div(lanes, TILES_PER_LINE);
+    const char *columns[VEC_BYTES];
+    for (int64_t next_col = 0; next_col < cols; next_col += lanes) {
+        const int64_t col = min64(next_col, cols - lanes);
+        for (int64_t lane = 0; lane < lanes; lane++)
+            columns[lane] = from.data + (col + lane) * from.col_stride;
+        for (int64_t tile = 0; tile * size < rows; tile++) {
+            const int64_t row = min64(tile * size, rows - size);
+            char *const target = to.data + row * to.row_stride + col * width;
+#pragma GCC unroll 16
+            for (int64_t i = 0; i < prefetched; i++)
+                prefetch_to_l2(columns[(tile * prefetched + i) & (lanes - 1)],
+                               row * width + from_ahead);
+#pragma GCC unroll 16
+            for (int64_t i = 0; i < size; i++)
+                prefetch_to_l2(target, i * to.row_stride + to_ahead);
+            transpose_tile(target, to.row_stride, columns, row * width, size, VEC_BYTES, width);
+        }
+    }
+}
+
+static void store_staged_rows(struct plane to, struct plane staged, int64_t rows, int64_t bytes) {
+    for (int64_t row = 0; row < rows; row++) {
+        char *const target = plane_at(to, row, 0).data;
+        for (int64_t at = 0; at < bytes; at += CACHE_LINE)
+            prefetch_to_l2(target, TRANSPOSE_STORE_AHEAD_ROWS * to.row_stride + at);
+        copy_run(target, plane_at(staged, row, 0).data, bytes);
+    }
+}
+
+/* For planes that outgrow the cache. The processor cannot follow hundreds of rows and columns at
+ * once, so each block prefetches the next: the one below it, or else the top of the next panel.
+ *
+ * Where the target's rows would evict each other, a block is transposed into `staging`, and then
+ * stored one row after another. Otherwise `staging` is NULL. */
+INLINE void transpose_blocks(struct plane to, struct plane from, int64_t rows, int64_t cols,
+                             char *staging, int width) {
+    const int64_t column_bytes =
+        width <= 2 ? TRANSPOSE_BLOCK_NARROW_COLUMN_BYTES : TRANSPOSE_BLOCK_COLUMN_BYTES;
+    const int64_t height = staging ? TRANSPOSE_STAGED_ROWS : column_bytes / width;
+    const int64_t breadth = TRANSPOSE_BLOCK_ROW_BYTES / width;
+    const struct plane staged = dense_plane(staging, breadth, to.dtype);
+    for (int64_t next_left = 0; next_left < cols; next_left += breadth) {
+        const int64_t left = min64(next_left, cols - VEC_BYTES / width);
+        for (int64_t next_top = 0; next_top < rows; next_top += height) {
+            const int64_t top = min64(next_top, rows - QUAD_BYTES / width);
+            const int64_t block_rows = min64(height, rows - top);
+            const int64_t block_cols = min64(breadth, cols - left);
+            const bool is_lowest = next_top + height >= rows;
+            const int64_t down = is_lowest ? -top : height, across = is_lowest ? breadth : 0;
+            const struct plane target = plane_at(to, top, left);
+            transpose_block(staging ? staged : target, plane_at(from, top, left), block_rows,
+                            block_cols, staging ? 0 : down * to.row_stride + across * width,
+                            down * width + across * from.col_stride, width);
+            if (staging)
+                store_staged_rows(target, staged, block_rows, block_cols * width);
+        }
+    }
+}
+
+OWN_FRAME void transpose_large(const struct plane *to, const struct plane *from, int64_t rows,
+                               int64_t cols, char *staging) {
+    switch (dtype_width(to->dtype)) {
+    case 1: transpose_blocks(*to, *from, rows, cols, staging, 1); break;
+    case 2: transpose_blocks(*to, *from, rows, cols, staging, 2); break;
+    case 4: transpose_blocks(*to, *from, rows, cols, staging, 4); break;
+    case 8: transpose_blocks(*to, *from, rows, cols, staging, 8); break;
+    default: transpose_blocks(*to, *from, rows, cols, staging, 16); break;
+    }
+}
+
 /* For columns whose cache lines would evict each other before all of their elements are used.
  * Whole lines are copied to a buffer first, so that each is fetched just once. */
 static void transpose_staged(const struct plane *to, const struct plane *from, int64_t rows,
@@ -222,8 +315,12 @@ void transpose_plane(const struct plane *to, const struct plane *from, int64_t r
         }
         return;
     }
-    if (!causes_conflict_misses(from->col_stride) || rows * width < CACHE_LINE ||
-        cols <= TRANSPOSE_UNSTAGED_MOST_COLS)
+    const bool rows_conflict = causes_conflict_misses(to->row_stride);
+    if (is_worth_prefetching(to, from, rows, cols) &&
+        (!rows_conflict || staging.bytes >= TRANSPOSE_STAGED_BLOCK_BYTES))
+        transpose_large(to, from, rows, cols, rows_conflict ? staging.memory : NULL);
+    else if (!causes_conflict_misses(from->col_stride) || rows * width < CACHE_LINE ||
+             cols <= TRANSPOSE_UNSTAGED_MOST_COLS)
         transpose_panels(to, from, rows, cols, width);
     else if (staging.bytes >= TRANSPOSE_STAGING_LEAST_BYTES)
         transpose_staged(to, from, rows, cols, staging);

@@ -13,6 +13,8 @@ enum { MOST_CHANNELS = 4 };
 
 /* The staging buffer that is worth allocating for a copy of `bytes` in all. */
 INLINE int64_t staging_bytes_for(int64_t bytes) {
+    if (bytes >= TRANSPOSE_PREFETCHED_TENSOR_LEAST_BYTES)
+        return TRANSPOSE_STAGED_BLOCK_BYTES;
     return bytes >= TRANSPOSE_LARGE_COPY_BYTES ? TRANSPOSE_STAGING_MOST_BYTES : 0;
 }
 

@@ -90,12 +90,27 @@ enum {
 /* Lines at a multiple of this stride fall into a few sets of the cache, and evict each other. */
 #define TRANSPOSE_CONFLICT_STRIDE_BYTES KIB
 
-/* A copy of this size outgrows the core's cache, and then gains from the largest staging buffer. */
+/* A copy of this size outgrows the core's cache, and then gains from a larger staging buffer. */
 #define TRANSPOSE_LARGE_COPY_BYTES MOVE_CORE_CACHE_BYTES
 
+/* A tensor of this size comes from main memory, so prefetching it in blocks pays. */
+#define TRANSPOSE_PREFETCHED_TENSOR_LEAST_BYTES (12 * MIB)
+
 enum {
+    /* That needs rows and columns of at least this size, which must hold a vector. */
+    TRANSPOSE_PREFETCHED_SIDE_LEAST_BYTES = 4 * CACHE_LINE,
+
+    /* What a block reads from each column, and writes to each row. Longer runs suit the memory, but
+     * two blocks must stay in the core's cache. Both must be multiples of a cache line. */
+    TRANSPOSE_BLOCK_COLUMN_BYTES = 512,
+    TRANSPOSE_BLOCK_ROW_BYTES = 512,
+
+    /* Elements of 1 or 2 bytes would make such a block too large, so they get shorter columns. */
+    TRANSPOSE_BLOCK_NARROW_COLUMN_BYTES = 256,
+
     /* The staging buffer: the least that a caller may give, the one on the stack that serves
-     * otherwise, and the most that helps. Each must hold TRANSPOSE_STAGED_ROWS cache lines. */
+     * otherwise, and the most that helps below that size. Each must hold TRANSPOSE_STAGED_ROWS
+     * cache lines. */
     TRANSPOSE_STAGING_LEAST_BYTES = 4 << 10,
     TRANSPOSE_STAGING_STACK_BYTES = 8 << 10,
     TRANSPOSE_STAGING_MOST_BYTES = 16 << 10,
@@ -106,6 +121,12 @@ enum {
 
     /* Up to this many columns are not staged: a set of the cache holds about as many lines. */
     TRANSPOSE_UNSTAGED_MOST_COLS = 8,
+
+    /* The staging buffer for one block of a tensor that is prefetched. */
+    TRANSPOSE_STAGED_BLOCK_BYTES = TRANSPOSE_STAGED_ROWS * TRANSPOSE_BLOCK_ROW_BYTES,
+
+    /* While it is stored, the target is prefetched this far ahead. More would evict each other. */
+    TRANSPOSE_STORE_AHEAD_ROWS = 4,
 
     /* How many columns are transposed together. Their addresses are on the stack. */
     TRANSPOSE_PANEL_COLS = 256,
@@ -210,6 +231,10 @@ enum {
      * least workspace, which join.c asserts. */
     JOIN_RAGGED_PANEL_PIECES = 64,
     JOIN_RAGGED_COLUMN_BYTES = 512,
+
+    /* From this many pieces on, reading those before a worker's first takes longer than one more
+     * parallel step, which counts their elements. Two workers would save nothing. */
+    JOIN_TALLIED_LEAST_PIECES = 2048,
 
     /* What it costs to start each piece. */
     JOIN_PIECE_COST_BYTES = 256,

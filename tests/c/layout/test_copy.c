@@ -72,6 +72,32 @@ static void clone_transposes_every_width(trial *t) {
     run_on_each_thread_count(t, transpose_matrix, (int64_t)WIDTH_COUNT * SIDE_COUNT * SIDE_COUNT);
 }
 
+/* Planes that are large enough to be prefetched in blocks, for which it is enough that their
+ * columns lie far apart. Their sides leave partial blocks. */
+static void transpose_in_blocks(trial *t, int64_t variant) {
+    enum { BYTES = 12 << 20 };
+    opsift_dtype dtype = DTYPE_OF_EACH_WIDTH[variant % WIDTH_COUNT];
+    int64_t width = (int64_t)DTYPES[dtype].width;
+    int64_t rows = 1024 / width + 1, cols = 1024 / width + 1;
+    layout by_columns = {.strides = {1, BYTES / width / cols + 1}, .at_upper_guard = variant % 2};
+    check_clone(t, add_input(t, "input", distinct_array(t, dtype, SHAPE(rows, cols)), by_columns),
+                OPSIFT_CONTIGUOUS_FORMAT);
+}
+
+/* Target rows of whole KiB are staged, if the copy is large enough to get a buffer for that. */
+static void transpose_in_staged_blocks(trial *t, int64_t variant) {
+    opsift_dtype dtype = variant ? OPSIFT_FLOAT32 : OPSIFT_COMPLEX128;
+    shape of = SHAPE(4097, 3072 / (int64_t)DTYPES[dtype].width);
+    check_clone(t,
+                add_input(t, "input", distinct_array(t, dtype, of), (layout){.strides = {1, 4097}}),
+                OPSIFT_CONTIGUOUS_FORMAT);
+}
+
+static void clone_transposes_large_planes(trial *t) {
+    run_on_each_thread_count(t, transpose_in_blocks, WIDTH_COUNT);
+    run_on_each_thread_count(t, transpose_in_staged_blocks, 2);
+}
+
 /* Images large enough for several threads, of 2, 3 and 4 channels, to and from channels last. */
 static void convert_images(trial *t, int64_t variant) {
     shape of = SHAPE(2, 2 + variant / 2, 101, 131);
@@ -195,5 +221,5 @@ SUITE(copy,
       .examples = TESTS({"cast", cast_serves_every_pair_of_dtypes}, {"cast", cast_saturates},
                         {"cast", cast_keeps_the_order_of_dimensions}, {"copy", copy_rejects},
                         {"cast", cast_rejects}, {"clone", clone_transposes_every_width},
-                        {"clone", clone_converts_images}, {"clone", clone_rejects},
-                        {"fill", fill_rejects_values_out_of_range}));
+                        {"clone", clone_transposes_large_planes}, {"clone", clone_converts_images},
+                        {"clone", clone_rejects}, {"fill", fill_rejects_values_out_of_range}));

@@ -89,6 +89,26 @@ static void stack_takes_thousands_of_inputs(trial *t) {
     check_join(t, MOST_INPUTS, true);
 }
 
+/* So many inputs that each worker skips whole shares of them on the way to its own. */
+static void cat_many_vectors(trial *t, int64_t unused) {
+    (void)unused;
+    const operand **inputs = arena_allocate(&t->memory, MOST_INPUTS * sizeof(operand *));
+    shape joined = SHAPE(0);
+    for (int64_t i = 0; i < MOST_INPUTS; i++) {
+        shape part = SHAPE(choose_between(t->choices, 1, 100));
+        inputs[i] =
+            add_input(t, "tensor", distinct_array(t, OPSIFT_INT32, part), row_major_layout(part));
+        joined.sizes[0] += part.sizes[0];
+    }
+    array *expected = naive_join(t, inputs, MOST_INPUTS, joined, 0, OPSIFT_INT32);
+    operand *out = expect_output(t, "out", expected, ROW_MAJOR);
+    RUN(t, opsift_cat(t->context, views_of(t, inputs, MOST_INPUTS), MOST_INPUTS, 0, &out->view));
+}
+
+static void cat_divides_thousands_of_inputs(trial *t) {
+    run_on_each_thread_count(t, cat_many_vectors, 1);
+}
+
 #define STACK(t, dim, out, ...) JOIN(opsift_stack, t, dim, out, __VA_ARGS__)
 #define CAT(t, dim, out, ...) JOIN(opsift_cat, t, dim, out, __VA_ARGS__)
 #define JOIN(function, t, dim, out, ...)                                                           \
@@ -145,4 +165,4 @@ static void cat_rejects(trial *t) {
 
 SUITE(join, .random_cases = TESTS({"stack", stack_case}, {"cat", cat_case}),
       .examples = TESTS({"stack", stack_rejects}, {"stack", stack_takes_thousands_of_inputs},
-                        {"cat", cat_rejects}));
+                        {"cat", cat_divides_thousands_of_inputs}, {"cat", cat_rejects}));

@@ -216,9 +216,32 @@ static void pad_sequence_rejects(trial *t) {
             OPSIFT_ERROR_PARAMETER, "side");
 }
 
+/* More sequences than steps, and enough that workers divide the sequences among them. */
+static void pad_many_short_sequences(trial *t, int64_t side) {
+    enum { SEQUENCES = 2500, STEPS = 9 };
+    const operand **inputs = arena_allocate(&t->memory, SEQUENCES * sizeof(operand *));
+    array *expected = new_array(&t->memory, OPSIFT_INT32, SHAPE(STEPS, SEQUENCES));
+    for (int64_t i = 0; i < SEQUENCES; i++) {
+        shape of = SHAPE(1 + i % STEPS);
+        inputs[i] =
+            add_input(t, "sequence", distinct_array(t, OPSIFT_INT32, of), row_major_layout(of));
+        int64_t first = side == OPSIFT_LEFT ? STEPS - of.sizes[0] : 0;
+        for (int64_t step = 0; step < of.sizes[0]; step++)
+            assign(expected, (first + step) * SEQUENCES + i, inputs[i]->contents, step);
+    }
+    operand *out = expect_output(t, "out", expected, ROW_MAJOR);
+    RUN(t, opsift_pad_sequence(t->context, views_of(t, inputs, SEQUENCES), SEQUENCES, false, NULL,
+                               (opsift_side)side, &out->view));
+}
+
+static void pad_sequence_divides_many_sequences(trial *t) {
+    run_on_each_thread_count(t, pad_many_short_sequences, 2);
+}
+
 SUITE(sequence,
       .random_cases = TESTS({"pack_padded_sequence", pack_case}, {"pad_packed_sequence", pad_case},
                             {"pad_sequence", pad_sequence_case}),
       .examples = TESTS({"pack_padded_sequence", pack_rejects},
                         {"pad_packed_sequence", pad_rejects},
+                        {"pad_sequence", pad_sequence_divides_many_sequences},
                         {"pad_sequence", pad_sequence_rejects}));
