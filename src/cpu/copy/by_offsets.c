@@ -13,16 +13,13 @@
 /* A run of 12 bytes, such as the three floats of a point in space, has a loop of its own. */
 enum { POINT_BYTES = 3 * sizeof(float) };
 
-INLINE bool owns(struct range owned, int64_t offset) {
-    return (uint64_t)offset - (uint64_t)owned.begin < (uint64_t)owned.end - (uint64_t)owned.begin;
-}
-
 INLINE char *base_item(const struct listed_items *items, int64_t i) {
     return items->base.data + items->offsets[i];
 }
 
 INLINE char *dense_item(const struct listed_items *items, int64_t i) {
-    return items->dense.data + i * items->dense.row_stride;
+    return items->dense.data +
+           (items->picked_rows ? items->picked_rows[i] : i) * items->dense.row_stride;
 }
 
 INLINE void gather_elements(const struct listed_items *items, int64_t width) {
@@ -49,76 +46,41 @@ INLINE void gather_elements(const struct listed_items *items, int64_t width) {
         copy_bytes(dense_item(items, i), base_item(items, i), width);
 }
 
-/* Lists the offsets and the numbers of the owned items, and returns how many there are. It
- * compresses vectors, since a branch on each item would be mispredicted. */
-static int64_t list_owned(const struct listed_items *items, struct range owned, int64_t *offsets,
-                          int64_t *numbers) {
-    enum { LANES = VEC_BYTES / 8 };
-    const vec first = vec_splat(owned.begin, 8), end = vec_splat(owned.end, 8);
-    vec number = vec_iota(8);
-    const int64_t total = items->count;
-    int64_t count = 0, i = 0;
-    for (; i + LANES <= total; i += LANES, number = vec_add(number, vec_splat(LANES, 8), 8)) {
-        const vec offset = vec_load(items->offsets + i);
-        const uint64_t bits =
-            mask_bits(vec_less(offset, end, 8), 8) & ~mask_bits(vec_less(offset, first, 8), 8);
-        vec_store_bits(offsets + count, offset, bits, 8);
-        count += vec_store_bits(numbers + count, number, bits, 8);
-    }
-    for (; i < total; i++) {
-        offsets[count] = items->offsets[i];
-        numbers[count] = i;
-        count += owns(owned, items->offsets[i]);
-    }
-    return count;
-}
-
-/* Stores dense item numbers[i] at offsets[i], or item i if `numbers` is NULL. */
+/* Stores row picked_rows[i] of `dense` as item i, or row i if `picked_rows` is NULL. */
 INLINE void store_from(const struct listed_items *items, const char *dense, int64_t step,
-                       const int64_t *offsets, const int64_t *numbers, int64_t count,
-                       int64_t width) {
-    char *const base = items->base.data;
-    const int64_t prefetched =
-        items->span > SCATTER_PREFETCH_SPAN_BYTES ? count - SCATTER_PREFETCH_AHEAD_ELEMENTS : 0;
+                       const int64_t *picked_rows, int64_t width) {
+    const int64_t prefetched = items->span > SCATTER_PREFETCH_SPAN_BYTES
+                                   ? items->count - SCATTER_PREFETCH_AHEAD_ELEMENTS
+                                   : 0;
     int64_t i = 0;
 #pragma GCC unroll 4
     for (; i < prefetched; i++) {
-        __builtin_prefetch(base + offsets[i + SCATTER_PREFETCH_AHEAD_ELEMENTS], 1);
-        copy_bytes(base + offsets[i], dense + (numbers ? numbers[i] : i) * step, width);
+        __builtin_prefetch(base_item(items, i + SCATTER_PREFETCH_AHEAD_ELEMENTS), 1);
+        copy_bytes(base_item(items, i), dense + (picked_rows ? picked_rows[i] : i) * step, width);
     }
 #pragma GCC unroll 4
-    for (; i < count; i++)
-        copy_bytes(base + offsets[i], dense + (numbers ? numbers[i] : i) * step, width);
+    for (; i < items->count; i++)
+        copy_bytes(base_item(items, i), dense + (picked_rows ? picked_rows[i] : i) * step, width);
 }
 
 /* Where all items are one value, it is copied to a local, which stays in a register. Otherwise
  * it would be loaded again after each store, and wait for it, since the store might have changed
  * it. */
-INLINE void store_listed(const struct listed_items *items, const int64_t *offsets,
-                         const int64_t *numbers, int64_t count, int64_t width) {
+INLINE void scatter_elements(const struct listed_items *items, int64_t width) {
     if (items->dense.row_stride == 0) {
         char value[MAX_WIDTH];
         copy_bytes(value, items->dense.data, width);
-        store_from(items, value, 0, offsets, NULL, count, width);
+        store_from(items, value, 0, NULL, width);
+    } else if (items->picked_rows) {
+        store_from(items, items->dense.data, items->dense.row_stride, items->picked_rows, width);
     } else {
-        store_from(items, items->dense.data, items->dense.row_stride, offsets, numbers, count,
-                   width);
+        store_from(items, items->dense.data, items->dense.row_stride, NULL, width);
     }
 }
 
-INLINE void scatter_elements(const struct listed_items *items, struct range owned, int64_t width) {
-    if (owned.begin == INT64_MIN) {
-        store_listed(items, items->offsets, NULL, items->count, width);
-        return;
-    }
-    int64_t *const offsets = items->spare, *const numbers = offsets + items->count + CACHE_LINE / 8;
-    store_listed(items, offsets, numbers, list_owned(items, owned, offsets, numbers), width);
-}
-
-INLINE void move_elements(const struct listed_items *items, bool scatters, struct range owned,
-                          int64_t width) {
+INLINE void move_elements(const struct listed_items *items, bool scatters, int64_t width) {
     if (scatters)
-        scatter_elements(items, owned, width);
+        scatter_elements(items, width);
     else
         gather_elements(items, width);
 }
@@ -135,8 +97,8 @@ enum { LONG_RUN = 0, FILLED_RUN = 1 };
 
 /* Copies each run as its first and its last `end_bytes`, two moves of a constant size that may
  * overlap. So a run must be from once to twice that long. */
-INLINE void move_runs_by(const struct listed_items *items, bool scatters, struct range owned,
-                         int width, int64_t end_bytes) {
+INLINE void move_runs_by(const struct listed_items *items, bool scatters, int width,
+                         int64_t end_bytes) {
     const int64_t bytes = items->cols * width;
     const int64_t ahead = clamp64(MOVE_PREFETCH_AHEAD_BYTES / bytes, MOVE_PREFETCH_AHEAD_LEAST_ROWS,
                                   MOVE_PREFETCH_AHEAD_MOST_ROWS);
@@ -145,10 +107,10 @@ INLINE void move_runs_by(const struct listed_items *items, bool scatters, struct
                                    : MOVE_ROW_PREFETCH_SPAN_BYTES;
     const int64_t prefetched = items->span > least_span ? items->count - ahead : 0;
     for (int64_t i = 0; i < items->count; i++) {
-        if (i < prefetched && (!scatters || owns(owned, items->offsets[i + ahead])))
+        if (i < prefetched)
             prefetch_run(base_item(items, i + ahead), bytes);
-        if (scatters && !owns(owned, items->offsets[i]))
-            continue;
+        if (items->picked_rows && end_bytes != FILLED_RUN && i + ahead < items->count)
+            prefetch_run(dense_item(items, i + ahead), bytes);
         char *const to = scatters ? base_item(items, i) : dense_item(items, i);
         const char *const from = scatters ? dense_item(items, i) : base_item(items, i);
         if (end_bytes > FILLED_RUN)
@@ -161,21 +123,19 @@ INLINE void move_runs_by(const struct listed_items *items, bool scatters, struct
 }
 
 /* Chooses the loop for the size of a run: 3 or 4 bytes, 5 to 8, and so on up to 128, or longer. */
-INLINE void move_runs(const struct listed_items *items, bool scatters, struct range owned,
-                      int width) {
+INLINE void move_runs(const struct listed_items *items, bool scatters, int width) {
     switch (bit_length((uint64_t)(items->cols * width - 1))) {
-    case 2: move_runs_by(items, scatters, owned, width, 2); break;
-    case 3: move_runs_by(items, scatters, owned, width, 4); break;
-    case 4: move_runs_by(items, scatters, owned, width, 8); break;
-    case 5: move_runs_by(items, scatters, owned, width, 16); break;
-    case 6: move_runs_by(items, scatters, owned, width, 32); break;
-    case 7: move_runs_by(items, scatters, owned, width, 64); break;
-    default: move_runs_by(items, scatters, owned, width, LONG_RUN); break;
+    case 2: move_runs_by(items, scatters, width, 2); break;
+    case 3: move_runs_by(items, scatters, width, 4); break;
+    case 4: move_runs_by(items, scatters, width, 8); break;
+    case 5: move_runs_by(items, scatters, width, 16); break;
+    case 6: move_runs_by(items, scatters, width, 32); break;
+    case 7: move_runs_by(items, scatters, width, 64); break;
+    default: move_runs_by(items, scatters, width, LONG_RUN); break;
     }
 }
 
-INLINE void move_strided_rows(const struct listed_items *items, bool scatters, struct range owned,
-                              int width) {
+INLINE void move_strided_rows(const struct listed_items *items, bool scatters, int width) {
     const struct plane *const target = scatters ? &items->base : &items->dense;
     const struct plane *const source = scatters ? &items->dense : &items->base;
     const int64_t step = items->base.col_stride;
@@ -186,8 +146,6 @@ INLINE void move_strided_rows(const struct listed_items *items, bool scatters, s
         if (i < prefetched)
             prefetch_run(base_item(items, i + MOVE_PREFETCH_AHEAD_STRIDED_ROWS),
                          items->cols * step);
-        if (scatters && !owns(owned, items->offsets[i]))
-            continue;
         char *const to = scatters ? base_item(items, i) : dense_item(items, i);
         char *const from = scatters ? dense_item(items, i) : base_item(items, i);
         if (items->cols < MOVE_LONG_ROW_ELEMENTS)
@@ -204,8 +162,7 @@ INLINE void move_strided_rows(const struct listed_items *items, bool scatters, s
  * If each element of a row lies in a cache line of its own, different items are likely to share
  * those lines. So all items go through one band of columns before any goes on to the next. Very
  * short rows are moved a column at a time, as single elements. */
-INLINE void move_elements_or_strided_rows(struct listed_items items, bool scatters,
-                                          struct range owned, int width) {
+INLINE void move_elements_or_strided_rows(struct listed_items items, bool scatters, int width) {
     const struct plane dense = items.dense, base = items.base;
     const int64_t count = items.count, cols = items.cols;
     const bool is_banded = !items.is_ordered && abs64(base.col_stride) >= CACHE_LINE && count > 1;
@@ -215,46 +172,50 @@ INLINE void move_elements_or_strided_rows(struct listed_items items, bool scatte
             items.dense = plane_at(dense, 0, col);
             items.base = plane_at(base, 0, col);
             items.cols = min64(band, cols - col);
-            move_strided_rows(&items, scatters, owned, width);
+            move_strided_rows(&items, scatters, width);
         }
         return;
     }
     const int64_t step = cols > 1 ? MOVE_BY_COLUMNS_ITEMS : count;
+    const int64_t *const picked_rows = items.picked_rows;
     for (int64_t first = 0; first < count; first += step, items.offsets += items.count) {
         items.count = min64(step, count - first);
+        items.picked_rows = picked_rows ? picked_rows + first : NULL;
         for (int64_t col = 0; col < cols; col++) {
-            items.dense = plane_at(dense, first, col);
+            items.dense = plane_at(dense, picked_rows ? 0 : first, col);
             items.base = plane_at(base, 0, col);
-            move_elements(&items, scatters, owned, width);
+            move_elements(&items, scatters, width);
         }
     }
 }
 
 /* `items` is taken by value, so that the compiler knows that no store changes it. */
-INLINE void move_items(struct listed_items items, bool scatters, struct range owned) {
+INLINE void move_items(struct listed_items items, bool scatters) {
     int64_t width = dtype_width(items.base.dtype);
+    if (!scatters)
+        items.picked_rows = NULL; /* as a constant, which takes its tests out of the loops */
     if (items.cols > 1 && items.base.col_stride == width) {
         const bool is_run = items.dense.col_stride == width;
         if (is_run && is_element_width(items.cols * width)) {
             width *= items.cols;
             items.cols = 1;
         } else if (is_run && items.cols * width == POINT_BYTES) {
-            move_elements(&items, scatters, owned, POINT_BYTES);
+            move_elements(&items, scatters, POINT_BYTES);
             return;
         } else if (is_run) {
-            move_runs(&items, scatters, owned, (int)width);
+            move_runs(&items, scatters, (int)width);
             return;
         } else if (scatters && items.dense.col_stride == 0) {
-            move_runs_by(&items, true, owned, (int)width, FILLED_RUN);
+            move_runs_by(&items, true, (int)width, FILLED_RUN);
             return;
         }
     }
     switch (width) {
-    case 1: move_elements_or_strided_rows(items, scatters, owned, 1); break;
-    case 2: move_elements_or_strided_rows(items, scatters, owned, 2); break;
-    case 4: move_elements_or_strided_rows(items, scatters, owned, 4); break;
-    case 8: move_elements_or_strided_rows(items, scatters, owned, 8); break;
-    default: move_elements_or_strided_rows(items, scatters, owned, 16); break;
+    case 1: move_elements_or_strided_rows(items, scatters, 1); break;
+    case 2: move_elements_or_strided_rows(items, scatters, 2); break;
+    case 4: move_elements_or_strided_rows(items, scatters, 4); break;
+    case 8: move_elements_or_strided_rows(items, scatters, 8); break;
+    default: move_elements_or_strided_rows(items, scatters, 16); break;
     }
 }
 
@@ -277,9 +238,9 @@ void gather_by_offsets(const struct listed_items *items) {
         items->dense.row_stride == width)
         gather_transposed(items, width);
     else
-        move_items(*items, false, ALL_OFFSETS);
+        move_items(*items, false);
 }
 
-void scatter_by_offsets(const struct listed_items *items, struct range owned) {
-    move_items(*items, true, owned);
+void scatter_by_offsets(const struct listed_items *items) {
+    move_items(*items, true);
 }

@@ -17,24 +17,14 @@ struct listed_items {
     int64_t cols;    /* elements in an item */
     int64_t span;    /* the bytes that the offsets range over; 0 if no prefetch would help */
     bool is_ordered; /* different items may share elements, so each is stored whole in its turn */
-    int64_t *spare;  /* temporary space for a scatter, of spare_bytes_for(count) */
+    /* For a scatter of some of the rows of `dense`: item i is then row picked_rows[i]. Or NULL. */
+    const int64_t *picked_rows;
 };
-
-/* A scatter that owns only some items first lists their offsets and their numbers. Each list has
- * a cache line to spare, since it is stored in whole vectors. */
-INLINE int64_t spare_bytes_for(int64_t count) {
-    return 2 * (count * (int64_t)sizeof(int64_t) + CACHE_LINE);
-}
 
 /* Copies from `base` to `dense`. */
 void gather_by_offsets(const struct listed_items *items) PER_ISA(gather_by_offsets);
 
-/* Copies from `dense` to `base` in order, so the last of equal offsets wins. It skips the items
- * whose offset is outside `owned`, which lets threads divide the target among them. `spare` is
- * needed unless `owned` is ALL_OFFSETS. */
-void scatter_by_offsets(const struct listed_items *items, struct range owned)
-    PER_ISA(scatter_by_offsets);
-
-#define ALL_OFFSETS ((struct range){INT64_MIN, INT64_MAX})
+/* Copies from `dense` to `base` in order, so the last of equal offsets wins. */
+void scatter_by_offsets(const struct listed_items *items) PER_ISA(scatter_by_offsets);
 
 #endif

@@ -6,13 +6,15 @@
  * go to tiles.c, which lists those just once.
  *
  * A gather can be divided anywhere. In a scatter the last store to an element must win, so it is
- * divided in the first of these ways that applies. The second and third are used only if the target
- * outgrows a core's cache.
+ * divided in the first of these ways that applies.
  *
  *   1. Along a dimension whose slices store to different parts of the base.
- *   2. Anywhere, if all stores are of the same value, and by_index.c can make them atomic.
- *   3. By ranges of the target ("owner computes"), where that pays.
- *   4. Not at all. */
+ *   2. Anywhere, if the target is small: see last_writers.c.
+ *   3. Anywhere, if all stores are of the same value, and by_index.c can make them atomic.
+ *   4. Between unequal indices, if they are sorted: see sorted_items.c.
+ *   5. By parts of the target, where that pays. A few workers each pick out their own items
+ *      (owners.c), and more have them dealt out (dealing.c).
+ *   6. Not at all. */
 #include "cpu/copy/by_offsets.h"
 #include "cpu/copy/plane.h"
 #include "cpu/index/by_index.h"
@@ -20,6 +22,7 @@
 #include "cpu/index/kernels.h"
 #include "cpu/index/loop_order.h"
 #include "cpu/index/offsets.h"
+#include "cpu/index/shared_target.h"
 #include "cpu/index/tiles.h"
 #include "cpu/tuning/copy.h"
 #include "cpu/tuning/index.h"
@@ -84,7 +87,7 @@ static void move_planes(struct loop *loop, void *argument, struct room room) {
         move_by_index(loop, move, room);
     else if (indices_vary(loop, 0) || indices_vary(loop, 1) || loop->is_serial ||
              move->indexing->flattened)
-        move_in_tiles(move, loop, ALL_OFFSETS, room);
+        move_in_tiles(move, loop, loop_all(loop), room);
     else
         copy_planes(move, loop, room);
 }
@@ -108,12 +111,7 @@ static struct loop_work work_for_parts(struct indexed_move *move, const struct l
                                                                          : INDEX_SMALL_TILE_ITEMS)};
 }
 
-static void extend_span(struct range *range, int64_t size, int64_t stride) {
-    range->begin += min64((size - 1) * stride, 0);
-    range->end += max64((size - 1) * stride, 0);
-}
-
-static void start_move(struct indexed_move *move, const struct indexing *indexing, bool scatters) {
+static void start_move(struct indexed_move *move, struct indexing *indexing, bool scatters) {
     const struct loop *const loop = &indexing->loop;
     *move = (struct indexed_move){.indexing = indexing, .scatters = scatters, .index_span = {0, 1}};
     for (int i = 0; i < loop->operands - INDEXING_FIRST_INDEX; i++)
@@ -144,16 +142,25 @@ opsift_status cpu_gather(struct call *call, struct indexing *indexing, bool *met
     return OPSIFT_OK;
 }
 
-/* The outermost dimension whose slices have no element of the base in common, and few cache
- * lines; -1 if there is none. */
-static int independent_dim(const struct loop *loop, int workers) {
-    for (int dim = loop->ndim - 1; dim >= 0; dim--) {
-        const struct loop_dim *const candidate = &loop->dims[dim];
-        const int64_t bytes = candidate->size * abs64(candidate->strides[INDEXING_BASE]);
-        if (divides_well(candidate->size, workers) && bytes >= SCATTER_SLICE_LEAST_BYTES * workers)
-            return dim;
+/* A cut of the loop into slices that have no element of the base in common, and few cache lines. */
+struct cut {
+    int dim, workers;
+    int speedup; /* over one worker, rounded down */
+};
+
+/* The outermost cut that keeps all workers busy, or else the one that comes nearest. */
+static struct cut best_cut(const struct loop *loop, int workers) {
+    struct cut best = {0, 1, 1};
+    for (int dim = loop->ndim - 1; dim >= 0 && best.speedup < workers; dim--) {
+        const int64_t size = loop->dims[dim].size;
+        const int64_t bytes = size * abs64(loop->dims[dim].strides[INDEXING_BASE]);
+        const int slices = (int)clamp64(bytes / SCATTER_SLICE_LEAST_BYTES, 1, workers);
+        const int speedup =
+            divides_well(size, slices) ? slices : (int)(size / ceil_div(size, slices));
+        if (speedup > best.speedup)
+            best = (struct cut){dim, slices, speedup};
     }
-    return -1;
+    return best;
 }
 
 /* Whether threads may share the target. If all stores are of one value, their order does not
@@ -176,42 +183,38 @@ static bool owning_pays(const struct indexed_move *move, const struct loop *loop
                                !indices_vary(loop, 0) || !can_move_by_index(move, loop));
 }
 
-/* Every worker reads all the indices, and stores only within its own range of the target. */
-static void scatter_owned(void *argument, int worker) {
-    struct indexed_move *const move = argument;
-    const struct range share = share_of(length_of(move->total_span), worker, move->owners.workers);
-    move_in_tiles(
-        move, &move->indexing->loop,
-        (struct range){move->total_span.begin + share.begin, move->total_span.begin + share.end},
-        room_of(&move->owners, worker));
-}
-
-/* False if memory is too short for more than one worker. */
-static bool take_workspace_for_owners(struct call *call, struct indexed_move *move, int workers) {
-    move->owners = call_workspace(call, workers,
-                                  (int64_t)TILE_ITEM_BYTES * INDEX_FULL_TILE_ITEMS +
-                                      spare_bytes_for(INDEX_FULL_TILE_ITEMS));
-    return move->owners.workers > 1;
+/* Tries the ways in which all workers store to the same slices. False if none of them pays. */
+static bool scatter_to_shared_target(struct call *call, struct indexed_move *move, int workers) {
+    struct loop *const loop = &move->indexing->loop;
+    const bool outgrows_cache = length_of(move->total_span) > MOVE_CORE_CACHE_BYTES;
+    const bool is_long = move->cost_bytes >= SCATTER_LONG_COST_BYTES;
+    const bool are_many = workers > SCATTER_OWNERS_MOST_WORKERS;
+    if ((are_many || is_long) && scatter_last_writers(call, move, workers))
+        return true;
+    if (outgrows_cache && fills_aligned_elements(move, loop)) {
+        move->shares_elements = true;
+        run_on_loop(call, loop, position_cost(loop), &(struct loop_work){move_by_index, move, 0});
+        return true;
+    }
+    if (are_many)
+        return (outgrows_cache || is_long) &&
+               (scatter_if_sorted(call, move, workers) || scatter_by_dealing(call, move, workers));
+    if (is_long && scatter_if_sorted(call, move, workers))
+        return true;
+    return outgrows_cache && owning_pays(move, loop) && scatter_by_owners(call, move, workers);
 }
 
 opsift_status cpu_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
     struct loop *const loop = &indexing->loop;
     struct indexed_move move;
     start_move(&move, indexing, true);
-    const int workers = loop->is_serial ? 1 : workers_for(call, loop->count * position_cost(loop));
-    const int dim = workers > 1 ? independent_dim(loop, workers) : -1;
-    const bool outgrows_cache = workers > 1 && length_of(move.total_span) > MOVE_CORE_CACHE_BYTES;
-    const struct loop_work work = work_for_parts(&move, loop);
-    if (dim >= 0) {
-        run_on_slices(call, loop, dim, workers, &work);
-    } else if (outgrows_cache && fills_aligned_elements(&move, loop)) {
-        move.shares_elements = true;
-        run_on_loop(call, loop, position_cost(loop), &(struct loop_work){move_by_index, &move, 0});
-    } else if (outgrows_cache && owning_pays(&move, loop) &&
-               take_workspace_for_owners(call, &move, workers)) {
-        run_workers(call, workers, scatter_owned, &move);
-    } else {
-        run_on_slices(call, loop, 0, 1, &work);
+    move.cost_bytes = loop->count * position_cost(loop);
+    const int workers = loop->is_serial ? 1 : workers_for(call, move.cost_bytes);
+    const struct cut cut = best_cut(loop, workers);
+    if (cut.speedup * SCATTER_SHARED_TARGET_COST_FACTOR > workers ||
+        !scatter_to_shared_target(call, &move, workers)) {
+        const struct loop_work work = work_for_parts(&move, loop);
+        run_on_slices(call, loop, cut.dim, cut.workers, &work);
     }
     *met_bad_index = move.met_bad_index;
     return OPSIFT_OK;

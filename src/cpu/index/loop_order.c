@@ -123,6 +123,12 @@ static struct reordering for_index_order(const struct indexing *indexing, const 
     return (struct reordering){0};
 }
 
+/* Whether `rows` runs of `bytes` each are too little to repay the setting up of a kernel. */
+static bool are_few_runs(int64_t rows, int64_t bytes) {
+    return rows < INDEX_FEW_RUNS_ROWS ? bytes < INDEX_LONG_RUN_BYTES
+                                      : rows < INDEX_FEW_SHORT_RUNS_ROWS && bytes <= CACHE_LINE;
+}
+
 /* Replaces an inner dimension that is too short, or cuts rows so long that they would push the
  * cache lines which the next row needs out of the cache. */
 static struct reordering for_long_loops(const struct indexing *indexing, const struct loop *loop,
@@ -140,8 +146,7 @@ static struct reordering for_long_loops(const struct indexing *indexing, const s
     if (dim > 0)
         return (struct reordering){dim, 0, strip_for(loop, dim)};
     const int64_t bytes = cols * dtype_width(loop->dtypes[INDEXING_BASE]);
-    if (are_runs ? rows < INDEX_FEW_RUNS_ROWS && bytes < INDEX_LONG_RUN_BYTES
-                 : rows * cols < INDEX_SMALL_PLANE_ELEMENTS)
+    if (are_runs ? are_few_runs(rows, bytes) : rows * cols < INDEX_SMALL_PLANE_ELEMENTS)
         dim = longer_dim(loop, 1, scatters);
     if (dim > 0)
         return (struct reordering){dim, 1, strip_for(loop, dim)};

@@ -6,9 +6,7 @@
  * the offsets {0 * 5 + 2, 3 * 5 + 1}. */
 #include "cpu/index/tiles.h"
 
-#include "cpu/copy/by_offsets.h"
 #include "cpu/copy/plane.h"
-#include "cpu/index/loop_order.h"
 #include "cpu/index/offsets.h"
 #include "cpu/tuning/index.h"
 
@@ -17,7 +15,6 @@
 struct index_tiling {
     struct indexed_move *move;
     const struct loop *loop;
-    struct range owned; /* the offsets from the base's data that this worker may store to */
     bool items_are_rows;
     int64_t rows, cols;   /* in items */
     bool has_steps;       /* false if all of `steps` would be 0 */
@@ -26,7 +23,6 @@ struct index_tiling {
     int64_t *steps; /* each item's offset in the base from the tile's first, before indices apply */
     int64_t *offsets;
     char *staged_indices;
-    int64_t *spare; /* for scatter_by_offsets(), unless all offsets are owned */
 };
 
 static void plan_tiles(struct index_tiling *tiling, struct room room) {
@@ -34,7 +30,6 @@ static void plan_tiles(struct index_tiling *tiling, struct room room) {
     tiling->steps = take_room(&room, capacity * 8);
     tiling->offsets = take_room(&room, capacity * 8);
     tiling->staged_indices = take_room(&room, capacity * 8);
-    tiling->spare = (int64_t *)(void *)room.memory;
     const struct loop_dim *const across = &tiling->loop->dims[0], *const down = across + 1;
     tiling->items_are_rows = !indices_vary(tiling->loop, 0);
     tiling->cols = tiling->items_are_rows ? 1 : min64(across->size, capacity);
@@ -83,14 +78,14 @@ static void resolve_tile(struct index_tiling *tiling, const struct walk *walk, i
                   indexing->flattened);
 }
 
-static void move_tile(struct index_tiling *tiling, const struct walk *walk, int64_t row,
-                      int64_t col) {
+INLINE struct listed_items list_tile(struct index_tiling *tiling, const struct walk *walk,
+                                     int64_t row, int64_t col) {
     const struct indexed_move *const move = tiling->move;
     const int64_t rows = min64(tiling->rows, walk->rows - row);
     const int64_t cols = min64(tiling->cols, walk->cols - col);
     resolve_tile(tiling, walk, row, col, rows, cols);
     const struct plane dense = plane_at(walk_plane(walk, INDEXING_DENSE), row, col);
-    const struct listed_items items = {
+    return (struct listed_items){
         .dense = tiling->items_are_rows ? dense : plane_transposed(dense),
         .base = plane_at(walk_plane(walk, INDEXING_BASE), row, col),
         .offsets = tiling->offsets,
@@ -98,29 +93,36 @@ static void move_tile(struct index_tiling *tiling, const struct walk *walk, int6
         .cols = tiling->items_are_rows ? walk->cols : 1,
         .span =
             length_of(tiling->rows > 1 && tiling->has_steps ? move->total_span : move->index_span),
-        .is_ordered = tiling->loop->is_serial,
-        .spare = tiling->spare};
-    if (!move->scatters) {
-        gather_by_offsets(&items);
-        return;
-    }
-    /* `owned` counts from the start of the base, and the tile's offsets from its own first item. */
-    const int64_t shift =
-        tiling->owned.begin == INT64_MIN ? 0 : items.base.data - tiling->loop->data[INDEXING_BASE];
-    scatter_by_offsets(&items,
-                       (struct range){tiling->owned.begin - shift, tiling->owned.end - shift});
+        .is_ordered = tiling->loop->is_serial};
 }
 
-void move_in_tiles(struct indexed_move *move, const struct loop *loop, struct range owned,
-                   struct room room) {
+void for_each_tile(struct indexed_move *move, const struct loop *loop, struct range positions,
+                   struct room room, tile_task *task, void *argument) {
     struct index_tiling tiling;
     tiling.move = move;
     tiling.loop = loop;
-    tiling.owned = owned;
     plan_tiles(&tiling, room);
     struct walk walk;
-    for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);)
-        for (int64_t row = 0; row < walk.rows; row += tiling.rows)
-            for (int64_t col = 0; col < (tiling.items_are_rows ? 1 : walk.cols); col += tiling.cols)
-                move_tile(&tiling, &walk, row, col);
+    for (walk_start(&walk, loop, positions); walk_next(&walk);) {
+        for (int64_t row = 0; row < walk.rows; row += tiling.rows) {
+            for (int64_t col = 0; col < (tiling.items_are_rows ? 1 : walk.cols);
+                 col += tiling.cols) {
+                const struct listed_items tile = list_tile(&tiling, &walk, row, col);
+                task(&tile, argument);
+            }
+        }
+    }
+}
+
+static void move_tile(const struct listed_items *tile, void *argument) {
+    const struct indexed_move *const move = argument;
+    if (move->scatters)
+        scatter_by_offsets(tile);
+    else
+        gather_by_offsets(tile);
+}
+
+void move_in_tiles(struct indexed_move *move, const struct loop *loop, struct range positions,
+                   struct room room) {
+    for_each_tile(move, loop, positions, room, move_tile, move);
 }

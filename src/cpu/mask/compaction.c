@@ -150,7 +150,7 @@ static int64_t move_batch(const struct masked_move *move, const struct loop *res
                 listed.dense.row_stride = move->compaction->dense_stride;
 
                 if (move->scatters)
-                    scatter_by_offsets(&listed, ALL_OFFSETS);
+                    scatter_by_offsets(&listed);
                 else
                     gather_by_offsets(&listed);
             }

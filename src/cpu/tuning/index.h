@@ -61,6 +61,9 @@ enum {
     INDEX_FEW_RUNS_ROWS = 8,
     INDEX_LONG_RUN_BYTES = 2048,
 
+    /* Runs of up to a cache line move so quickly that it holds for fewer rows than this. */
+    INDEX_FEW_SHORT_RUNS_ROWS = 64,
+
     /* A smaller plane is not worth transposing. */
     INDEX_TRANSPOSED_PLANE_LEAST_ELEMENTS = 32,
 
@@ -74,6 +77,10 @@ enum {
 /* The least of the target that a scattering worker gets. A processor prefetches so far that, with
  * less, it would take cache lines away from the neighbouring worker. */
 #define SCATTER_SLICE_LEAST_BYTES (3 * KIB)
+
+/* Dividing a target takes further passes, and waits. If the workers are few, or one core's cache
+ * holds the target, only a scatter of this cost repays them. */
+#define SCATTER_LONG_COST_BYTES (16 * MIB)
 
 enum {
     /* Up to this many elements, choosing an order for the loop costs more than it saves. */
@@ -92,7 +99,47 @@ enum {
     /* Asking which worker owns a row costs about as much as storing a short one within the cache.
      * So for rows wider than an element can be, workers divide the target among them only from this
      * size on. */
-    SCATTER_OWNED_ROW_LEAST_BYTES = 4 * CACHE_LINE
+    SCATTER_OWNED_ROW_LEAST_BYTES = 4 * CACHE_LINE,
+
+    /* Workers that share a target do up to about this many times the work of those that each have
+     * a slice of their own. So slices win even if they leave some workers idle. */
+    SCATTER_SHARED_TARGET_COST_FACTOR = 2,
+
+    /* Up to this many workers, it costs less that each tests every item than to deal them out. */
+    SCATTER_OWNERS_MOST_WORKERS = 4,
+
+    /* The first look at whether items are sorted takes this many. Few pass it by chance. */
+    SCATTER_ORDER_PROBE_ITEMS = 64
+};
+
+/* ---- Scatters to a small target: last_writers.c ---------------------------------------------- */
+
+/* A shorter scatter does not repay the allocation of tables, and a second parallel step. */
+#define LAST_WRITERS_LEAST_COST_BYTES (2 * MIB)
+
+/* A worker's table takes a store for each item, so it should stay in the core's cache. */
+#define LAST_WRITERS_TABLE_MOST_BYTES MIB
+
+/* A table is cleared and merged, so its worker must have this many times its size in other work. */
+enum { LAST_WRITERS_TABLE_COST_FACTOR = 6 };
+
+/* ---- Scatters on many cores: dealing.c ------------------------------------------------------- */
+
+/* A worker's memory for the items of one batch. More means fewer waits for the other workers, and
+ * longer lists for each owner, but it should stay in the core's cache. */
+#define DEALING_BATCH_BYTES (256 * KIB)
+
+enum {
+    /* Items up to this size are dealt as they are. Of a longer one only the address is, since the
+     * owner then wastes little of the cache lines that it fetches. */
+    DEALING_COPIED_ITEM_MOST_BYTES = CACHE_LINE,
+
+    /* Owners get blocks of the target of this many address bits. A page suits the processor's
+     * cache of address translations. A small target is cut finer, down to a cache line, so that
+     * each owner gets about this many blocks, and so about the same number of items. */
+    DEALING_BLOCK_MOST_BITS = 12,
+    DEALING_BLOCK_LEAST_BITS = 6,
+    DEALING_BLOCKS_PER_OWNER = 16
 };
 
 #endif
