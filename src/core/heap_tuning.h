@@ -37,6 +37,9 @@ enum {
     /* How many of a request are timed. Linux keeps a huge page or two for each CPU, so the very
      * first are quick even if no other is. */
     PAGES_TIMED_HUGE_PAGES = 4,
+    /* After a request whose timed pages were all quick, this many that need only warm ones are not
+     * timed. It bounds how long a loop goes on with huge pages that have become slow. */
+    PAGES_UNTIMED_REQUESTS = 7,
     /* A request gets the warm huge pages, and some more that may be slow: one part in so many of
      * the warm ones, plus one part in so many of the request, but at least one page. */
     PAGES_EXTRA_OF_WARM_DIVISOR = 4,
