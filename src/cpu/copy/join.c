@@ -114,8 +114,7 @@ static void copy_share_of_bands(void *argument, int worker) {
     }
 }
 
-/* A worker's part of a join by columns: a share of the rows or of the pieces, whichever are more.
- */
+/* A worker's part of a join by columns: some rows or some pieces, whichever are more in all. */
 struct column_share {
     struct range rows, pieces;
 };

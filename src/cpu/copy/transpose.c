@@ -186,8 +186,7 @@ static void transpose_panels(const struct plane *to, const struct plane *from, i
     }
 }
 
-/* A plane may be one worker's part of a tensor. One of its strides still tells the tensor's size.
- */
+/* A plane may be one worker's part of a tensor, whose size one of the strides still tells. */
 static bool is_worth_prefetching(const struct plane *to, const struct plane *from, int64_t rows,
                                  int64_t cols) {
     return min64(rows, cols) * dtype_width(to->dtype) >= TRANSPOSE_PREFETCHED_SIDE_LEAST_BYTES &&

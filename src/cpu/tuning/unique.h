@@ -110,8 +110,7 @@ enum { UNIQUE_TOLERATED_UNDERESTIMATE = 2, UNIQUE_FORECAST_FROM_PART = 16 };
 enum { UNIQUE_FORECAST_GAIN_PERCENT = 95 };
 
 enum {
-    /* The most keys in one request to a dictionary. It takes a key and 2 bytes of stack for each.
-     */
+    /* The most keys in one request to a dictionary. Each takes a key and 2 bytes of stack. */
     DICTIONARY_BATCH_KEYS = UNIQUE_BATCH_KEYS,
 
     /* Slots must be numbered in 32 bits. */

@@ -19,7 +19,7 @@ enum {
  *     | <= pivot | gap | unread | gap | > pivot |
  *                ^ left               ^ right */
 struct partition_cursors {
-    struct split split;
+    struct split_ends split;
     key *unread_left, *unread_right;
 };
 

@@ -7,13 +7,13 @@
 
 /* Keys that are at most the pivot go to `left` and upwards. The others go to just below `right`,
  * and downwards. */
-struct split {
+struct split_ends {
     key *left, *right;
     vec pivot;
 };
 
 /* Stores the first `count` lanes of `v`. It may overwrite a whole vector on each side. */
-INLINE void split_vector(struct split *split, vec v, int64_t count) {
+INLINE void split_vector(struct split_ends *split, vec v, int64_t count) {
     const uint64_t is_right = bits_less(split->pivot, v) & low_bits(count);
     vec_store_split(split->left, split->right, v, is_right ^ ALL_LANES, KEY_BYTES);
     split->left += count - count_bits(is_right);

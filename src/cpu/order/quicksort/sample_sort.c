@@ -84,8 +84,8 @@ INLINE struct piece_of_block split_piece(struct piece_of_block *piece, const key
     const struct piece_of_block whole = *piece;
     const int64_t middle = whole.buckets.begin + length_of(whole.buckets) / 2;
     const int64_t odd = whole.count % LANES;
-    struct split split = {whole.other, whole.other + places_of_piece(&whole),
-                          splat(splitters[middle - 1])};
+    struct split_ends split = {whole.other, whole.other + places_of_piece(&whole),
+                               splat(splitters[middle - 1])};
 #pragma GCC unroll 4
     for (int64_t i = 0; i < whole.count - odd; i += LANES)
         split_vector(&split, vec_load(whole.words + i), LANES);

@@ -54,7 +54,7 @@ INLINE int64_t sample_sort_scratch_bytes(int workers) {
 }
 
 /* Gives each team one of the sorts, which lie `stride` bytes apart. A single worker needs neither
- * `call` nor scratch.  */
+ * `call` nor scratch. */
 typedef void word_sorter(const struct call *call, struct teams teams, struct word_sort *first,
                          int64_t stride);
 word_sorter sort_words_32 PER_ISA(32_sort_words);

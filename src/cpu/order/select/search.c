@@ -115,8 +115,7 @@ static struct split split_of_share(const struct search *search, const struct tar
         return (struct split){split.below, part->counts[target->zone]};
     const struct key_range own_key = {target->occurrence.value, target->occurrence.value};
     const struct range blocks = blocks_of_worker(search->pass, worker);
-    /* The kept keys of neighbouring blocks often follow each other, and are then read as one run.
-     */
+    /* Neighbouring blocks whose kept keys follow each other are read as one run. */
     for (int64_t block = blocks.begin; block < blocks.end;) {
         struct range run = {partition->tallies[block].kept_at, partition->tallies[block].kept_at};
         for (; block < blocks.end && partition->tallies[block].kept_at == run.end; block++)

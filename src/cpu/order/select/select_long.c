@@ -13,8 +13,8 @@ struct long_selection {
     struct line_group_walk *walks; /* likewise */
 };
 
-/* Moves a team on to its next group that needs a selection. Returns false if there is none. So many
- * `teams` wait meanwhile. */
+/* Moves a team on to its next group that needs a selection. Returns false if there is none. The
+ * workers of all `teams` wait meanwhile, so the more they are, the shorter the probe for NaNs. */
 static bool take_group(struct floyd_rivest *state, struct line_group_walk *groups, int teams) {
     bool has_group = state->pass.group && next_line_group(groups);
     while (has_group &&

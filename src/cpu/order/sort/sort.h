@@ -1,6 +1,6 @@
 /* Sorts of contiguous lines: stable with positions, of the values alone, and of rows by their
  * columns. A team of workers may share a line, and several teams may sort a wave of lines in step.
- * Unless a team is one worker, its sort must be called from outside any task. */
+ * A task may call these only for one line and one worker, since any more would run tasks too. */
 #ifndef OPSIFT_CPU_ORDER_SORT_SORT_H
 #define OPSIFT_CPU_ORDER_SORT_SORT_H
 
@@ -61,18 +61,6 @@ void sort_values_wave(struct line_sort *wave, int count) PER_KEY(sort_values_wav
 /* How many of a line's sorted values have a key below `bound`, or at most that if inclusive. */
 int64_t count_values_below(const struct line_sort *sort, key bound, bool is_inclusive)
     PER_KEY(count_values_below);
-
-/* The stable sort of a single line. */
-INLINE void stable_sort(const struct sort_setup *setup, const char *elements, int64_t count,
-                        char *values, int64_t *order) {
-    struct line_sort line;
-    line.setup = *setup;
-    line.elements = elements;
-    line.count = count;
-    line.values = values;
-    line.order = order;
-    stable_sort_wave(&line, 1);
-}
 
 /* Rows of `cols` contiguous elements. */
 struct rows {

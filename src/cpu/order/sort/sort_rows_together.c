@@ -28,8 +28,7 @@ static int64_t search_digit(const int64_t *words, struct range range, int positi
     return range.begin;
 }
 
-/* The run of ties within `range` that goes on from before `cut` to after it; else empty at `cut`.
- */
+/* The run of ties within `range` that `cut` would split, or else an empty range at `cut`. */
 static struct range run_across(const int64_t *words, struct range range, int position_bits,
                                int64_t cut) {
     if (cut == range.begin || cut == range.end ||

@@ -5,8 +5,8 @@
 
 enum { POSITION_BITS = 32 };
 
-/* The shortcuts are for keys that are in order or have a small range. If the first block of
- * candidates is neither, then nor are all. */
+/* The stable sort has shortcuts for keys that are in order, or have a small range. The first block
+ * of candidates is enough to rule both out. */
 bool suit_packing(const struct topk_plan *plans, int count) {
     if (KEY_BITS != 32 || plans->k < TOPK_UNCACHED_FROM_CANDIDATES || plans->length > UINT32_MAX)
         return false;

@@ -7,7 +7,7 @@
 
 /* What a few elements show. */
 struct glance {
-    struct key_stats stats; /* the whole input has at least as many digits */
+    struct key_stats stats; /* a table for the whole input would be at least as large */
     bool has_runs;
 };
 

@@ -38,7 +38,7 @@ static int reading_workers(const struct call *call, const struct unique_rows *in
     return workers_for(call, input->rows * (KEY_BYTES + UNIQUE_ROW_COST_BYTES));
 }
 
-/* Most inputs show at once that they are not, with no need for threads. */
+/* The first block shows most inputs to be unsorted, with no need for threads. */
 static bool is_sorted(const struct call *call, const struct unique_rows *input) {
     const int64_t first = min64(input->rows, ORDER_BLOCK_KEYS);
     if (!is_monotonic(NON_DECREASING, codec_for(input->dtype, false), input->data, first))
