@@ -35,6 +35,9 @@ enum { SELECT_LONG_FROM_ELEMENTS = 16384 };
  * scratch bounds in docs/operators.md depend on the second. */
 enum { SELECT_MEDIUM_MOST_ANSWERS = 2, SELECT_LONG_MOST_ANSWERS = 12 };
 
+/* So many workers may share a line, however large their buffers are beside it. */
+enum { SELECT_LONG_ASSURED_WORKERS = 4 };
+
 /* One answer costs about as much as copying its line this many times. */
 enum { SELECT_MEDIUM_READS = 4, SELECT_LONG_READS = 2 };
 

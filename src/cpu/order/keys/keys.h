@@ -136,6 +136,20 @@ INLINE key key_of(struct codec codec, const char *element) {
     return (key)load_signed(&keys, KEY_BYTES);
 }
 
+/* How many of some sorted elements have a key below `bound`. */
+INLINE int64_t count_sorted_below(struct codec codec, const char *elements, int64_t count,
+                                  key bound) {
+    struct range range = {0, count};
+    while (range.begin < range.end) {
+        const int64_t middle = range.begin + length_of(range) / 2;
+        if (key_of(codec, elements + middle * KEY_BYTES) < bound)
+            range.begin = middle + 1;
+        else
+            range.end = middle;
+    }
+    return range.begin;
+}
+
 /* The inverse of keys_of(), which gives +0 and one of the NaNs. */
 INLINE vec elements_of(struct codec codec, vec keys) {
     const vec zero = {0};

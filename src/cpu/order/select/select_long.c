@@ -63,8 +63,11 @@ opsift_status select_in_long_lines(struct call *call, const struct lines *lines,
         .codec = codec_for(lines->starts.dtypes[LINES_INPUT], false),
         .group_size = lines_are_contiguous(lines) ? 1 : neighbours_within(lines, CACHE_LINE)};
     const int64_t line_cost = lines->length * rule->count * KEY_BYTES * SELECT_LONG_READS;
-    const struct teams teams =
+    struct teams teams =
         form_teams(call, ceil_div(count, job.group_size), line_cost * job.group_size);
+    /* Each worker has a buffer of a block for each answer, so too many would outweigh the line. */
+    const int64_t buffered = lines->length / (rule->count * PARTITION_BLOCK_ELEMENTS);
+    teams.workers = (int)min64(teams.workers, max64(buffered, SELECT_LONG_ASSURED_WORKERS));
     struct long_selection selection = {
         call, make_floyd_rivest(call, &job, teams),
         call_scratch(call, teams.count, sizeof(struct line_group_walk))};

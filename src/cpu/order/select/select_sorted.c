@@ -17,8 +17,10 @@ static void read_answers(const struct line_sort *sort, const struct line_group *
     struct answers answers = answers_of(group, rule);
     /* Answers are fetched from the sorted line, where a rank is a position. */
     answers.input = (struct plane){sort->values, 0, KEY_BYTES, answers.input.dtype};
-    const int64_t nans =
-        has_nans(sort->setup.codec) ? sort->count - count_values_below(sort, KEY_MAX, false) : 0;
+    const struct codec codec = sort->setup.codec;
+    const int64_t nans = has_nans(codec) ? sort->count - count_sorted_below(codec, sort->values,
+                                                                            sort->count, KEY_MAX)
+                                         : 0;
     for (int64_t answer = 0; answer < rule->count; answer++) {
         const struct ranks ranks = wanted_ranks(rule, answer, sort->count, nans);
         store_answer(&answers, line, answer, ranks.low, ranks.high, ranks.weight);

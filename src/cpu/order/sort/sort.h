@@ -58,10 +58,6 @@ void stable_sort_wave(struct line_sort *wave, int count) PER_KEY(stable_sort_wav
 /* Gives the stable sort's values, bit for bit, without working out their positions. */
 void sort_values_wave(struct line_sort *wave, int count) PER_KEY(sort_values_wave);
 
-/* How many of a line's sorted values have a key below `bound`, or at most that if inclusive. */
-int64_t count_values_below(const struct line_sort *sort, key bound, bool is_inclusive)
-    PER_KEY(count_values_below);
-
 /* Rows of `cols` contiguous elements. */
 struct rows {
     const char *data;

@@ -61,19 +61,6 @@ static void decode_share(void *argument, int worker) {
 
 /* Mending the zeros and the NaNs ----------------------------------------------------------------*/
 
-int64_t count_values_below(const struct line_sort *sort, key bound, bool is_inclusive) {
-    struct range range = {0, sort->count};
-    while (range.begin < range.end) {
-        const int64_t middle = range.begin + length_of(range) / 2;
-        const key own = key_of(sort->setup.codec, sort->values + middle * KEY_BYTES);
-        if (own < bound || (is_inclusive && own == bound))
-            range.begin = middle + 1;
-        else
-            range.end = middle;
-    }
-    return range.begin;
-}
-
 /* The places of the sorted values that have the key `shared`, unless they are all alike. */
 static struct range run_to_mend(const struct line_sort *sort, key shared) {
     const key *const values = (const key *)(const void *)sort->values;
@@ -82,10 +69,12 @@ static struct range run_to_mend(const struct line_sort *sort, key shared) {
     if (sort->is_done || shared < key_of(codec, sort->values) ||
         shared > key_of(codec, (const char *)&values[sort->count - 1]))
         return none;
-    const int64_t begin = count_values_below(sort, shared, false);
+    const int64_t begin = count_sorted_below(codec, sort->values, sort->count, shared);
     if (key_of(codec, (const char *)&values[begin]) != shared)
         return none;
-    const int64_t end = count_values_below(sort, shared, true);
+    const int64_t end =
+        shared == KEY_MAX ? sort->count
+                          : count_sorted_below(codec, sort->values, sort->count, (key)(shared + 1));
     return values[begin] != values[end - 1] ? (struct range){begin, end} : none;
 }
 

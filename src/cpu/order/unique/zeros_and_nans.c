@@ -66,19 +66,6 @@ static void store_nans_share(void *argument, int worker) {
     }
 }
 
-/* A binary search among at least one sorted value. */
-static int64_t place_of_zero(struct codec codec, const char *values, int64_t count) {
-    struct range places = {0, count - 1};
-    while (places.begin < places.end) {
-        const int64_t middle = places.begin + length_of(places) / 2;
-        if (key_of(codec, values + middle * KEY_BYTES) < 0)
-            places.begin = middle + 1;
-        else
-            places.end = middle;
-    }
-    return places.begin;
-}
-
 void store_zeros_and_nans(const struct call *call, const struct unique_rows *input,
                           const struct sightings *seen, int workers,
                           const struct unique_outputs *outputs) {
@@ -90,7 +77,8 @@ void store_zeros_and_nans(const struct call *call, const struct unique_rows *inp
                     &(struct correction){input, codec, seen, workers, *outputs});
     for (int worker = 0; worker < workers; worker++) {
         if (seen[worker].has_zero) {
-            const int64_t place = place_of_zero(codec, outputs->values, input->count);
+            const int64_t place = min64(count_sorted_below(codec, outputs->values, input->count, 0),
+                                        input->count - 1);
             store_integer(outputs->values + place * KEY_BYTES, seen[worker].first_zero, KEY_BYTES);
             return;
         }
