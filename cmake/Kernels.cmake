@@ -45,7 +45,8 @@ macro(opsift_add_isa_objects name isa)
 endmacro()
 
 file(GLOB opsift_movement_sources CONFIGURE_DEPENDS
-     src/cpu/table.c src/cpu/copy/*.c src/cpu/index/*.c src/cpu/mask/*.c)
+     src/cpu/table.c src/cpu/copy/*.c src/cpu/index/*.c src/cpu/mask/*.c
+     src/cpu/reduce/*.c)
 file(GLOB_RECURSE opsift_order_sources CONFIGURE_DEPENDS src/cpu/order/*.c)
 # Narrower keys are sorted within words of 32 or 64 bits, so only those need a quicksort.
 set(opsift_narrow_order_sources ${opsift_order_sources})
