@@ -4,7 +4,7 @@
 #include "compare/unserved.h"
 #include "operators/offer.h"
 
-#include <pthread.h>
+#include <mutex>
 #include <set>
 
 namespace opsift {
@@ -36,12 +36,11 @@ void register_kernel(Overload &overload, const Backend &backend) {
     const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend.kernel;
     if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
-    auto stock = std::make_shared<const Stock>(
-        Stock{*handle, internals::current_kernel(*handle, backend.kernel)});
-    {
-        const std::lock_guard lock(plugin().mutex);
-        overload.stock[backend.number] = std::move(stock);
-    }
+    // Only a program that has registered a kernel of its own meanwhile leaves the old Stock behind.
+    const c10::KernelFunction kernel = internals::current_kernel(*handle, backend.kernel);
+    std::atomic<const Stock *> &stock = overload.stock[backend.number];
+    if (!stock || !internals::is_same_kernel(stock.load()->kernel, kernel))
+        stock = new Stock{*handle, kernel};
     library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt, __FILE__,
                                                __LINE__);
     try {
@@ -80,9 +79,6 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     offer_mask_operators();
     offer_index_operators();
     offer_order_operators();
-    // A child must not inherit the lock from a thread that it does not have.
-    const auto unlock = [] { plugin().mutex.unlock(); };
-    pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
 }
 
 const char *opsift_torch_operators() {

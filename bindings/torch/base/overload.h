@@ -10,7 +10,6 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -88,10 +87,10 @@ inline bool is_written(const c10::Argument &parameter) {
     return parameter.alias_info() && parameter.alias_info()->isWrite();
 }
 
-// The kernel that was in place before ours.
+// The kernel that was in place before ours. It is never freed, so calling it takes no lock.
 struct Stock {
     c10::OperatorHandle handle;
-    c10::SafeKernelFunction kernel;
+    c10::KernelFunction kernel;
 
     void call(c10::DispatchKeySet keys, Stack &stack) const {
         kernel.callBoxed(handle, keys, &stack);
@@ -115,7 +114,7 @@ struct Overload {
     // For each backend. A kernel that is registered but not enabled passes its calls to stock.
     std::atomic<bool> is_enabled[2]{};
     std::unique_ptr<torch::Library> registration[2]{}; // destroying it restores stock
-    std::shared_ptr<const Stock> stock[2]{};           // guarded by Plugin::mutex
+    std::atomic<const Stock *> stock[2]{};
     Counter served{"served", family};
     std::atomic<unsigned> turn{0}; // in the order in which compared calls go first
 
@@ -124,7 +123,9 @@ struct Overload {
         return traits & COMPOSITE ? CPU : backend;
     }
 
-    std::shared_ptr<const Stock> stock_for(c10::DispatchKeySet keys) const;
+    const Stock *stock_for(c10::DispatchKeySet keys) const {
+        return stock[kernel_backend(backend_of(keys)).number];
+    }
 
     // Counts a call in which opsift avoids a fault of stock's.
     void count_correction(std::string_view why) const {
@@ -138,18 +139,12 @@ struct Plugin {
     // plugin.h describes these two.
     void *(*find_python_thread)() = nullptr;
     void (*describe_caller)(char *text, size_t capacity) = nullptr;
-    std::mutex mutex;
 };
 
 // Never destroyed, since other threads may still be in a kernel at exit.
 inline Plugin &plugin() {
     static Plugin *const instance = new Plugin;
     return *instance;
-}
-
-inline std::shared_ptr<const Stock> Overload::stock_for(c10::DispatchKeySet keys) const {
-    const std::lock_guard lock(plugin().mutex);
-    return stock[kernel_backend(backend_of(keys)).number];
 }
 
 // While one lives, this thread's calls go straight to stock, uncounted and with no warnings.

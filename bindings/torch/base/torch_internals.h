@@ -25,13 +25,28 @@ namespace opsift::internals {
 
 // ---- The dispatcher -----------------------------------------------------------------------------
 
+// The dispatcher hands out a kernel only in a wrapper that boxes every call, and on 2.10 nothing
+// unwraps it. An explicit instantiation may name a private member, so this one leaks it.
+inline const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper);
+
+template <auto Member>
+struct Unwrapper {
+    friend const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper) {
+        return wrapper.*Member;
+    }
+};
+template struct Unwrapper<&c10::SafeKernelFunction::kernel_>;
+
 // Registering a kernel hides the one before it, and no public call reaches that one again.
-inline c10::SafeKernelFunction current_kernel(const c10::OperatorHandle &handle,
-                                              c10::DispatchKey key) {
-    return handle.getComputedKernelForDispatchKey(key);
+inline c10::KernelFunction current_kernel(const c10::OperatorHandle &handle, c10::DispatchKey key) {
+    return unwrapped(handle.getComputedKernelForDispatchKey(key));
 }
 
-// The stock kernel is called boxed, and our unboxed one must return its results.
+inline bool is_same_kernel(const c10::KernelFunction &a, const c10::KernelFunction &b) {
+    return a._equalsBoxedAndUnboxed(b);
+}
+
+// Where the stock kernel is called boxed, our unboxed one must still return its results.
 template <class Result>
 Result pop_result(torch::jit::Stack &stack) {
     return c10::impl::PopResult<Result>::call(stack);

@@ -79,11 +79,7 @@ Call::Call(const Overload &overload, c10::DispatchKeySet keys, unsigned doubts)
     : traits_(overload.traits), doubts_(doubts) {
     context_.outputs = {create_output, nullptr, this};
     context_.threads = threads_for_call();
-    if (traits_ & COMPOSITE) {
-        tracks_derivatives_ = keys.has_any(c10::autograd_dispatch_keyset);
-        if (!is_plain(keys, backend_of(keys).kernel))
-            decline(nullptr, Outcome::PASSED_ON);
-    }
+    tracks_derivatives_ = (traits_ & COMPOSITE) && keys.has_any(c10::autograd_dispatch_keyset);
 }
 
 void Call::decline(const char *reason, Outcome outcome) {

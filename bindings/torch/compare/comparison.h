@@ -60,7 +60,7 @@ private:
     c10::DispatchKeySet keys_;
     Work work_;
     Clock::time_point our_start_;
-    std::shared_ptr<const Stock> stock_;
+    const Stock *stock_;
     Stack arguments_; // as they were before the call
     bool stock_leads_;
     StockRun stock_run_;

@@ -89,7 +89,7 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
 } // namespace
 
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
-    const std::shared_ptr<const Stock> stock = overload.stock_for(keys);
+    const Stock *const stock = overload.stock_for(keys);
     // Stock's composite will call an overload that we serve too. That one counts the fallback, or
     // raises in strict mode, so this one need not.
     if (overload.traits & THIN && call.outcome() == Outcome::DECLINED) {

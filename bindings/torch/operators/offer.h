@@ -35,19 +35,39 @@ Result unbox(Stack &results, Arguments &...arguments) {
         return std::get<LAST>(all);
 }
 
-template <auto Serve>
+// Calls `test` with as many of the leading arguments as it takes.
+template <class... Parameters, class... Arguments>
+bool passes(bool (*test)(Parameters...), const Arguments &...arguments) {
+    const auto call = [&]<size_t... LEADING>(std::index_sequence<LEADING...>) {
+        return test(std::get<LEADING>(std::tie(arguments...))...);
+    };
+    return call(std::index_sequence_for<Parameters...>());
+}
+
+inline bool every_call() {
+    return true;
+}
+
+template <auto Serve, auto IsOurs>
 struct Kernel;
 
-template <class Result, class... Arguments, Result (*Serve)(Call &, Arguments...)>
-struct Kernel<Serve> {
+template <class Result, class... Arguments, Result (*Serve)(Call &, Arguments...), auto IsOurs>
+struct Kernel<Serve, IsOurs> {
     static inline Overload *overload = nullptr;
 
     static Result run(c10::DispatchKeySet keys, Arguments... arguments) {
-        if (C10_UNLIKELY(!overload->is_enabled[backend_of(keys).number] || Bypass::active)) {
-            Stack stack = box(arguments...);
-            overload->stock_for(keys)->call(keys, stack);
-            return unbox<Result>(stack, arguments...);
-        }
+        const Backend &backend = backend_of(keys);
+        // A composite kernel also meets traced tensors, which may not even know their sizes.
+        if (overload->is_enabled[backend.number] &&
+            (!(overload->traits & COMPOSITE) || is_plain(keys, backend.kernel)) &&
+            passes(IsOurs, arguments...) && !Bypass::active)
+            return serve(keys, arguments...);
+        const Stock &stock = *overload->stock_for(keys);
+        return stock.kernel.call<Result, Arguments...>(stock.handle, keys, arguments...);
+    }
+
+    // Its frame is large, and a call that is passed on must not carry that into stock.
+    C10_NOINLINE static Result serve(c10::DispatchKeySet keys, Arguments... arguments) {
         unsigned doubts = overload->traits & DOUBTS;
         if (C10_UNLIKELY(plugin().strict) && doubts) {
             settle_doubts(*overload, keys, box(arguments...));
@@ -74,14 +94,18 @@ struct Kernel<Serve> {
 
 // Lets `Serve` take over the dispatcher's overload `name`, as one of a family that users know by
 // the name `family`. `Serve` takes a Call and then exactly the overload's C++ arguments.
-template <auto Serve>
+//
+// `IsOurs` is a cheap test of the first of those arguments, as many as it takes. A call that fails
+// it is stock's by design: it goes there unboxed and uncounted, in strict mode too.
+template <auto Serve, auto IsOurs = every_call>
 void offer(const char *family, std::string name, unsigned traits,
            const StockFault *fault = nullptr) {
-    const auto make_kernel = [] { return torch::CppFunction(TORCH_FN(Kernel<Serve>::run)); };
-    Kernel<Serve>::overload = new Overload{family, std::move(name), traits, make_kernel, fault};
+    using Offered = Kernel<Serve, IsOurs>;
+    const auto make_kernel = [] { return torch::CppFunction(TORCH_FN(Offered::run)); };
+    Offered::overload = new Overload{family, std::move(name), traits, make_kernel, fault};
     // Half the overloads let stock go first on their first compared call.
-    Kernel<Serve>::overload->turn = plugin().overloads.size() % 2;
-    plugin().overloads.push_back(Kernel<Serve>::overload);
+    Offered::overload->turn = plugin().overloads.size() % 2;
+    plugin().overloads.push_back(Offered::overload);
 }
 
 // Ready-made functions to offer, for overloads whose arguments are those of the C function in the
