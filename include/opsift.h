@@ -525,6 +525,46 @@ OPSIFT_API opsift_status opsift_unique_consecutive(const opsift_context *context
                                                    opsift_tensor *values, opsift_tensor *inverse,
                                                    opsift_tensor *counts);
 
+/* ---- Extremes and modes ---------------------------------------------------------------------- */
+
+/* The first largest element along `dim` or OPSIFT_ALL_DIMS, and its int64 index. A NaN is both the
+ * largest and the smallest element here. An index into the whole tensor counts in row-major order.
+ * `indices` may be NULL, and "first" then means first in memory if the tensor is taken whole. */
+OPSIFT_API opsift_status opsift_max(const opsift_context *context, const opsift_tensor *input,
+                                    int dim, bool keepdim, opsift_tensor *values,
+                                    opsift_tensor *indices);
+
+/* The same for the smallest. */
+OPSIFT_API opsift_status opsift_min(const opsift_context *context, const opsift_tensor *input,
+                                    int dim, bool keepdim, opsift_tensor *values,
+                                    opsift_tensor *indices);
+
+/* The indices alone, of opsift_max() and of opsift_min(). */
+OPSIFT_API opsift_status opsift_argmax(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, bool keepdim, opsift_tensor *indices);
+OPSIFT_API opsift_status opsift_argmin(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, bool keepdim, opsift_tensor *indices);
+
+/* The values of both, in one pass. */
+OPSIFT_API opsift_status opsift_aminmax(const opsift_context *context, const opsift_tensor *input,
+                                        int dim, bool keepdim, opsift_tensor *min,
+                                        opsift_tensor *max);
+
+/* The largest element along `dim` up to each position, and its int64 index. Of equal elements the
+ * last wins, and a NaN beats every number. */
+OPSIFT_API opsift_status opsift_cummax(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_tensor *values, opsift_tensor *indices);
+
+/* The same for the smallest. A NaN beats every number here too. */
+OPSIFT_API opsift_status opsift_cummin(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_tensor *values, opsift_tensor *indices);
+
+/* The smallest of the most frequent values along `dim`: its last element, and that one's int64
+ * index. A NaN equals nothing, so the result is the last NaN only if there is no number. */
+OPSIFT_API opsift_status opsift_mode(const opsift_context *context, const opsift_tensor *input,
+                                     int dim, bool keepdim, opsift_tensor *values,
+                                     opsift_tensor *indices);
+
 #ifdef __cplusplus
 }
 #endif

@@ -181,6 +181,15 @@ struct unique_outputs {
     char *values, *inverse, *counts;
 };
 
+/* A NaN is the extreme of its line in both directions. */
+enum extreme { SMALLEST, LARGEST };
+
+/* What an output gets of each line's first extreme: its value, or its int64 index. */
+struct extreme_output {
+    enum extreme extreme;
+    bool is_index;
+};
+
 /* The kernels that compare elements. The CPU has a set for each width of element. */
 struct order_kernels {
     /* Stores the `rule->count` order statistics of each line along its output line. */
@@ -193,6 +202,13 @@ struct order_kernels {
     opsift_status (*find_unique)(struct call *call, struct unique_rows *unique_rows);
     opsift_status (*store_unique)(struct call *call, const struct unique_rows *unique_rows,
                                   const struct unique_outputs *outputs);
+    /* `outputs` describes the one or two operands of `lines` that follow the input. */
+    opsift_status (*extremes)(struct call *call, struct lines *lines,
+                              const struct extreme_output *outputs);
+    /* Stores the last extreme up to each position of each line, and its index. */
+    opsift_status (*running_extremes)(struct call *call, struct lines *lines, enum extreme extreme);
+    /* Stores the one element of each line that opsift_mode() describes, and its index. */
+    opsift_status (*mode)(struct call *call, struct lines *lines);
 };
 
 /* What a device supports and prefers ------------------------------------------------------------*/
@@ -202,6 +218,8 @@ struct order_kernels {
 enum feature {
     FEATURE_SIEVE,
     FEATURE_UNIQUE,
+    FEATURE_EXTREMES,
+    FEATURE_MODE,
     /* A scatter of more than one value. Where indices repeat, the last value must win, and that
      * takes a device which keeps the order of its stores. */
     FEATURE_SCATTER_MANY_VALUES

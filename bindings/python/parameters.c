@@ -223,7 +223,7 @@ bool parse_out_pair(struct python_call *call, const struct parameter *parameter,
     if (!items)
         return false;
     if (PyTuple_GET_SIZE(items) != 2)
-        return call_raise(call, PyExc_TypeError, "out must be a pair: (values, indices)");
+        return call_raise(call, PyExc_TypeError, "out must be a pair of arrays");
     return take_output(call, 0, "out[0]", PyTuple_GET_ITEM(items, 0)) &&
            take_output(call, 1, "out[1]", PyTuple_GET_ITEM(items, 1));
 }

@@ -76,6 +76,7 @@ struct packed_sequence {
     { .keyword = "out", .parse = parse_out }
 #define OUT_VALUES_AND_INDICES                                                                     \
     { .keyword = "out", .parse = parse_out_pair }
+#define OUT_MIN_AND_MAX OUT_VALUES_AND_INDICES
 
 /* ---- How the kinds are made ------------------------------------------------------------------ */
 

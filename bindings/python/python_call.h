@@ -21,6 +21,7 @@ enum access { READ, WRITE };
 enum returns {
     RETURNS_OUTPUTS, /* the default: a plain tuple */
     RETURNS_VALUES_AND_INDICES,
+    RETURNS_MIN_AND_MAX,
     RETURNS_PACKED_SEQUENCE,
     RETURNS_COLUMNS /* a tuple of the columns of the one output, which is a matrix */
 };

@@ -3,13 +3,14 @@
 #include "array.h"
 #include "ndarray.h"
 
-static PyObject *values_and_indices_type, *packed_sequence_type;
+static PyObject *values_and_indices_type, *min_and_max_type, *packed_sequence_type;
 
 bool results_prepare(void) {
     PyObject *const module = PyImport_ImportModule("opsift._results");
     values_and_indices_type = module ? PyObject_GetAttrString(module, "ValuesAndIndices") : NULL;
+    min_and_max_type = values_and_indices_type ? PyObject_GetAttrString(module, "MinAndMax") : NULL;
     packed_sequence_type =
-        values_and_indices_type ? PyObject_GetAttrString(module, "PackedSequence") : NULL;
+        min_and_max_type ? PyObject_GetAttrString(module, "PackedSequence") : NULL;
     Py_XDECREF(module);
     return packed_sequence_type;
 }
@@ -84,5 +85,7 @@ PyObject *results_build(struct python_call *call) {
         return Py_XNewRef(output_object(call, 0));
     if (call->returns == RETURNS_VALUES_AND_INDICES)
         return named_tuple(call, values_and_indices_type, count);
+    if (call->returns == RETURNS_MIN_AND_MAX)
+        return named_tuple(call, min_and_max_type, count);
     return output_tuple(call, count);
 }

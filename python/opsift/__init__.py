@@ -5,20 +5,26 @@ from typing import TYPE_CHECKING
 
 from ._errors import SetupError
 from ._plugin import disable, enable, report, reset_stats, stats
-from ._results import PackedSequence, ValuesAndIndices
+from ._results import MinAndMax, PackedSequence, ValuesAndIndices
 
 # ruff: noqa: F405
 __all__ = [
     "Array",
+    "MinAndMax",
     "PackedSequence",
     "SetupError",
     "ValuesAndIndices",
+    "aminmax",
+    "argmax",
+    "argmin",
     "argsort",
     "cat",
     "clone",
     "contiguous",
     "copy_",
     "count_nonzero",
+    "cummax",
+    "cummin",
     "disable",
     "enable",
     "fill_",
@@ -38,7 +44,10 @@ __all__ = [
     "masked_scatter",
     "masked_scatter_",
     "masked_select",
+    "max",
     "median",
+    "min",
+    "mode",
     "msort",
     "nanmedian",
     "nanquantile",

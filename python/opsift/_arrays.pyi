@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar, fi
 import numpy as np
 from numpy.typing import NDArray
 
-from ._results import PackedSequence, ValuesAndIndices
+from ._results import MinAndMax, PackedSequence, ValuesAndIndices
 
 class _Producer(Protocol):
     def __dlpack__(self) -> object: ...
@@ -56,6 +56,27 @@ class Array:
     def __copy__(self, /) -> Array: ...
     def __deepcopy__(self, memo: object, /) -> Array: ...
 
+def aminmax(
+    input: _Array,
+    *,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    out: tuple[_Array, _Array] | None = None,
+) -> MinAndMax: ...
+def argmax(
+    input: _Array,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def argmin(
+    input: _Array,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
 def argsort(
     input: _Array,
     dim: SupportsIndex = -1,
@@ -71,6 +92,12 @@ def clone(input: _Array, *, memory_format: object = None) -> _Result: ...
 def contiguous(input: _Array) -> _Result: ...
 def copy_(input: _Target, src: _Operand, non_blocking: bool = False) -> _Target: ...
 def count_nonzero(input: _Array, dim: SupportsIndex | None = None) -> _Result: ...
+def cummax(
+    input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
+) -> ValuesAndIndices: ...
+def cummin(
+    input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
+) -> ValuesAndIndices: ...
 def fill_(input: _Target, value: _Operand) -> _Target: ...
 def format_cast(
     input: _Array,
@@ -127,11 +154,38 @@ def masked_scatter(input: _Array, mask: _Array, source: _Array) -> _Result: ...
 def masked_scatter_(input: _Target, mask: _Array, source: _Array) -> _Target: ...
 def masked_select(input: _Array, mask: _Array, *, out: _Array | None = None) -> _Result: ...
 @overload
+def max(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def max(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+@overload
 def median(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
 @overload
 def median(
     input: _Array,
     dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+@overload
+def min(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def min(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def mode(
+    input: _Array,
+    dim: SupportsIndex = -1,
     keepdim: bool = False,
     *,
     out: tuple[_Array, _Array] | None = None,

@@ -10,6 +10,13 @@ class ValuesAndIndices(NamedTuple):
     indices: Any
 
 
+class MinAndMax(NamedTuple):
+    """The smallest and the largest elements of an array."""
+
+    min: Any
+    max: Any
+
+
 class PackedSequence(NamedTuple):
     """Sequences without their padding, with the fields of PyTorch's class of this name."""
 

@@ -61,6 +61,24 @@ static opsift_status cpu_store_unique(struct call *call, const struct unique_row
     return order_kernels_for(unique_rows->dtype)->store_unique(call, unique_rows, outputs);
 }
 
+static opsift_status cpu_extremes(struct call *call, struct lines *lines,
+                                  const struct extreme_output *outputs) {
+    reorder_for_groups(lines);
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->extremes(call, lines, outputs);
+}
+
+static opsift_status cpu_running_extremes(struct call *call, struct lines *lines,
+                                          enum extreme extreme) {
+    reorder_for_groups(lines);
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])
+        ->running_extremes(call, lines, extreme);
+}
+
+static opsift_status cpu_mode(struct call *call, struct lines *lines) {
+    reorder_for_groups(lines);
+    return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->mode(call, lines);
+}
+
 /* The CPU has every feature. */
 static opsift_status cpu_check_feature(const struct call *call, enum feature feature,
                                        const struct view *operand) {
@@ -87,7 +105,8 @@ const struct kernels kernels PER_ISA(kernels) = {
     .find_bad_index = cpu_find_bad_index,
     .gather = cpu_gather,
     .scatter = cpu_scatter,
-    .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique},
+    .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique, cpu_extremes,
+              cpu_running_extremes, cpu_mode},
     .check_feature = cpu_check_feature,
     .synchronize = cpu_synchronize,
     .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy},

@@ -67,6 +67,9 @@ Tensor elements_out_of_range(const Schema &schema, const Stack &arguments, const
 const StockFault MISSORTS_SLICES_WITH_NAN{
     "stock missorts slices that hold a NaN, and so repeats ordinary ones", has_nan, nullptr};
 
+const StockFault MISCOUNTS_BESIDE_NAN{
+    "stock missorts lines that hold a NaN, and so miscounts their values", has_nan, nullptr};
+
 const StockFault READS_PAST_EXPANDED_LINE{
     "stock takes a median along an expanded dimension from the memory that follows",
     is_along_expanded_dim, nullptr};

@@ -6,7 +6,7 @@
 namespace opsift {
 
 extern const StockFault MISSORTS_SLICES_WITH_NAN, READS_PAST_EXPANDED_LINE, INTERPOLATES_ACROSS_GAP,
-    CASTS_OUT_OF_RANGE;
+    MISCOUNTS_BESIDE_NAN, CASTS_OUT_OF_RANGE;
 
 inline bool interpolates(std::string_view interpolation) {
     return interpolation == "linear" || interpolation == "midpoint";

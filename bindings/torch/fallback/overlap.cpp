@@ -21,6 +21,11 @@ struct Leniency {
 
 // Every other operator refuses all.
 constexpr Leniency LENIENCIES[] = {
+    {"aten::aminmax", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::argmax", Refuses::NONE},
+    {"aten::argmin", Refuses::NONE},
+    {"aten::cummax", Refuses::NONE},
+    {"aten::cummin", Refuses::NONE},
     {"aten::gather", Refuses::PARTIAL, "index"},
     {"aten::index_copy", Refuses::PARTIAL, "self"},
     {"aten::index_fill_", Refuses::NONE, "value"},
@@ -28,7 +33,10 @@ constexpr Leniency LENIENCIES[] = {
     {"aten::masked_fill_", Refuses::NONE, "value"},
     {"aten::masked_fill_", Refuses::PARTIAL},
     {"aten::masked_scatter_", Refuses::NONE},
+    {"aten::max", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::median", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::min", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::mode", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::msort", Refuses::PARTIAL},
     {"aten::nanmedian", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::nanquantile", Refuses::NONE},
@@ -47,6 +55,8 @@ Refuses rule_of_stock(const c10::FunctionSchema &schema, const Stack &arguments,
     if (schema.name() == "aten::_index_put_impl_" && !arguments[3].toBool() /* accumulate */ &&
         is_masked_fill(arguments[1].toOptionalTensorList(), arguments[2].toTensor()))
         return read_name == "values" ? Refuses::NONE : Refuses::PARTIAL;
+    if (schema.name() == "aten::aminmax" && arguments[1].isNone() /* dim */)
+        return Refuses::NONE;
     for (const auto &[operator_name, refuses, argument] : LENIENCIES)
         if (operator_name == schema.name() &&
             (argument.empty() || argument == written_name || argument == read_name))

@@ -143,5 +143,6 @@ void offer_layout_operators();
 void offer_mask_operators();
 void offer_index_operators();
 void offer_order_operators();
+void offer_extreme_operators();
 
 } // namespace opsift

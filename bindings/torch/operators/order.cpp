@@ -9,24 +9,53 @@ namespace {
 
 using Triple = std::tuple<Tensor, Tensor, Tensor>;
 
-// Stock gives its outputs the reduced dimension before it resizes them, and squeezes it out at the
-// end. That decides whether it warns, and which shapes the warning names.
-OutPair kthvalue_out(Call &call, const Tensor &self, int64_t k, int64_t dim, bool keepdim,
-                     Tensor &values, Tensor &indices) {
-    const bool squeezes = !keepdim && dim >= -self.dim() && dim < self.dim();
+// Stock gives the out= arguments of kthvalue and mode the reduced dimension before it resizes them,
+// and squeezes it out at the end. That decides whether it warns, and which shapes the warning
+// names. `lacks_dim` says which of them it unsqueezes, and `run` must keep the dimension.
+template <class LacksDim, class Run>
+OutPair through_kept_dim(Call &call, int64_t dim, LacksDim lacks_dim, Tensor &values,
+                         Tensor &indices, Run run) {
     const auto unsqueeze = [&](Tensor &out) {
-        const bool lacks_dim = squeezes && out.dim() == self.dim() - 1;
-        if (lacks_dim)
+        const bool lacked_dim = lacks_dim(out);
+        if (lacked_dim)
             out.unsqueeze_(dim);
-        return lacks_dim;
+        return lacked_dim;
     };
     const bool values_lacked_dim = unsqueeze(values), indices_lacked_dim = unsqueeze(indices);
-    call.run(opsift_kthvalue, self, k, dim, keepdim || squeezes, Out{values}, Out{indices});
-    if (values_lacked_dim || (squeezes && call.served()))
+    run();
+    if (values_lacked_dim || call.served())
         values.squeeze_(dim);
-    if (indices_lacked_dim || (squeezes && call.served()))
+    if (indices_lacked_dim || call.served())
         indices.squeeze_(dim);
     return {values, indices};
+}
+
+bool has_dim(const Tensor &tensor, int64_t dim) {
+    return dim >= -tensor.dim() && dim < tensor.dim();
+}
+
+OutPair kthvalue_out(Call &call, const Tensor &self, int64_t k, int64_t dim, bool keepdim,
+                     Tensor &values, Tensor &indices) {
+    using Plain = Into<opsift_kthvalue, const Tensor &, int64_t, int64_t, bool>;
+    if (keepdim || !has_dim(self, dim))
+        return Plain::two(call, self, k, dim, keepdim, values, indices);
+    const auto lacks_dim = [&](const Tensor &out) { return out.dim() == self.dim() - 1; };
+    return through_kept_dim(call, dim, lacks_dim, values, indices,
+                            [&] { Plain::two(call, self, k, dim, true, values, indices); });
+}
+
+OutPair mode_out(Call &call, const Tensor &self, int64_t dim, bool keepdim, Tensor &values,
+                 Tensor &indices) {
+    using Plain = Into<opsift_mode, const Tensor &, int64_t, bool>;
+    std::optional<Bypass> silence; // stock resizes the results for a 0-d input with no warning
+    if (self.dim() == 0)
+        silence.emplace();
+    if (keepdim || !has_dim(self, dim) || self.numel() == 0)
+        return Plain::two(call, self, dim, keepdim, values, indices);
+    dim += dim < 0 ? self.dim() : 0;
+    const auto lacks_dim = [&](const Tensor &out) { return out.dim() >= dim; };
+    return through_kept_dim(call, dim, lacks_dim, values, indices,
+                            [&] { Plain::two(call, self, dim, true, values, indices); });
 }
 
 template <auto Median>
@@ -178,6 +207,11 @@ void offer_order_operators() {
     offer<argsort_stable>("sort", "aten::argsort.stable", SORTS | TIES | COMPOSITE | THIN);
     offer<msort>("sort", "aten::msort", SORTS | COMPOSITE | THIN);
     offer<msort_out>("sort", "aten::msort.out", SORTS | COMPOSITE | THIN);
+
+    constexpr unsigned COUNTS = DOUBTS_RARE | COMPARES_VALUES | TIES;
+    offer<fresh_pair<opsift_mode, T, int64_t, bool>>("mode", "aten::mode", COUNTS,
+                                                     &MISCOUNTS_BESIDE_NAN);
+    offer<mode_out>("mode", "aten::mode.values", COUNTS, &MISCOUNTS_BESIDE_NAN);
 
     offer<unique>("unique", "aten::_unique2", SORTS);
     offer<unique_dim>("unique", "aten::unique_dim", SORTS, &MISSORTS_SLICES_WITH_NAN);

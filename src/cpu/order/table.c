@@ -1,4 +1,6 @@
 /* The order kernels for one instruction set and key width. */
+#include "cpu/order/extremes/extremes.h"
+#include "cpu/order/mode/mode.h"
 #include "cpu/order/select/select.h"
 #include "cpu/order/select/sieve.h"
 #include "cpu/order/sort_lines.h"
@@ -10,4 +12,7 @@ const struct order_kernels order_kernels PER_KEY(order_kernels) = {
     .sort = sort_lines,
     .find_unique = find_unique,
     .store_unique = store_unique,
+    .extremes = find_extremes,
+    .running_extremes = find_running_extremes,
+    .mode = find_modes,
 };

@@ -52,9 +52,22 @@ opsift_status as_one_line(struct call *call, const struct view *input, struct vi
     return flatten(call, &merged, line);
 }
 
-static opsift_status take_reduced_output(struct call *call, opsift_tensor *tensor, const char *name,
-                                         opsift_dtype dtype, const struct view *input, int dim,
-                                         bool keepdim, struct view *result) {
+/* The one element is 0-d for the kernel, whatever shape the caller sees. */
+static opsift_status take_single_output(struct call *call, opsift_tensor *tensor, const char *name,
+                                        opsift_dtype dtype, int ndim, struct view *result) {
+    view_start(result, name, NULL, dtype);
+    while (result->ndim < ndim)
+        view_append(result, 1, 1);
+    TRY(call_output(call, tensor, result));
+    result->ndim = 0;
+    return OPSIFT_OK;
+}
+
+opsift_status take_reduced_output(struct call *call, opsift_tensor *tensor, const char *name,
+                                  opsift_dtype dtype, const struct view *input, int dim,
+                                  bool keepdim, struct view *result) {
+    if (dim == OPSIFT_ALL_DIMS)
+        return take_single_output(call, tensor, name, dtype, keepdim ? input->ndim : 0, result);
     const bool drops_dim = input->ndim > 0 && !keepdim;
     view_start_like(result, name, dtype, input);
     result->shape[dim] = 1;

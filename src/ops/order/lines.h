@@ -13,6 +13,12 @@ opsift_status take_ordered(struct call *call, const opsift_tensor *tensor, struc
 void plan_lines(struct lines *lines, int dim, const struct view *input, const struct view *values,
                 const struct view *indices) PRIVATE(plan_lines);
 
+/* Takes an output with one element for each line along `dim` or OPSIFT_ALL_DIMS. `result` leaves as
+ * plan_lines() wants it. */
+opsift_status take_reduced_output(struct call *call, opsift_tensor *tensor, const char *name,
+                                  opsift_dtype dtype, const struct view *input, int dim,
+                                  bool keepdim, struct view *result) PRIVATE(take_reduced_output);
+
 /* Stores the one element of each line that `rule` asks for, and its index. */
 opsift_status select_along(struct call *call, const struct view *input, int dim, bool keepdim,
                            const struct rank_rule *rule, opsift_tensor *values,

@@ -36,6 +36,18 @@ static opsift_status unique_slices(const opsift_context *c, const opsift_tensor 
     return opsift_unique(c, x, 1, &out[0], &out[1], &out[2]);
 }
 
+static opsift_status argmax(const opsift_context *c, const opsift_tensor *x, opsift_tensor *out) {
+    return opsift_argmax(c, x, -1, false, out);
+}
+
+static opsift_status cummin(const opsift_context *c, const opsift_tensor *x, opsift_tensor *out) {
+    return opsift_cummin(c, x, -1, &out[0], &out[1]);
+}
+
+static opsift_status mode(const opsift_context *c, const opsift_tensor *x, opsift_tensor *out) {
+    return opsift_mode(c, x, -1, false, &out[0], &out[1]);
+}
+
 static const struct large_call {
     const char *name;
     operation *run;
@@ -49,6 +61,9 @@ static const struct large_call {
     {"nanmedian", nanmedian, OPSIFT_FLOAT64, FEW_ROWS},
     {"unique", unique, OPSIFT_INT64, 1},
     {"unique slices", unique_slices, OPSIFT_INT32, 2},
+    {"argmax", argmax, OPSIFT_INT64, 1},
+    {"cummin", cummin, OPSIFT_INT64, 1},
+    {"mode", mode, OPSIFT_FLOAT32, 1},
 };
 
 static void check_same_bytes(const opsift_tensor *a, const opsift_tensor *b) {

@@ -101,5 +101,28 @@ static void changing_mask_and_index_stay_in_bounds(trial *t) {
     check_operand_untouched(&t->memory, source);
 }
 
-SUITE(races, .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds}),
+/* These read an element again after they have found its value, and may not find it then. */
+static void changing_input_gives_indices_in_range(trial *t) {
+    const opsift_tensor *input = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    race shared = {.index = input->data, .mask = zeros(t, OPSIFT_BOOL, SHAPE(ENTRIES))->view.data};
+    opsift_tensor value = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    opsift_tensor index = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    pthread_t rival;
+    CHECK(pthread_create(&rival, NULL, keep_rewriting, &shared) == 0);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        const opsift_context context = {
+            .threads = {round % 3 ? run_then_rewrite : NULL, &shared, 3}};
+        shared.is_past_first_pass = false;
+        rewrite(&shared, 1 + round, false);
+        CHECK((round % 2 ? opsift_mode : opsift_max)(&context, input, 0, false, &value, &index) ==
+              OPSIFT_OK);
+        CHECK(*(uint64_t *)index.data < ENTRIES);
+    }
+    shared.is_over = true;
+    CHECK(pthread_join(rival, NULL) == 0);
+}
+
+SUITE(races,
+      .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds},
+                        {"max and mode", changing_input_gives_indices_in_range}),
       .not_under_qemu = true, .not_under_tsan = true);

@@ -269,6 +269,32 @@ static int64_t value_of_rank(const workload_args *args, int64_t i) {
     return if_within(i, args->count, i / args->rows);
 }
 
+/* ---- Extremes and modes: the first output is the indices ------------------------------------- */
+
+static opsift_status argmax(workload_args *args) {
+    return opsift_argmax(args->context, args->matrix, 1, false, args->out);
+}
+
+static int64_t last_column_of_each_row(const workload_args *args, int64_t i) {
+    return if_within(i, args->rows, COLUMNS - 1);
+}
+
+static opsift_status cummin(workload_args *args) {
+    return opsift_cummin(args->context, args->flat, 0, args->out + 1, args->out);
+}
+
+static int64_t start_of_row(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i - i % COLUMNS);
+}
+
+static opsift_status mode(workload_args *args) {
+    return opsift_mode(args->context, args->flat, 0, false, args->out + 1, args->out);
+}
+
+static int64_t start_of_last_row(const workload_args *args, int64_t i) {
+    return if_within(i, 1, args->count - COLUMNS);
+}
+
 const workload WORKLOADS[] = {
     {"cast", cast, is_past_first_column, 0},
     {"clone", transpose, transposed, 0},
@@ -301,5 +327,8 @@ const workload WORKLOADS[] = {
     {"unique_consecutive", unique_consecutive, column_lengths, 1.2},
     {"argsort", argsort, position_of_rank, 4},
     {"sort", sort_values, value_of_rank, 4},
+    {"argmax", argmax, last_column_of_each_row, 0},
+    {"cummin", cummin, start_of_row, 0},
+    {"mode", mode, start_of_last_row, 5},
 };
 const int WORKLOAD_COUNT = COUNT_OF(WORKLOADS);

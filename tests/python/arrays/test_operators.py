@@ -63,6 +63,24 @@ def test_median(data, name, x, keepdim):
     check(name, x, data.draw(dims(x)), keepdim)
 
 
+@given(st.data(), arrays(shapes(0, 1)), flags)
+def test_extremes(data, x, keepdim):
+    dim = data.draw(dims(x))
+    for name in ["max", "min", "aminmax"] + ["argmax", "argmin"] * (x.dtype != bool):
+        check(name, x, dim=dim, keepdim=keepdim)
+    check("cummax", x, dim)
+    check("cummin", x, dim)
+    both = opsift.aminmax(x)
+    assert np.array_equal([both.min, both.max], [x.min(), x.max()], equal_nan=True)
+    assert_same(both, (opsift.min(x), opsift.max(x)))
+    assert opsift.argmax(x) == x.argmax()
+
+
+def test_mode():
+    result = opsift.mode(np.array([[5, 3, 5, 3, 8], [1, 2, 2, 0, 0]]))
+    assert (result.values.tolist(), result.indices.tolist()) == ([3, 0], [3, 4])
+
+
 @given(
     st.data(),
     st.sampled_from(["quantile", "nanquantile"]),

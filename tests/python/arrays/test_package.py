@@ -62,7 +62,7 @@ def test_the_stubs_have_the_same_signatures():
     stubs = stub_signatures()
     for name in sorted(FUNCTIONS.keys() & stubs.keys()):
         signature = str(inspect.signature(FUNCTIONS[name]))
-        if name in ("median", "nanmedian"):  # the overload with a dim
+        if name in ("max", "median", "min", "nanmedian"):  # the overload with a dim
             signature = signature.replace("dim=None", "dim")
         assert stubs[name] == signature, (
             f"python/opsift/_arrays.pyi has {name}{stubs[name]}, "

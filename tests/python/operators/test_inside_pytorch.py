@@ -47,6 +47,11 @@ CALLS = {
     "kthvalue": lambda x: x.kthvalue(2).values,
     "topk": lambda x: x.topk(2).values,
     "median": lambda x: x.median(0).values,
+    "max": lambda x: x.max(1).values,
+    "argmin": lambda x: x.take(x.argmin(0)),
+    "aminmax": lambda x: x.aminmax(dim=0).max,
+    "cummax": lambda x: x.cummax(0).values,
+    "mode": lambda x: x.mode(1).values,
     "sort": lambda x: x.sort(0).values,
     "unique": lambda x: x.unique(),
 }

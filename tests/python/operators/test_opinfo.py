@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 import opsift
 
+from .find.test_mode import stable_mode
 from .order.test_kthvalue import stable_kthvalue
 from .order.test_median import stable_median
 from .order.test_sort import stable
@@ -17,6 +18,7 @@ from .order.test_topk import stable_topk
 from .support.compare import check_all, counted, on_one_thread
 
 OVERRIDDEN = """
+    aminmax argmax argmin cummax cummin max min mode
     cat clone count_nonzero gather index_copy index_fill index_put index_select kthvalue
     masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
     sort stack take topk unique unique_consecutive where
@@ -32,7 +34,11 @@ BUILT_ON_THOSE = {
     **dict.fromkeys(["column_stack", "dstack", "hstack", "vstack"], "cat"),
 }
 FAMILIES = {name: name for name in OVERRIDDEN.split()} | BUILT_ON_THOSE
-OPERATORS = [op for op in op_db if op.name in FAMILIES]
+# max and min are also the names of two operators that are not ours.
+OTHER_VARIANTS = {"binary", "reduction_no_dim"}
+OPERATORS = [
+    op for op in op_db if op.name in FAMILIES and op.variant_test_name not in OTHER_VARIANTS
+]
 
 KNOWN_FALLBACKS = [
     "accumulate",
@@ -69,6 +75,7 @@ def sort_by_the_tie_rule(function):
 
 REFERENCES = {
     "kthvalue": stable_kthvalue,
+    "mode": stable_mode,
     "topk": topk_by_the_tie_rule,
     "nanmedian": nanmedian_by_the_tie_rule,
     "sort": sort_by_the_tie_rule(torch.sort),

@@ -21,6 +21,10 @@ CALLS = """
             "msort": lambda: (m.msort(x), m.msort(x.reshape(-1)), m.msort(index.reshape(-1))),
             "unique": lambda: (*m.unique(x, return_inverse=True), m.unique(index, dim=0)),
             "unique_consecutive": lambda: m.unique_consecutive(index),
+            "max": lambda: (*m.max(x, 0), *m.min(x, 1), m.argmax(x), m.argmin(pairs, 0)),
+            "aminmax": lambda: (*m.aminmax(x), *m.aminmax(pairs, dim=1)),
+            "cummax": lambda: (*m.cummax(x, 0), *m.cummin(x, 1)),
+            "mode": lambda: (*m.mode(x, 0), *m.mode(pairs, 1), *m.mode(index.reshape(-1))),
             "where": lambda: m.where(mask, x, index),
             "nonzero": lambda: m.nonzero(mask),
             "count_nonzero": lambda: m.count_nonzero(x),
@@ -104,6 +108,7 @@ PLUG_IN = """
 
     # The derivatives of these need operators that opsift leaves to stock, or do not exist.
     FORWARD_ONLY = {"index", "take", "unique", "unique_consecutive", "quantile", "nanquantile"}
+    FORWARD_ONLY |= {"aminmax"}
 
     torch.set_num_threads(2)
     opsift.enable(strict=True)

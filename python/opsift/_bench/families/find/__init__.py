@@ -1,0 +1,1 @@
+"""Operators that find elements, or their places."""
