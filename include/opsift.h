@@ -565,6 +565,61 @@ OPSIFT_API opsift_status opsift_mode(const opsift_context *context, const opsift
                                      int dim, bool keepdim, opsift_tensor *values,
                                      opsift_tensor *indices);
 
+/* ---- Histograms ------------------------------------------------------------------------------ */
+
+/* These allow 2^30 bins. Counts are exact until they are rounded to the result's dtype, and weights
+ * are added in row-major order. A NaN, or an element outside the range, is in no bin. The last bin
+ * holds its upper edge too. A range whose width in the input's precision is 0, or overflows when
+ * multiplied by `bins`, is unsupported. */
+
+/* How many of the floats in `input` lie in each of `bins` equal parts of [min, max]. If the two are
+ * equal, the range is that of the elements. The result has the input's dtype. The bins of 16-bit
+ * floats are found in float32. */
+OPSIFT_API opsift_status opsift_histc(const opsift_context *context, const opsift_tensor *input,
+                                      int64_t bins, double min, double max, opsift_tensor *out);
+
+/* The same for float32 and float64, but an element is compared with the `edges`, which are given
+ * back too. `range` is two numbers, or NULL for that of the elements. `weight` is NULL, or has the
+ * input's dtype and shape. With `density`, each bin is divided by the sum of all and by its width.
+ */
+OPSIFT_API opsift_status opsift_histogram(const opsift_context *context, const opsift_tensor *input,
+                                          int64_t bins, const double *range,
+                                          const opsift_tensor *weight, bool density,
+                                          opsift_tensor *hist, opsift_tensor *edges);
+
+/* The same between the edges in `bins`, an ascending vector of the input's dtype. */
+OPSIFT_API opsift_status opsift_histogram_with_edges(const opsift_context *context,
+                                                     const opsift_tensor *input,
+                                                     const opsift_tensor *bins,
+                                                     const opsift_tensor *weight, bool density,
+                                                     opsift_tensor *hist, opsift_tensor *edges);
+
+/* How often each of 0, 1, 2 and so on occurs in a vector of integers, none of them negative: int64,
+ * up to the largest, and with at least `minlength` entries. With real `weights` of the same shape,
+ * and an input that is not empty, it is their sums: float32 if they are, and otherwise float64. */
+OPSIFT_API opsift_status opsift_bincount(const opsift_context *context, const opsift_tensor *input,
+                                         const opsift_tensor *weights, int64_t minlength,
+                                         opsift_tensor *out);
+
+/* ---- Counts ---------------------------------------------------------------------------------- */
+
+/* The number of nonzero elements along the `count` distinct dimensions in `dims`, as int64. For
+ * bools that is their sum. NULL and 0 stand for all dimensions, and an empty list for none. */
+OPSIFT_API opsift_status opsift_count_nonzero_along(const opsift_context *context,
+                                                    const opsift_tensor *input, const int64_t *dims,
+                                                    int count, bool keepdim, opsift_tensor *out);
+
+/* Whether any of those elements is nonzero. The result is uint8 if the input is, and otherwise
+ * bool; a given `out` may be either. */
+OPSIFT_API opsift_status opsift_any(const opsift_context *context, const opsift_tensor *input,
+                                    const int64_t *dims, int count, bool keepdim,
+                                    opsift_tensor *out);
+
+/* Whether all of them are, which is true of none. */
+OPSIFT_API opsift_status opsift_all(const opsift_context *context, const opsift_tensor *input,
+                                    const int64_t *dims, int count, bool keepdim,
+                                    opsift_tensor *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -211,6 +211,47 @@ struct order_kernels {
     opsift_status (*mode)(struct call *call, struct lines *lines);
 };
 
+/* Histograms ------------------------------------------------------------------------------------*/
+
+/* The places of the operands in a histogram's loop. There may be no weights. */
+enum { HISTOGRAM_INPUT, HISTOGRAM_WEIGHTS };
+
+enum { MOST_BINS = 1 << 30 };
+
+/* How an element finds its bin. Floats do so in float32 unless they are float64. */
+enum bin_rule {
+    BIN_IS_VALUE,
+    BIN_BY_SCALING, /* (element - low) * bins / (high - low), rounded down */
+    BIN_BY_EDGES,   /* the last edge that is not above the element */
+    /* The same, but only the edge that scaling gives and its two neighbours are looked at. If all
+     * three are above the element, it is the one before them. */
+    BIN_BY_NEARBY_EDGES
+};
+
+struct histogram {
+    struct loop items; /* in the order in which the weights are to be added */
+    enum bin_rule rule;
+    int64_t bins;
+    double low, high;         /* a float outside them is in no bin, and `high` is in the last */
+    const char *edges;        /* NULL, or bins + 1 in the input's dtype, contiguous in scratch */
+    char *totals;             /* one for each bin, contiguous and aligned */
+    opsift_dtype total_dtype; /* int64 for counts, or the float32 or float64 that sums weights */
+};
+
+/* Counts ----------------------------------------------------------------------------------------*/
+
+/* The places of the operands in the loop over the results. */
+enum { NONZERO_INPUT, NONZERO_OUT };
+
+/* A count is stored as an int64, and the other answers as a byte. */
+enum nonzero_question { COUNT_NONZERO, ANY_NONZERO, ALL_NONZERO };
+
+struct nonzero_reduction {
+    enum nonzero_question question;
+    struct loop results;  /* walks each result and its first element */
+    struct loop elements; /* walks the elements of the first result */
+};
+
 /* What a device supports and prefers ------------------------------------------------------------*/
 
 /* What a device may lack. An operator asks `check_feature` before it writes anything. A device
@@ -220,6 +261,7 @@ enum feature {
     FEATURE_UNIQUE,
     FEATURE_EXTREMES,
     FEATURE_MODE,
+    FEATURE_COUNTING, /* histograms, and counts along dimensions */
     /* A scatter of more than one value. Where indices repeat, the last value must win, and that
      * takes a device which keeps the order of its stores. */
     FEATURE_SCATTER_MANY_VALUES
@@ -275,6 +317,14 @@ struct kernels {
     indexing_kernel *scatter;
 
     struct order_kernels order;
+
+    /* Stores the totals. */
+    opsift_status (*histogram)(struct call *call, const struct histogram *histogram);
+    /* Finds the largest of a vector of integers, with their bits read as unsigned. `bins` arrives
+     * as the fewest that are wanted. It may count on the way: `totals` then has enough bins, in
+     * scratch, and is otherwise NULL. */
+    opsift_status (*survey_bins)(struct call *call, struct histogram *histogram, uint64_t *largest);
+    opsift_status (*reduce_nonzero)(struct call *call, const struct nonzero_reduction *reduction);
 
     /* Fails with OPSIFT_ERROR_UNSUPPORTED if the device lacks the feature that `operand` needs. */
     opsift_status (*check_feature)(const struct call *call, enum feature feature,

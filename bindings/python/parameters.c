@@ -44,6 +44,14 @@ bool parse_positive_integer(struct python_call *call, const struct parameter *pa
                        object));
 }
 
+bool parse_real(struct python_call *call, const struct parameter *parameter, PyObject *object) {
+    if (!PyNumber_Check(object))
+        return call_raise(call, PyExc_TypeError, "%s must be a number, not %s", parameter->keyword,
+                          Py_TYPE(object)->tp_name);
+    *(double *)member_for(call, parameter) = PyFloat_AsDouble(object);
+    return !PyErr_Occurred();
+}
+
 bool parse_dim(struct python_call *call, const struct parameter *parameter, PyObject *object) {
     int64_t dim;
     if (!take_integer(call, parameter->keyword, object, &dim))
@@ -122,6 +130,17 @@ static bool parse_list(struct python_call *call, const struct parameter *paramet
 
 bool parse_shape(struct python_call *call, const struct parameter *parameter, PyObject *object) {
     return parse_list(call, parameter, object, OPSIFT_INT64);
+}
+
+bool parse_real_list(struct python_call *call, const struct parameter *parameter,
+                     PyObject *object) {
+    return parse_list(call, parameter, object, OPSIFT_FLOAT64);
+}
+
+bool parse_dims(struct python_call *call, const struct parameter *parameter, PyObject *object) {
+    PyObject *const list =
+        is_list_or_tuple(object) ? object : call_keep(call, PyTuple_Pack(1, object));
+    return list && parse_list(call, parameter, list, OPSIFT_INT64);
 }
 
 static bool parse_array_or_integer_list(struct python_call *call, const struct parameter *parameter,

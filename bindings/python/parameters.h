@@ -35,6 +35,12 @@ enum { MAX_PARAMETERS = 8 };
 /* A list of integers, as an int64 vector. */
 #define SHAPE(name) TENSOR_PARAMETER(name, parse_shape)
 
+/* A list of numbers, as a float64 vector. */
+#define REAL_LIST(name) TENSOR_PARAMETER(name, parse_real_list)
+
+/* One dimension or a list of them, as int64. */
+#define DIMS(name) TENSOR_PARAMETER(name, parse_dims, .alias = "axis")
+
 /* A number, a list or an array, in the precision of the earlier parameter `array`. */
 #define FRACTIONS(name, array) TENSOR_PARAMETER(name, parse_fractions, DEPENDS_ON(array))
 
@@ -61,6 +67,7 @@ struct packed_sequence {
 #define FLAG(name) PARAMETER(name, bool, parse_flag)
 #define INTEGER(name) PARAMETER(name, int64_t, parse_integer)
 #define POSITIVE_INTEGER(name) PARAMETER(name, int64_t, parse_positive_integer)
+#define REAL(name) PARAMETER(name, double, parse_real)
 #define DTYPE(name) PARAMETER(name, opsift_dtype, parse_dtype)
 
 /* As in PyTorch, these two also answer to NumPy's keywords. */
@@ -77,6 +84,7 @@ struct packed_sequence {
 #define OUT_VALUES_AND_INDICES                                                                     \
     { .keyword = "out", .parse = parse_out_pair }
 #define OUT_MIN_AND_MAX OUT_VALUES_AND_INDICES
+#define OUT_HIST_AND_EDGES OUT_VALUES_AND_INDICES
 
 /* ---- How the kinds are made ------------------------------------------------------------------ */
 
@@ -89,6 +97,8 @@ parser parse_array, parse_target, parse_lookup_table, parse_array_or_number, par
     parse_int64_indices, parse_lengths, parse_shape, parse_fractions, parse_array_list,
     parse_subscript, parse_packed_sequence, parse_flag, parse_integer, parse_positive_integer,
     parse_dtype, parse_dim, parse_choice, parse_out, parse_out_pair;
+
+parser parse_real, parse_real_list, parse_dims;
 
 /* Where in a member to look for inputs that overlap an output. */
 enum holds { HOLDS_OTHER, HOLDS_TENSOR, HOLDS_TENSOR_LIST };

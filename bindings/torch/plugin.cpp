@@ -80,6 +80,7 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     offer_index_operators();
     offer_order_operators();
     offer_extreme_operators();
+    offer_count_operators();
 }
 
 const char *opsift_torch_operators() {

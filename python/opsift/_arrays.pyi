@@ -13,6 +13,7 @@ class _Producer(Protocol):
 _Array: TypeAlias = _Producer | np.generic
 _Operand: TypeAlias = _Array | complex
 _Integers: TypeAlias = _Array | Sequence[SupportsIndex]
+_Dims: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
 _Index: TypeAlias = _Array | SupportsIndex | Sequence[Any] | slice | EllipsisType | None
 _Subscript: TypeAlias = _Index | tuple[_Index, ...]
 _Format: TypeAlias = Literal["ND", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_NZ"]
@@ -56,6 +57,9 @@ class Array:
     def __copy__(self, /) -> Array: ...
     def __deepcopy__(self, memo: object, /) -> Array: ...
 
+def all(
+    input: _Array, dim: _Dims = None, keepdim: bool = False, *, out: _Array | None = None
+) -> _Result: ...
 def aminmax(
     input: _Array,
     *,
@@ -63,6 +67,9 @@ def aminmax(
     keepdim: bool = False,
     out: tuple[_Array, _Array] | None = None,
 ) -> MinAndMax: ...
+def any(
+    input: _Array, dim: _Dims = None, keepdim: bool = False, *, out: _Array | None = None
+) -> _Result: ...
 def argmax(
     input: _Array,
     dim: SupportsIndex | None = None,
@@ -85,13 +92,16 @@ def argsort(
     stable: bool = False,
     out: _Array | None = None,
 ) -> _Result: ...
+def bincount(
+    input: _Array, weights: _Array | None = None, minlength: SupportsIndex = 0
+) -> _Result: ...
 def cat(
     tensors: Sequence[_Array], dim: SupportsIndex = 0, *, out: _Array | None = None
 ) -> _Result: ...
 def clone(input: _Array, *, memory_format: object = None) -> _Result: ...
 def contiguous(input: _Array) -> _Result: ...
 def copy_(input: _Target, src: _Operand, non_blocking: bool = False) -> _Target: ...
-def count_nonzero(input: _Array, dim: SupportsIndex | None = None) -> _Result: ...
+def count_nonzero(input: _Array, dim: _Dims = None, keepdim: bool = False) -> _Result: ...
 def cummax(
     input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
 ) -> ValuesAndIndices: ...
@@ -115,6 +125,23 @@ def gather(
     sparse_grad: bool = False,
     out: _Array | None = None,
 ) -> _Result: ...
+def histc(
+    input: _Array,
+    bins: SupportsIndex = 100,
+    min: float = 0,
+    max: float = 0,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def histogram(
+    input: _Array,
+    bins: SupportsIndex | _Array | Sequence[float] = 100,
+    *,
+    range: Sequence[float] | None = None,
+    weight: _Array | None = None,
+    density: bool = False,
+    out: Sequence[_Array] | None = None,
+) -> tuple[_Result, _Result]: ...
 def index(input: _Array, indices: _Subscript) -> _Result: ...
 def index_copy(
     input: _Array,

@@ -4,6 +4,7 @@
 #include "cpu/costs.h"
 #include "cpu/index/kernels.h"
 #include "cpu/mask/kernels.h"
+#include "cpu/reduce/counting.h"
 #include "cpu/tuning/operators.h"
 
 extern const struct order_kernels order_kernels_8 PER_ISA(8_order_kernels);
@@ -107,6 +108,9 @@ const struct kernels kernels PER_ISA(kernels) = {
     .scatter = cpu_scatter,
     .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique, cpu_extremes,
               cpu_running_extremes, cpu_mode},
+    .histogram = cpu_histogram,
+    .survey_bins = cpu_survey_bins,
+    .reduce_nonzero = cpu_reduce_nonzero,
     .check_feature = cpu_check_feature,
     .synchronize = cpu_synchronize,
     .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy},

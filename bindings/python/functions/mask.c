@@ -3,7 +3,6 @@
 
 struct arguments {
     opsift_tensor *input, *condition, *other, *mask, *value, *source;
-    int dim;
     bool as_tuple;
 };
 
@@ -48,20 +47,6 @@ FUNCTION(nonzero) = {
     DOC("nonzero(input, *, out=None, as_tuple=False)",
         "The coordinates of the nonzero elements in row-major order: a matrix with a row for\n"
         "each, or with as_tuple a vector for each dimension."),
-};
-
-static opsift_status run_count_nonzero(struct python_call *call, const struct arguments *in,
-                                       opsift_tensor *out) {
-    if (in->dim != OPSIFT_ALL_DIMS)
-        return refuse(call, OPSIFT_ERROR_UNSUPPORTED, "counting along a dim is not supported");
-    return opsift_count_nonzero(&call->context, in->input, out);
-}
-
-FUNCTION(count_nonzero) = {
-    .run = run_count_nonzero,
-    .parameters = {ARRAY(input), DIM(dim)},
-    DOC("count_nonzero(input, dim=None)",
-        "The number of nonzero elements, as a 0-d array. dim must be None."),
 };
 
 static opsift_status run_masked_select(struct python_call *call, const struct arguments *in,

@@ -62,6 +62,22 @@ Tensor elements_out_of_range(const Schema &schema, const Stack &arguments, const
     return result_of(schema, std::move(stack));
 }
 
+// Adding 1 to this float32 leaves it as it is.
+constexpr int64_t STALLED_COUNT = 1 << 24;
+
+bool may_stall(const Schema &schema, const Stack &arguments) {
+    const Tensor &input = arguments[0].toTensor();
+    const std::optional<int> weight = schema.argumentIndexWithName("weight");
+    return input.scalar_type() == at::kFloat && input.numel() > STALLED_COUNT &&
+           (!weight || arguments[*weight].isNone());
+}
+
+// Each density depends on all counts.
+Tensor stalled_counts(const Schema &schema, const Stack &arguments, const Tensor &result) {
+    const std::optional<int> density = schema.argumentIndexWithName("density");
+    return result.ge(density && arguments[*density].toBool() ? 0 : STALLED_COUNT);
+}
+
 } // namespace
 
 const StockFault MISSORTS_SLICES_WITH_NAN{
@@ -81,6 +97,9 @@ const StockFault INTERPOLATES_ACROSS_GAP{
 const StockFault CASTS_OUT_OF_RANGE{
     "stock leaves it to the processor what becomes of a float that an integer dtype cannot hold",
     pads_floats_into_integers, elements_out_of_range};
+
+const StockFault STALLS_COUNTS{"stock counts in float32, where adding 1 stops at 16,777,216",
+                               may_stall, stalled_counts};
 
 bool is_interpolated_quantile(const Schema &schema, const Stack &arguments) {
     const std::optional<int> interpolation = schema.argumentIndexWithName("interpolation");

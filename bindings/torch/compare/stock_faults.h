@@ -8,6 +8,8 @@ namespace opsift {
 extern const StockFault MISSORTS_SLICES_WITH_NAN, READS_PAST_EXPANDED_LINE, INTERPOLATES_ACROSS_GAP,
     MISCOUNTS_BESIDE_NAN, CASTS_OUT_OF_RANGE;
 
+extern const StockFault STALLS_COUNTS;
+
 inline bool interpolates(std::string_view interpolation) {
     return interpolation == "linear" || interpolation == "midpoint";
 }

@@ -21,12 +21,16 @@ struct Leniency {
 
 // Every other operator refuses all.
 constexpr Leniency LENIENCIES[] = {
+    {"aten::all", Refuses::NONE},
     {"aten::aminmax", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::any", Refuses::NONE},
     {"aten::argmax", Refuses::NONE},
     {"aten::argmin", Refuses::NONE},
     {"aten::cummax", Refuses::NONE},
     {"aten::cummin", Refuses::NONE},
     {"aten::gather", Refuses::PARTIAL, "index"},
+    {"aten::histc", Refuses::NONE},
+    {"aten::histogram", Refuses::NONE},
     {"aten::index_copy", Refuses::PARTIAL, "self"},
     {"aten::index_fill_", Refuses::NONE, "value"},
     {"aten::kthvalue", Refuses::NONE, "indices"},
@@ -44,6 +48,7 @@ constexpr Leniency LENIENCIES[] = {
     {"aten::scatter", Refuses::PARTIAL, "self"},
     {"aten::sort", Refuses::NONE, "indices"},
     {"aten::sort", Refuses::PARTIAL},
+    {"aten::sum", Refuses::NONE},
     {"aten::topk", Refuses::PARTIAL},
     {"aten::where", Refuses::PARTIAL},
 };

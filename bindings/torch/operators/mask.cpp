@@ -22,11 +22,6 @@ Tensor &where_out(Call &call, const Tensor &condition, const Tensor &a, const Te
     return out;
 }
 
-Tensor count_nonzero(Call &call, const Tensor &self, at::IntArrayRef dims) {
-    call.decline_if(!dims.empty(), "along a dim");
-    return call.make(opsift_count_nonzero, self);
-}
-
 template <class Value>
 Tensor &masked_fill_(Call &call, Tensor &self, const Tensor &mask, const Value &value) {
     call.run(opsift_masked_fill_, Target{self}, mask, value);
@@ -49,7 +44,6 @@ void offer_mask_operators() {
     constexpr unsigned TESTS = MOVES | COMPARES_VALUES;
     offer<fresh<opsift_nonzero, T>>("nonzero", "aten::nonzero", TESTS);
     offer<Into<opsift_nonzero, T>::one>("nonzero", "aten::nonzero.out", TESTS);
-    offer<count_nonzero>("count_nonzero", "aten::count_nonzero.dim_IntList", TESTS);
 
     offer<fresh<opsift_masked_select, T, T>>("masked_select", "aten::masked_select", MOVES);
     offer<Into<opsift_masked_select, T, T>::one>("masked_select", "aten::masked_select.out", MOVES);

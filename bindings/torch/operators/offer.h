@@ -144,5 +144,6 @@ void offer_mask_operators();
 void offer_index_operators();
 void offer_order_operators();
 void offer_extreme_operators();
+void offer_count_operators();
 
 } // namespace opsift

@@ -25,6 +25,11 @@ struct positions {
     _Alignas(CACHE_LINE) uint16_t at[BITMAP_BLOCK + VEC_BYTES];
 };
 
+/* Stores a bit for each of `count` contiguous elements of up to 8 bytes, and returns how many are
+ * nonzero. */
+int64_t pack_nonzero(uint64_t *words, const char *data, int64_t count, opsift_dtype dtype)
+    PER_ISA(pack_nonzero);
+
 /* Room for a bitmap of `length` bits, or NULL. Fill in the words, put the count of each block in
  * before[block + 1], and call finish_bitmap(), which returns the total. */
 struct bitmap *make_bitmap(struct call *call, int64_t length) PER_ISA(make_bitmap);

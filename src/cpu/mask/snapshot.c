@@ -42,7 +42,7 @@ INLINE int64_t pack_elements(uint64_t *words, const char *data, int64_t count, v
     return found;
 }
 
-static int64_t pack_block(uint64_t *words, const char *data, int64_t count, opsift_dtype dtype) {
+int64_t pack_nonzero(uint64_t *words, const char *data, int64_t count, opsift_dtype dtype) {
     const int64_t bits = (int64_t)dtype_magnitude_bits(dtype);
     switch (dtype_width(dtype)) {
     case 1: return pack_elements(words, data, count, vec_splat(-1, 1), 1);
@@ -76,7 +76,7 @@ static void pack_share(void *argument, int worker) {
         if (reader->staging)
             read_positions(data, reader->dtype, reader->mask, 0, (struct range){begin, end});
         for (int64_t at = begin; at < end; at += BITMAP_BLOCK) {
-            const int64_t found = pack_block(
+            const int64_t found = pack_nonzero(
                 reader->bitmap ? reader->bitmap->words + at / WORD_BITS : discarded,
                 data + (at - begin) * width, min64(BITMAP_BLOCK, end - at), reader->dtype);
             if (reader->bitmap)

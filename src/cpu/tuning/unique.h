@@ -53,9 +53,9 @@ enum { UNIQUE_TABLE_SLOTS_PER_ELEMENT = 2 };
 /* A small table is cheaper for each slot, so it may be sparser. */
 enum { UNIQUE_SMALL_TABLE_SLOTS = 1 << 16, UNIQUE_SMALL_TABLE_SLOTS_PER_ELEMENT = 8 };
 
-/* Neighbours are counted in different copies of a table, so that an increment need not wait for the
- * last one of the same slot. Copies of a large table would crowd the cache. */
-enum { UNIQUE_TABLE_COPIES = 4, UNIQUE_COPIED_TABLE_MOST_SLOTS = 1024 };
+/* Neighbours are counted in different copies of a table, but copies of a large one would crowd the
+ * cache. */
+enum { UNIQUE_COPIED_TABLE_MOST_SLOTS = 1024 };
 
 /* The cost of counting one element, or of looking up its place. */
 enum { UNIQUE_COUNTING_COST_BYTES = 16 };

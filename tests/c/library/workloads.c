@@ -295,6 +295,37 @@ static int64_t start_of_last_row(const workload_args *args, int64_t i) {
     return if_within(i, 1, args->count - COLUMNS);
 }
 
+/* ---- Counting -------------------------------------------------------------------------------- */
+
+static opsift_status bincount(workload_args *args) {
+    return opsift_bincount(args->context, args->flat, NULL, 0, args->out);
+}
+
+static opsift_status histc(workload_args *args) {
+    double row[COLUMNS];
+    for (int i = 0; i < COLUMNS; i++)
+        row[i] = i;
+    opsift_tensor input = view(row, OPSIFT_FLOAT64, 2, args->matrix->shape, LIST(0, 1));
+    return opsift_histc(args->context, &input, COLUMNS, -0.5, COLUMNS - 0.5, args->out);
+}
+
+static opsift_status count_in_columns(workload_args *args) {
+    return opsift_count_nonzero_along(args->context, args->matrix, LIST(0), 1, false, args->out);
+}
+
+static int64_t lengths_past_first_column(const workload_args *args, int64_t i) {
+    return if_within(i, COLUMNS, i > 0 ? args->rows : 0);
+}
+
+static opsift_status all_in_columns(workload_args *args) {
+    return opsift_all(args->context, args->matrix, LIST(0), 1, false, args->out);
+}
+
+static int64_t is_later_column(const workload_args *args, int64_t i) {
+    (void)args;
+    return if_within(i, COLUMNS, i > 0);
+}
+
 const workload WORKLOADS[] = {
     {"cast", cast, is_past_first_column, 0},
     {"clone", transpose, transposed, 0},
@@ -309,6 +340,10 @@ const workload WORKLOADS[] = {
     {"masked_select", masked_select, first_column_dropped, 0.13},
     {"masked_scatter", masked_scatter, spread_past_first_column, 0.13},
     {"count_nonzero", count_nonzero, count_past_first_column, 0},
+    {"count_nonzero along", count_in_columns, lengths_past_first_column, 0},
+    {"all", all_in_columns, is_later_column, 0},
+    {"bincount", bincount, column_lengths, 0},
+    {"histc", histc, column_lengths, 0},
     {"nonzero", nonzero, last_column_coordinates, 0.2},
     {"index_select", index_select, unchanged, 0},
     {"index", subscript, unchanged, 0},

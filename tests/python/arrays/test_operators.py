@@ -120,6 +120,27 @@ def test_nonzero(x):
     check("count_nonzero", x)
 
 
+@given(st.data(), arrays(shapes(1), [*COMMON, "bool", "complex64"]), flags)
+def test_counts(data, x, keepdim):
+    several = st.lists(st.integers(0, x.ndim - 1), unique=True)
+    dim = data.draw(st.none() | dims(x) | several)
+    check("count_nonzero", x, dim)
+    check("any", x, dim, keepdim)
+    check("all", x, dim=dim, keepdim=keepdim)
+    assert opsift.count_nonzero(x, keepdims=True).shape == (1,) * x.ndim
+
+
+@given(st.data(), arrays(shapes(), ["float32", "float64"]), layouts)
+def test_histograms(data, x, layout):
+    check("histc", x, 7, -2, 5)
+    check("histogram", x, 8, range=(-2, 6), density=True)
+    edges = [-2, 0, 1.5, 3]
+    assert_same(opsift.histogram(x, edges), check("histogram", x, layout(np.array(edges, x.dtype))))
+    labels = data.draw(indices(x.size, 0, 9))
+    check("bincount", labels, minlength=4)
+    check("bincount", labels, np.arange(x.size, dtype=x.dtype))
+
+
 @given(st.data(), shapes(), st.sampled_from([True, 7, 2.5, np.int8(3), np.float32(0.5)]))
 def test_where(data, shape, number):
     condition, a, b = (data.draw(arrays(shape, kinds)) for kinds in (["bool"], COMMON, COMMON))

@@ -19,6 +19,7 @@ from .support.compare import check_all, counted, on_one_thread
 
 OVERRIDDEN = """
     aminmax argmax argmin cummax cummin max min mode
+    all any bincount histc histogram sum
     cat clone count_nonzero gather index_copy index_fill index_put index_select kthvalue
     masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
     sort stack take topk unique unique_consecutive where
@@ -42,7 +43,8 @@ OPERATORS = [
 
 KNOWN_FALLBACKS = [
     "accumulate",
-    "along a dim",
+    "BFloat16",  # in a histogram
+    "Half",
     # Newer releases promote these to a complex bfloat16, which opsift lacks.
     "where: a is bfloat16 and b is complex128, which have no common dtype",
     "where: a is complex128 and b is bfloat16, which have no common dtype",
@@ -193,7 +195,9 @@ def test_reference_samples_in_every_dtype(op, tally):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "op", [op for op in OPERATORS if op.supports_autograd], ids=lambda op: op.full_name
+    "op",
+    [op for op in OPERATORS if op.supports_autograd and op.name != "sum"],
+    ids=lambda op: op.full_name,
 )
 def test_derivatives(op, tally):
     before = counted("served", FAMILIES[op.name])

@@ -55,6 +55,7 @@ ON_INTEGERS = {
     "topk indices": lambda t, s: torch.topk(s[:, None], 1, out=(spare()[:, None], t[:, None])),
     "kthvalue values": lambda t, s: torch.kthvalue(s[:, None], 1, out=(t, spare())),
     "kthvalue indices": lambda t, s: torch.kthvalue(s[:, None], 1, out=(spare(), t)),
+    "sum": lambda t, s: torch.sum(s.view(4, 1).view(torch.bool), 1, out=t),
     "max values": lambda t, s: torch.max(s[:, None], 1, out=(t, spare())),
     "min indices": lambda t, s: torch.min(s[:, None], 1, out=(spare(), t)),
     "argmax": lambda t, s: torch.argmax(s[:, None], 1, out=t),
@@ -72,9 +73,16 @@ ON_BOOLS = {
     "index_put mask of values": lambda t, s: t.index_put_([s], ~EVERY[: int(s.sum())]),
     "masked_fill mask": lambda t, s: t.masked_fill_(s, False),
     "masked_scatter mask": lambda t, s: t.masked_scatter_(s, ~EVERY),
+    "any": lambda t, s: torch.any(s[:, None], 1, out=t),
+    "all": lambda t, s: torch.all(s, out=t[1]),
     "where condition": lambda t, s: torch.where(s, ~EVERY, EVERY, out=t),
 }
-ON_FLOATS = {"quantile": lambda t, s: torch.quantile(s[:, None], 0.5, 1, out=t)}
+ON_FLOATS = {
+    "quantile": lambda t, s: torch.quantile(s[:, None], 0.5, 1, out=t),
+    "histc": lambda t, s: torch.histc(s, 4, out=t),
+    "histogram input": lambda t, s: torch.histogram(s, 4, out=(t, torch.empty(5))),
+    "histogram edges": lambda t, s: torch.histogram(s, 3, out=(torch.empty(3), t)),
+}
 CALLS = {
     name: (dtype, call)
     for dtype, calls in [

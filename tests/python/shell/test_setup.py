@@ -51,7 +51,7 @@ def test_a_failed_build_shows_the_compilers_words():
 def test_an_overload_with_another_schema_is_left_to_stock(tmp_path, monkeypatch):
     """Our side changes here, since PyTorch's cannot."""
     native = shutil.copytree(_library.NATIVE, tmp_path / "a package")
-    source = native / "torch" / "operators" / "mask.cpp"
+    source = native / "torch" / "operators" / "count.cpp"
     source.write_text(source.read_text().replace("IntArrayRef dims)", "IntArrayRef dims, bool)"))
     monkeypatch.setattr(_compiler, "NATIVE", native)
     adapter = _adapter.Adapter(run=None)

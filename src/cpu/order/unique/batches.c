@@ -61,23 +61,17 @@ bool read_batch(struct batch *batch) {
 void count_batch(const struct batch *batch, const uint32_t *entries, uint32_t *counts,
                  int64_t copy_stride) {
     const int64_t count = batch->count;
+    if (!batch->has_runs) {
+        tally(counts, copy_stride, entries, count);
+        return;
+    }
     int64_t i = 0;
-    for (; batch->has_runs && i + UNIQUE_TABLE_COPIES <= count; i += UNIQUE_TABLE_COPIES)
+    for (; i + TALLY_COPIES <= count; i += TALLY_COPIES)
 #pragma GCC unroll 4
-        for (int64_t copy = 0; copy < UNIQUE_TABLE_COPIES; copy++)
+        for (int64_t copy = 0; copy < TALLY_COPIES; copy++)
             (counts + copy * copy_stride)[entries[i + copy]] += run_length(batch, i + copy);
-    for (; i + UNIQUE_TABLE_COPIES <= count; i += UNIQUE_TABLE_COPIES)
-#pragma GCC unroll 4
-        for (int64_t copy = 0; copy < UNIQUE_TABLE_COPIES; copy++)
-            (counts + copy * copy_stride)[entries[i + copy]]++;
     for (; i < count; i++)
-        counts[entries[i]] += batch->has_runs ? run_length(batch, i) : 1;
-}
-
-void sum_copies(uint32_t *counts, int64_t size, int64_t copy_stride) {
-    for (int64_t copy = 1; copy < UNIQUE_TABLE_COPIES; copy++)
-        for (int64_t i = 0; i < size; i++)
-            counts[i] += counts[copy * copy_stride + i];
+        counts[entries[i]] += run_length(batch, i);
 }
 
 /* The next run overwrites what a vector stores in excess. */

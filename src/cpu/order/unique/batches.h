@@ -9,6 +9,7 @@
 
 #include "cpu/mask/bitmap.h"
 #include "cpu/order/keys/keys.h"
+#include "cpu/reduce/tally.h"
 #include "cpu/tuning/unique.h"
 
 struct batch {
@@ -56,14 +57,9 @@ INLINE uint32_t run_length(const struct batch *batch, int64_t i) {
 
 /* In the functions below, a table has turned each key of the batch into one of its `entries`. */
 
-/* Adds the elements to the counts of their entries. An increment waits for the last one of the same
- * count, so neighbours go to UNIQUE_TABLE_COPIES copies of the counts. These lie `copy_stride`
- * apart, which may be 0. */
+/* Adds the elements to the counts of their entries. `copy_stride` is as for tally(). */
 void count_batch(const struct batch *batch, const uint32_t *entries, uint32_t *counts,
                  int64_t copy_stride) PER_KEY(count_batch);
-
-/* Adds the first `size` counts of the other copies to those of the first. */
-void sum_copies(uint32_t *counts, int64_t size, int64_t copy_stride) PER_KEY(sum_copies);
 
 /* Stores the place of each element's entry in the inverse of the whole input. */
 void store_batch_inverse(const struct batch *batch, const uint32_t *entries, const uint32_t *places,

@@ -194,7 +194,7 @@ static bool plan_tables(const struct call *call, struct count_table *table) {
 
 static opsift_status make_tables(struct call *call, struct count_table *table) {
     const bool has_bytes = plan_tables(call, table);
-    const int64_t copies = has_copies(table) ? UNIQUE_TABLE_COPIES : 1;
+    const int64_t copies = has_copies(table) ? TALLY_COPIES : 1;
     table->pitch = round_up(copies * table->size, CACHE_LINE / 2);
     table->counts = call_scratch(call, (has_bytes ? 1 : table->counters) * table->pitch, 4);
     table->low_bytes = has_bytes ? call_scratch(call, table->counters, table->pitch) : NULL;

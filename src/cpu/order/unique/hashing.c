@@ -50,7 +50,7 @@ static int64_t copied_ids(const struct hashing *hashing) {
 }
 
 static int64_t collection_bytes(const struct hashing *hashing) {
-    const int64_t counts = (UNIQUE_TABLE_COPIES - 1) * copied_ids(hashing) + hashing->capacity + 1;
+    const int64_t counts = (TALLY_COPIES - 1) * copied_ids(hashing) + hashing->capacity + 1;
     return dictionary_bytes(hashing->capacity) + round_up(counts * 4, CACHE_LINE);
 }
 
@@ -99,7 +99,7 @@ static void collect_share(void *argument, int worker) {
     uint32_t *cleared = (void *)(memory + dictionary_bytes(hashing->capacity));
     struct collection own = {.dictionary =
                                  make_dictionary(memory, hashing->capacity, hashing->expected),
-                             .by_id = cleared + (UNIQUE_TABLE_COPIES - 1) * copied,
+                             .by_id = cleared + (TALLY_COPIES - 1) * copied,
                              .recorded_end = share.begin};
     struct progress progress = {0, 1};
     struct sightings seen = {0};

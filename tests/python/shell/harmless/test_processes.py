@@ -102,7 +102,7 @@ def test_a_million_calls_do_not_grow_the_process():
         lambda: torch.stack([x] * 9),
         lambda: torch.index_select(x, 0, index, out=out),
         lambda: rnn.pad_sequence([leaf, leaf]),
-        lambda: x.count_nonzero(0),  # goes to stock
+        lambda: x.half().histc(),  # goes to stock
     ]
 
     def run(rounds):

@@ -28,6 +28,10 @@ CALLS = """
             "where": lambda: m.where(mask, x, index),
             "nonzero": lambda: m.nonzero(mask),
             "count_nonzero": lambda: m.count_nonzero(x),
+            "any": lambda: (m.any(x, 0), m.all(mask, 1), m.count_nonzero(pairs, 1)),
+            "histc": lambda: m.histc(x),
+            "histogram": lambda: m.histogram(x, 9, weight=x),
+            "bincount": lambda: m.bincount(index.reshape(-1)),
             "masked_select": lambda: m.masked_select(x, mask),
             "masked_fill": lambda: m.masked_fill(x, mask, 0),
             "masked_scatter": lambda: m.masked_scatter(x, mask, x),
@@ -92,6 +96,7 @@ PLUG_IN = """
         zero = x.new_zeros(())
         packed = lambda: rnn.pack_padded_sequence(x, lengths)
         return {
+            "sum": lambda: mask.sum(0),
             "index": lambda: (x[mask], x[index, index]),
             "index_put": lambda: (x.index_put((mask,), zero), x.index_put((index[0],), zero)),
             "pack": lambda: rnn.pad_packed_sequence(packed()),
@@ -109,6 +114,7 @@ PLUG_IN = """
     # The derivatives of these need operators that opsift leaves to stock, or do not exist.
     FORWARD_ONLY = {"index", "take", "unique", "unique_consecutive", "quantile", "nanquantile"}
     FORWARD_ONLY |= {"aminmax"}
+    FORWARD_ONLY |= {"histc", "histogram"}
 
     torch.set_num_threads(2)
     opsift.enable(strict=True)

@@ -180,7 +180,7 @@ def test_the_report_of_changed_ties_as_text_and_as_json(command, write, tmp_path
     script = """
         import torch, metrics
         metrics.best(torch.ones(100))
-        torch.ones(4).count_nonzero(0)
+        torch.ones(4).half().histc()
     """
     options = "--compare", "--json", "report.json", write("a\x1b[2J.py", script)
     result = command("run", *options, first_in_path=[tmp_path / "site-packages"])
@@ -193,7 +193,7 @@ def test_the_report_of_changed_ties_as_text_and_as_json(command, write, tmp_path
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["comparison"]["verdict"] == "differs only among ties"
     assert (report["exit_status"], report["operators"]["topk"]["ties"]) == (0, 1)
-    assert "count_nonzero" in [each["operator"] for each in report["comparison"]["unserved"]]
+    assert "histc" in [each["operator"] for each in report["comparison"]["unserved"]]
 
 
 def test_the_example_is_served_and_prints_what_stock_prints(command, tmp_path, monkeypatch, capsys):

@@ -1,5 +1,6 @@
-"""The sparsity of a whole tensor."""
+"""The sparsity of a tensor, whole or along dimensions."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from torch import bfloat16
 
 from ...cases.case import Family, Form, group, tiny_calls
 from ...cases.data import HUGE, LONG_ROW, VOCABULARY, integers, mask, relu
+from ._shared import along_dims, draw_along_dims
 
 
 def _count(x: NDArray[Any]) -> Any:
@@ -16,6 +18,7 @@ def _count(x: NDArray[Any]) -> Any:
 
 
 count = Form(torch.count_nonzero, numpy=[_count, lambda x: _count(x.astype(bool, copy=False))])
+along = Form(torch.count_nonzero, numpy=[lambda x, dim: np.int64(np.count_nonzero(x, dim))])
 GROUPS = [
     group(
         "count_nonzero",
@@ -28,7 +31,8 @@ GROUPS = [
         count("half zeros", integers(4_000_000, below=2, dtype=bfloat16)),
         count("labels", integers(2_000_000, below=20)),
     ),
+    group("count_nonzero along dims", 10, *along_dims(along, "half zeros", relu)[2:]),
     tiny_calls(count("half zeros", relu(100))),
 ]
 MANY_CORES = [count("half zeros", relu(HUGE))]
-FAMILY = Family(GROUPS, MANY_CORES)
+FAMILY = Family(GROUPS, MANY_CORES, draw=partial(draw_along_dims, along))
