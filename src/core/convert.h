@@ -60,6 +60,11 @@ INLINE int64_t load_as_integer(const void *from, opsift_dtype dtype) {
                                     : load_signed(from, dtype_width(dtype));
 }
 
+/* From bool or an integer dtype of 1 or 2 bytes. Most vector units turn only int32 into floats. */
+INLINE int32_t load_as_int32(const void *from, opsift_dtype dtype) {
+    return (int32_t)load_as_integer(from, dtype);
+}
+
 INLINE double load_float64(const void *from) {
     double value;
     memcpy(&value, from, sizeof value);
@@ -73,6 +78,9 @@ INLINE float load_as_float(const void *from, opsift_dtype dtype) {
     case OPSIFT_BFLOAT16: return float_from_bits((uint32_t)load_unsigned(from, 2) << 16);
     case OPSIFT_FLOAT32: return float_from_bits((uint32_t)load_unsigned(from, 4));
     case OPSIFT_FLOAT64: return (float)load_float64(from);
+    case OPSIFT_BOOL:
+    case OPSIFT_UINT8:
+    case OPSIFT_UINT16: return (float)load_as_int32(from, dtype);
     case OPSIFT_UINT64: return (float)load_unsigned(from, 8);
     default: return (float)load_as_integer(from, dtype);
     }
@@ -84,6 +92,9 @@ INLINE double load_as_double(const void *from, opsift_dtype dtype) {
     case OPSIFT_BFLOAT16:
     case OPSIFT_FLOAT32: return load_as_float(from, dtype);
     case OPSIFT_FLOAT64: return load_float64(from);
+    case OPSIFT_BOOL:
+    case OPSIFT_UINT8:
+    case OPSIFT_UINT16: return load_as_int32(from, dtype);
     case OPSIFT_UINT64: return (double)load_unsigned(from, 8);
     default: return (double)load_as_integer(from, dtype);
     }
@@ -112,6 +123,9 @@ INLINE int64_t saturate(double value, uint64_t max, bool is_unsigned) {
 
 /* For any dtype but the 8-bit floats. */
 INLINE bool is_nonzero(const void *from, opsift_dtype dtype) {
+    /* The mask below would make a loop over integers work in 64-bit lanes. */
+    if (dtype_kind(dtype) < KIND_FLOAT)
+        return load_signed(from, dtype_width(dtype)) != 0;
     const uint64_t bits = dtype == OPSIFT_COMPLEX128
                               ? load_unsigned(from, 8) | load_unsigned((const char *)from + 8, 8)
                               : load_unsigned(from, dtype_width(dtype));
