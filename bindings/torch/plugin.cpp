@@ -75,6 +75,7 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     }
     plugin().find_python_thread = find_python_thread;
     plugin().describe_caller = describe_caller;
+    offer_copy_operators();
     offer_layout_operators();
     offer_mask_operators();
     offer_index_operators();

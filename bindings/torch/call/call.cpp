@@ -48,12 +48,16 @@ constexpr struct DtypeTables {
     }
 } dtype_tables;
 
+} // namespace
+
 bool denormals_are_flushed() {
     const volatile float smallest = std::numeric_limits<float>::denorm_min();
     return smallest == 0;
 }
 
-} // namespace
+opsift_dtype library_dtype(ScalarType type) {
+    return dtype_tables.ours[static_cast<size_t>(type)];
+}
 
 Tensor without_expansion(const Tensor &tensor) {
     at::DimVector stored(tensor.sizes());
@@ -64,7 +68,7 @@ Tensor without_expansion(const Tensor &tensor) {
 }
 
 unsigned doubt_about(ScalarType type) {
-    const opsift_dtype dtype = dtype_tables.ours[static_cast<size_t>(type)];
+    const opsift_dtype dtype = library_dtype(type);
     if (dtype >= OPSIFT_UINT16 && dtype <= OPSIFT_UINT64)
         return DOUBTS_WIDE_UNSIGNED;
     if (dtype >= OPSIFT_FLOAT8_E4M3FN)
@@ -119,7 +123,7 @@ void Call::describe_layout(const Tensor &tensor, opsift_tensor &view) {
             decline(traits_ & THIN ? nullptr : "its parts supply the derivative",
                     Outcome::PASSED_ON);
     }
-    view.dtype = dtype_tables.ours[static_cast<size_t>(tensor.scalar_type())];
+    view.dtype = library_dtype(tensor.scalar_type());
     decline_if(tensor.is_conj(), "conjugate view");
     decline_if(tensor.is_neg(), "negative view");
     decline_if(internals::is_zero_tensor(tensor), "zero tensor");
@@ -154,7 +158,7 @@ const opsift_tensor *Call::describe(const Scalar &scalar) {
     view = {};
     view.data = numbers_[used_++].data();
     view.is_number = true;
-    view.dtype = dtype_tables.ours[static_cast<size_t>(scalar.type())];
+    view.dtype = library_dtype(scalar.type());
     if (scalar.isSymbolic())
         decline(nullptr, Outcome::PASSED_ON);
     else

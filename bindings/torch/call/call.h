@@ -152,6 +152,12 @@ inline bool is_plain(c10::DispatchKeySet keys, c10::DispatchKey backend) {
     return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() == backend;
 }
 
+// Whether this thread is in flush-denormal mode.
+bool denormals_are_flushed();
+
+// OPSIFT_NO_DTYPE if the library has no such dtype.
+opsift_dtype library_dtype(at::ScalarType type);
+
 // A view in which each expanded dimension has size 1.
 Tensor without_expansion(const Tensor &tensor);
 

@@ -139,6 +139,7 @@ struct Into {
 };
 
 // Each file of operators lists its own.
+void offer_copy_operators();
 void offer_layout_operators();
 void offer_mask_operators();
 void offer_index_operators();

@@ -101,6 +101,8 @@ PLUG_IN = """
             "index_put": lambda: (x.index_put((mask,), zero), x.index_put((index[0],), zero)),
             "pack": lambda: rnn.pad_packed_sequence(packed()),
             "pad_sequence": lambda: rnn.pad_sequence([x[:n, 0].clone() for n in lengths]),
+            "copy": lambda: (torch.empty(x.shape).copy_(mask), x.new_empty(x.shape).copy_(x)),
+            "to": lambda: x.repeat(5, 1)[:, 1:].float(),
         }
 
     def with_gradient(call, x):
