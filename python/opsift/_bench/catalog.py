@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .. import _plugin
 from . import families
 from .cases.case import TINY_CALLS, Case, Family, Group
+from .programs import PROGRAMS, Program
 
 # The family of whole steps of programs, which only the plug-in can run.
 STEPS = "steps"
@@ -106,4 +107,12 @@ def find_cuda_cases(
         if (cuda_cases := family(operator).cuda_cases)
         for case in cuda_cases(rows, cols)
         if text in f"{operator} {case.name}"
+    ]
+
+
+def find_programs(names: Sequence[str]) -> list[type[Program]]:
+    """The named programs, or all."""
+    by_name = {program.name: program for program in PROGRAMS}
+    return [
+        by_name[name] for name in _plugin.known_names(names, list(by_name), "program") or by_name
     ]

@@ -18,11 +18,13 @@ from .catalog import Entry, MemoryLoop
 from .measuring import conditions, cores, cuda
 from .measuring.conditions import Comparison
 from .measuring.measure import Result, measure
+from .measuring.programs import ProgramResult, measure_program
 from .measuring.sweep import DrawnCase, measure_drawn
-from .reports import cores_output, cuda_output, output
+from .programs import Program
+from .reports import cores_output, cuda_output, output, programs_output
 
-Item = TypeVar("Item", Entry, DrawnCase)
-Outcome = TypeVar("Outcome", Result, cores.Scaling)
+Item = TypeVar("Item", Entry, DrawnCase, type[Program])
+Outcome = TypeVar("Outcome", Result, cores.Scaling, ProgramResult)
 
 
 def run_fixed(
@@ -62,6 +64,12 @@ def run_cores(entries: Sequence[Entry], tasks: int, as_json: bool) -> int:
     return _finish(show(_machine(), results), results)
 
 
+def run_programs(programs: Sequence[type[Program]], threads: int, as_json: bool) -> int:
+    results = _measure_each(programs, lambda program: [measure_program(program, threads)], threads)
+    show = programs_output.as_json if as_json else programs_output.as_table
+    return _finish(show(_machine(), results), results)
+
+
 def run_cuda(operators: Sequence[str], text: str, as_json: bool) -> int:
     bandwidth = cuda.copy_bandwidth()
     results = list(cuda.measure_all(operators, text, bandwidth))
@@ -81,7 +89,9 @@ def _measure_each(
     return results
 
 
-def _finish(text: str, results: Sequence[Result | cores.Scaling | cuda.CudaResult]) -> int:
+def _finish(
+    text: str, results: Sequence[Result | cores.Scaling | cuda.CudaResult | ProgramResult]
+) -> int:
     _show_progress("")
     print(text)
     return int(not all(result.correct for result in results))

@@ -52,6 +52,11 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
         "--cases", type=int, default=500, metavar="N", help="how many a sweep draws (default: 500)"
     )
     command.add_argument(
+        "--programs",
+        action="store_true",
+        help="time whole programs on real libraries; each OP then names a program",
+    )
+    command.add_argument(
         "--chart", type=Path, metavar="JSON", help="time nothing, and print JSON's results as SVG"
     )
     command.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="(default: cpu)")
@@ -73,11 +78,13 @@ def _bench(options: argparse.Namespace) -> int:
         options.threads = _MODELLED_CORES if is_model else _THREADS
     if options.threads < 1:
         options.reject("--threads must be at least 1")
-    if is_model:
-        return _cores(options)
     has_all_measures = (
         options.interface == "plugin" and options.device == "cpu" and options.sweep is None
     )
+    if options.programs and (options.measure or options.filter or not has_all_measures):
+        options.reject("--programs goes only with programs' names, --threads and --json")
+    if is_model:
+        return _cores(options)
     measures = options.measure or (_MEASURES if has_all_measures else ["warm"])
     if not has_all_measures and set(measures) != {"warm"}:
         options.reject("--interface arrays, --sweep and --device cuda measure only warm loops")
@@ -90,6 +97,8 @@ def _bench(options: argparse.Namespace) -> int:
         for name, value in _AT_MOST_AVX2.items():
             os.environ.setdefault(name, value)
     _pytorch.installation()  # raises a SetupError if PyTorch is missing
+    if options.programs:
+        return _programs(options)
     return _fixed(options, measures) if options.sweep is None else _sweep(options)
 
 
@@ -103,6 +112,16 @@ def _fixed(options: argparse.Namespace, measures: list[str]) -> int:
         options.reject(str(error))
     loops = catalog.find_memory_loops(options.operators, options.filter)
     return command.run_fixed(entries, loops, measures, options.threads, options.json, on_arrays)
+
+
+def _programs(options: argparse.Namespace) -> int:
+    from . import catalog, command
+
+    try:
+        programs = catalog.find_programs(options.operators)
+    except ValueError as error:
+        options.reject(str(error))
+    return command.run_programs(programs, options.threads, options.json)
 
 
 def _cores(options: argparse.Namespace) -> int:

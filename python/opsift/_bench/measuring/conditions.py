@@ -5,25 +5,21 @@ no threads or memory from earlier measurements.
 """
 
 import itertools
-import multiprocessing
 import os
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Barrier
-from typing import TypeVar
 
 import torch
 
-from ... import _plugin
 from .. import catalog
 from ..cases.case import TINY_CALLS
 from ..cases.data import make_all
 from ..catalog import Entry, MemoryLoop
 from .memory import peak_growth
+from .processes import SIDES, kernels_of, run_in_processes
 from .trial import Call, bind
 
 FIRST, CROWDED, MEMORY = "first", "crowded", "memory"
@@ -32,7 +28,6 @@ FIRST, CROWDED, MEMORY = "first", "crowded", "memory"
 LEAST_SPEED_UP = 0.9
 PEAK_FACTOR, PEAK_ALLOWANCE_BYTES = 1.15, 64 << 20
 
-_SIDES = ("torch", "opsift")
 _CASES_PER_FAMILY = 3
 _FIRST_CALL_TURNS = ("torch", "opsift", "opsift", "torch", "torch", "opsift")
 # Long enough for a virtual machine to give its free pages back to the host.
@@ -43,7 +38,6 @@ _CROWDED_TURNS = ("torch", "opsift", "opsift", "torch")
 # Many time slices, so that the mean includes the waits for a CPU.
 _CROWDED_TURN_SECONDS = 0.3
 
-_Outcome = TypeVar("_Outcome")
 # A case holds functions that cannot be pickled, so it travels as its operator and name.
 _CaseName = tuple[str, str]
 
@@ -80,26 +74,26 @@ def first_calls(entries: Sequence[Entry], threads: int) -> Iterator[Comparison]:
         turns = list(itertools.product(_names(family), _FIRST_CALL_TURNS))
         argument_lists = [(*turn, number, IDLE_SECONDS) for number, turn in enumerate(turns)]
         times: dict[tuple[_CaseName, str], list[float]] = {turn: [] for turn in turns}
-        outcomes = _run_in_processes(_time_first_call, argument_lists, threads)
+        outcomes = run_in_processes(_time_first_call, argument_lists, threads)
         for turn, time_taken in zip(turns, outcomes, strict=True):
             times[turn].append(time_taken)
         for entry, name in zip(family, _names(family), strict=True):
-            seconds = {side: statistics.median(times[name, side]) for side in _SIDES}
+            seconds = {side: statistics.median(times[name, side]) for side in SIDES}
             yield Comparison(FIRST, entry.operator, entry.case.name, **seconds)
 
 
 def crowded_calls(entries: Sequence[Entry], threads: int) -> Iterator[Comparison]:
     """The mean time of a call while two processes make the same calls on the same CPUs."""
     cpus = sorted(os.sched_getaffinity(0))[:threads]
-    both = _run_in_processes(_time_crowded, [(_names(entries), cpus)] * 2, threads)
+    both = run_in_processes(_time_crowded, [(_names(entries), cpus)] * 2, threads)
     for number, entry in enumerate(entries):
-        seconds = {side: statistics.mean(run[number][side] for run in both) for side in _SIDES}
+        seconds = {side: statistics.mean(run[number][side] for run in both) for side in SIDES}
         yield Comparison(CROWDED, entry.operator, entry.case.name, **seconds)
 
 
 def peak_memory(loops: Sequence[MemoryLoop], threads: int) -> Iterator[Comparison]:
     for loop in loops:
-        growth = {side: _run_in_processes(_growth, [(loop, side)], threads)[0] for side in _SIDES}
+        growth = {side: run_in_processes(_growth, [(loop, side)], threads)[0] for side in SIDES}
         yield Comparison(MEMORY, loop.operator, loop.name, **growth)
 
 
@@ -107,38 +101,7 @@ def _names(entries: Sequence[Entry]) -> list[_CaseName]:
     return [(entry.operator, entry.name) for entry in entries]
 
 
-def _run_in_processes(
-    function: Callable[..., _Outcome], argument_lists: Sequence[tuple[object, ...]], threads: int
-) -> list[_Outcome]:
-    """Calls `function(barrier, *arguments)` for all the argument lists at once, a process each."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])  # so PyTorch is imported only once
-    with (
-        context.Manager() as manager,
-        ProcessPoolExecutor(
-            len(argument_lists), context, torch.set_num_threads, (threads,)
-        ) as pool,
-    ):
-        barrier = manager.Barrier(len(argument_lists))
-        futures = [pool.submit(_call_or_abort, function, barrier, *each) for each in argument_lists]
-        return [future.result() for future in futures]
-
-
-# The rest runs in those processes.
-
-
-def _call_or_abort(
-    function: Callable[..., _Outcome], barrier: Barrier, *arguments: object
-) -> _Outcome:
-    try:
-        return function(barrier, *arguments)
-    except BaseException:
-        barrier.abort()  # or the other processes would wait for ever
-        raise
-
-
-def _kernels_of(side: str) -> AbstractContextManager[None]:
-    return _plugin.enable() if side == "opsift" else nullcontext()
+# The rest runs in processes of its own.
 
 
 def _prepare(operator: str, name: str) -> Call:
@@ -151,7 +114,7 @@ def _time_first_call(
     barrier: Barrier, name: _CaseName, side: str, own_turn: int, idle_seconds: float
 ) -> float:
     call = _prepare(*name)
-    with _kernels_of(side):
+    with kernels_of(side):
         barrier.wait()
         time.sleep(idle_seconds)
         # Each turn ends at the barrier, so only one process makes its call at a time.
@@ -174,9 +137,9 @@ def _time_crowded(
 
 
 def _take_turns(call: Call, barrier: Barrier) -> dict[str, float]:
-    turns: dict[str, list[float]] = {side: [] for side in _SIDES}
+    turns: dict[str, list[float]] = {side: [] for side in SIDES}
     for side in _CROWDED_TURNS:
-        with _kernels_of(side):
+        with kernels_of(side):
             barrier.wait()
             calls, start = 0, time.perf_counter()
             while (elapsed := time.perf_counter() - start) < _CROWDED_TURN_SECONDS:
@@ -188,7 +151,7 @@ def _take_turns(call: Call, barrier: Barrier) -> dict[str, float]:
 
 def _growth(_: Barrier, loop: MemoryLoop, side: str) -> float:
     def run() -> None:
-        with _kernels_of(side):
+        with kernels_of(side):
             loop.run()
 
     return peak_growth(run)
