@@ -26,24 +26,32 @@ namespace opsift::internals {
 // ---- The dispatcher -----------------------------------------------------------------------------
 
 // The dispatcher hands out a kernel only in a wrapper that boxes every call, and on 2.10 nothing
-// unwraps it. An explicit instantiation may name a private member, so this one leaks it.
+// unwraps it, or shows its functor. An explicit instantiation may name private members, so this one
+// leaks those that we need.
 inline const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper);
+inline const c10::OperatorKernel *functor_of(const c10::KernelFunction &kernel);
 
-template <auto Member>
-struct Unwrapper {
+template <auto Wrapped, auto Boxed, auto Functor>
+struct PrivateMembers {
     friend const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper) {
-        return wrapper.*Member;
+        return wrapper.*Wrapped;
+    }
+    friend const c10::OperatorKernel *functor_of(const c10::KernelFunction &kernel) {
+        return (kernel.*Boxed.*Functor).get();
     }
 };
-template struct Unwrapper<&c10::SafeKernelFunction::kernel_>;
+template struct PrivateMembers<&c10::SafeKernelFunction::kernel_,
+                               &c10::KernelFunction::boxed_kernel_func_,
+                               &c10::BoxedKernel::functor_>;
 
 // Registering a kernel hides the one before it, and no public call reaches that one again.
 inline c10::KernelFunction current_kernel(const c10::OperatorHandle &handle, c10::DispatchKey key) {
     return unwrapped(handle.getComputedKernelForDispatchKey(key));
 }
 
+// All kernels written in Python have the same code, and differ only in their functor.
 inline bool is_same_kernel(const c10::KernelFunction &a, const c10::KernelFunction &b) {
-    return a._equalsBoxedAndUnboxed(b);
+    return a._equalsBoxedAndUnboxed(b) && functor_of(a) == functor_of(b);
 }
 
 // Where the stock kernel is called boxed, our unboxed one must still return its results.
