@@ -26,9 +26,7 @@ static void start_search(struct extreme_search *search, const struct extremes *j
     const struct scan *const scan = &job->scan;
     const opsift_dtype dtype = scan->lines->starts.dtypes[LINES_INPUT];
     struct room room = {job->rooms + worker * room_bytes(job), room_bytes(job)};
-    search->scan = scan;
-    search->directions = job->directions;
-    search->wants_positions = false;
+    *search = (struct extreme_search){.scan = scan, .directions = job->directions};
     for (int i = 0; i + 1 < scan->lines->starts.operands; i++)
         search->wants_positions |= job->outputs[i].is_index;
     for (int i = 0; i < job->directions; i++) {

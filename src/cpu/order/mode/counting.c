@@ -51,10 +51,11 @@ INLINE struct modes modes_in_lanes(const struct mode_count *job, const vec *tile
     for (int64_t first = 0; first < length; first += MODE_BATCH_ELEMENTS) {
         const int64_t last = min64(first + MODE_BATCH_ELEMENTS, length) - 1;
         vec counts[MODE_BATCH_ELEMENTS] = {0};
-        for (int64_t other = 0; other <= last; other++)
+        for (int64_t other = 0; other <= last; other++) {
 #pragma GCC unroll 4
             for (int i = 0; i < MODE_BATCH_ELEMENTS; i++)
                 counts[i] = count_equal(counts[i], keys[min64(first + i, last)], keys[other]);
+        }
 #pragma GCC unroll 4
         for (int i = 0; i < MODE_BATCH_ELEMENTS; i++) {
             const int64_t position = min64(first + i, last);
