@@ -25,7 +25,7 @@ def values_and_indices(find: Callable[..., Any], x: NDArray[Any], dim: int) -> P
 def running(extreme: np.ufunc, x: NDArray[Any], dim: int) -> Pair:
     """`extreme` is np.maximum or np.minimum."""
     values = extreme.accumulate(x, dim)
-    places = np.indices(x.shape, sparse=True)[dim]
+    places: NDArray[Any] = np.indices(x.shape, sparse=True)[dim]
     return values, np.maximum.accumulate(places * (x == values), dim)
 
 

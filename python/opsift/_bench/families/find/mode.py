@@ -15,7 +15,7 @@ from ._shared import Pair, draw_along
 
 def _end_of_longest_run(x: NDArray[Any], dim: int) -> Pair:
     ordered = np.sort(x, dim)
-    places = np.indices(x.shape, sparse=True)[dim]
+    places: NDArray[Any] = np.indices(x.shape, sparse=True)[dim]
     starts = np.maximum.accumulate(places * (ordered != np.roll(ordered, 1, dim)), dim)
     values = np.take_along_axis(ordered, (places - starts).argmax(dim, keepdims=True), dim)
     return values.squeeze(dim), (x == values).argmax(dim)
