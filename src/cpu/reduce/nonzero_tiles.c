@@ -172,7 +172,10 @@ static void plan_tiles(const struct call *call, struct tiling *tiling) {
     /* Each part's counts must fit 32 bits. */
     tiling->parts = ceil_div(elements->count, UINT32_MAX);
     if (tiling->count < enough_tiles && workers > 1) {
-        if (elements->count >= (int64_t)COUNT_PART_LEAST_ELEMENTS * workers)
+        /* Either cut should leave each worker long stretches of memory. */
+        const bool has_many_lines =
+            results->count >= enough_tiles && abs64(stride) > abs64(elements->dims[0].strides[0]);
+        if (!has_many_lines && elements->count >= (int64_t)COUNT_PART_LEAST_ELEMENTS * workers)
             tiling->parts = max64(tiling->parts, workers);
         else
             set_tile_size(tiling, ceil_div(tiling->size, ceil_div(enough_tiles, tiling->count)));
