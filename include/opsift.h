@@ -620,6 +620,55 @@ OPSIFT_API opsift_status opsift_all(const opsift_context *context, const opsift_
                                     const int64_t *dims, int count, bool keepdim,
                                     opsift_tensor *out);
 
+/* ---- Searches -------------------------------------------------------------------------------- */
+
+/* These compare exact values, whatever the two dtypes. But as in PyTorch, a number or 0-d tensor of
+ * floats is first rounded to the floats beside it, if it is within their range. */
+
+/* For each of `values`, how many entries of `sorted_sequence` rank below it, or with `right` not
+ * above it. The result is int64, or int32 with `out_int32`. `sorted_sequence` is a vector, or has a
+ * row for each row of `values`. `sorter` is NULL, or holds the int64 indices that sort each row. In
+ * a row that is not sorted, the result is where bisection ends. */
+OPSIFT_API opsift_status opsift_searchsorted(const opsift_context *context,
+                                             const opsift_tensor *sorted_sequence,
+                                             const opsift_tensor *values, bool out_int32,
+                                             bool right, const opsift_tensor *sorter,
+                                             opsift_tensor *out);
+
+/* The same for a vector of `boundaries`. */
+OPSIFT_API opsift_status opsift_bucketize(const opsift_context *context, const opsift_tensor *input,
+                                          const opsift_tensor *boundaries, bool out_int32,
+                                          bool right, opsift_tensor *out);
+
+/* Whether each of `elements` equals one of `test_elements`, or with `invert` none. Either may be a
+ * number. A NaN equals nothing. */
+OPSIFT_API opsift_status opsift_isin(const opsift_context *context, const opsift_tensor *elements,
+                                     const opsift_tensor *test_elements, bool invert,
+                                     opsift_tensor *out);
+
+/* ---- Running sums and repeats ---------------------------------------------------------------- */
+
+/* The running sums along `dim` of `input` cast to `dtype`. OPSIFT_NO_DTYPE selects that of a given
+ * `out`, or else int64 for bools and integers, or else the input's. Integers wrap. Floats are added
+ * in order, and each sum is rounded from a float64, or for the 16-bit floats from a float32. The
+ * bits of a NaN are unspecified. `out` may be identical to an `input` of its dtype. */
+OPSIFT_API opsift_status opsift_cumsum(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_dtype dtype, opsift_tensor *out);
+
+/* Slice i of `input` along `dim`, repeats[i] times over. With OPSIFT_ALL_DIMS the slices are the
+ * elements, in row-major order. `repeats` is a vector of integers, or one for all slices. A NULL
+ * `input` stands for 0, 1, 2 and so on: int32 if `repeats` is, and otherwise int64. `output_size`
+ * is the result's size along `dim`, which is checked, or -1. */
+OPSIFT_API opsift_status opsift_repeat_interleave(const opsift_context *context,
+                                                  const opsift_tensor *input,
+                                                  const opsift_tensor *repeats, int dim,
+                                                  int64_t output_size, opsift_tensor *out);
+
+/* For each element of `input`, a row of `num_classes` zeros with a 1 at that index. Both tensors
+ * are int64. With -1 classes, the largest element is the last class. */
+OPSIFT_API opsift_status opsift_one_hot(const opsift_context *context, const opsift_tensor *input,
+                                        int64_t num_classes, opsift_tensor *out);
+
 #ifdef __cplusplus
 }
 #endif

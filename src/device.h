@@ -190,6 +190,29 @@ struct extreme_output {
     bool is_index;
 };
 
+/* Finds the place of each value among a row of boundaries, as opsift_searchsorted() describes. The
+ * values are divided evenly among the rows, in order. */
+struct boundary_search {
+    const struct loop *values; /* in row-major order */
+    const char *boundaries;    /* a contiguous matrix */
+    const char *sorter;        /* NULL, or a matrix of int64 like it */
+    opsift_dtype dtype;        /* of the boundaries */
+    int64_t rows, length;      /* the length may be 0 */
+    bool values_fit;           /* `dtype` holds each of them exactly */
+    bool right;
+    char *out; /* contiguous */
+    int out_width;
+};
+
+/* Finds which elements are members of a set. */
+struct membership {
+    struct loop elements; /* in row-major order */
+    const char *members;  /* contiguous, and of the elements' dtype; they may repeat */
+    int64_t member_count; /* it may be 0 */
+    bool invert;
+    char *out; /* contiguous bools */
+};
+
 /* The kernels that compare elements. The CPU has a set for each width of element. */
 struct order_kernels {
     /* Stores the `rule->count` order statistics of each line along its output line. */
@@ -209,6 +232,31 @@ struct order_kernels {
     opsift_status (*running_extremes)(struct call *call, struct lines *lines, enum extreme extreme);
     /* Stores the one element of each line that opsift_mode() describes, and its index. */
     opsift_status (*mode)(struct call *call, struct lines *lines);
+    opsift_status (*search)(struct call *call, const struct boundary_search *search);
+    opsift_status (*test_membership)(struct call *call, const struct membership *membership);
+};
+
+/* Repeating -------------------------------------------------------------------------------------*/
+
+/* A total from here on only says that it is too large for any tensor. */
+#define TOO_LARGE_TOTAL ((int64_t)1 << 52)
+
+/* A contiguous vector of int32 or int64, and what `survey` finds out about it. */
+struct survey {
+    const char *data;
+    int width;
+    int64_t length;
+    int64_t lowest, highest;
+    int64_t total; /* it means nothing if `lowest` is negative */
+    void *state;   /* what `repeat` needs, in scratch */
+};
+
+/* Stores each item as often as its count says. The counts apply anew to each row of items. */
+struct repetition {
+    const struct survey *counts;
+    const char *items; /* contiguous; NULL stands for one row of the integers from 0 */
+    int64_t rows, item_bytes;
+    char *out; /* contiguous */
 };
 
 /* Histograms ------------------------------------------------------------------------------------*/
@@ -262,6 +310,9 @@ enum feature {
     FEATURE_EXTREMES,
     FEATURE_MODE,
     FEATURE_COUNTING, /* histograms, and counts along dimensions */
+    FEATURE_SEARCH,
+    FEATURE_CUMSUM,
+    FEATURE_REPEAT,
     /* A scatter of more than one value. Where indices repeat, the last value must win, and that
      * takes a device which keeps the order of its stores. */
     FEATURE_SCATTER_MANY_VALUES
@@ -284,6 +335,9 @@ struct cost_model {
     /* Evenly spaced rectangles of one shape can be pieces of a `join`, or together one `copy`.
      * Returns from how many on the copy is faster, or INT64_MAX. Each has at most `rows` rows. */
     int64_t (*fewest_pieces_for_copy)(int64_t rows, int64_t row_bytes);
+    /* Whether to `repeat` the slices' numbers and `gather` by those, or else to `repeat` the items.
+     * A device without FEATURE_REPEAT may leave it NULL. */
+    bool (*prefers_repeat_by_index)(const struct repetition *repetition);
 };
 
 /* The table -------------------------------------------------------------------------------------*/
@@ -315,6 +369,16 @@ struct kernels {
     indexing_kernel *gather;
     /* If several positions of the loop store to the same element, the last one wins. */
     indexing_kernel *scatter;
+
+    /* Stores the running sums of each line in LINES_VALUES, which may be the input. Neither is
+     * complex. The input has the same dtype, unless the sums are float32 or float64 or both are
+     * integers. It takes no scratch. */
+    opsift_status (*cumsum)(struct call *call, struct lines *lines);
+    opsift_status (*survey)(struct call *call, struct survey *survey);
+    opsift_status (*repeat)(struct call *call, const struct repetition *repetition);
+    /* Stores a row of `classes` int64 for each label, contiguously. */
+    opsift_status (*one_hot)(struct call *call, const struct survey *labels, int64_t classes,
+                             char *out);
 
     struct order_kernels order;
 

@@ -82,6 +82,8 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     offer_order_operators();
     offer_extreme_operators();
     offer_count_operators();
+    offer_search_operators();
+    offer_sum_and_repeat_operators();
 }
 
 const char *opsift_torch_operators() {

@@ -95,6 +95,14 @@ def argsort(
 def bincount(
     input: _Array, weights: _Array | None = None, minlength: SupportsIndex = 0
 ) -> _Result: ...
+def bucketize(
+    input: _Operand,
+    boundaries: _Array,
+    *,
+    out_int32: bool = False,
+    right: bool = False,
+    out: _Array | None = None,
+) -> _Result: ...
 def cat(
     tensors: Sequence[_Array], dim: SupportsIndex = 0, *, out: _Array | None = None
 ) -> _Result: ...
@@ -108,6 +116,10 @@ def cummax(
 def cummin(
     input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
 ) -> ValuesAndIndices: ...
+def cumsum(
+    input: _Array, dim: SupportsIndex, *, dtype: object = None, out: _Array | None = None
+) -> _Result: ...
+def cumsum_(input: _Target, dim: SupportsIndex, *, dtype: object = None) -> _Target: ...
 def fill_(input: _Target, value: _Operand) -> _Target: ...
 def format_cast(
     input: _Array,
@@ -166,6 +178,14 @@ def index_put_(
 ) -> _Target: ...
 def index_select(
     input: _Array, dim: SupportsIndex, index: _Integers, *, out: _Array | None = None
+) -> _Result: ...
+def isin(
+    elements: _Operand,
+    test_elements: _Operand,
+    *,
+    assume_unique: bool = False,
+    invert: bool = False,
+    out: _Array | None = None,
 ) -> _Result: ...
 def kthvalue(
     input: _Array,
@@ -238,6 +258,7 @@ def nanquantile(
     out: _Array | None = None,
 ) -> _Result: ...
 def nonzero(input: _Array, *, out: _Array | None = None, as_tuple: bool = False) -> _Result: ...
+def one_hot(input: _Integers, num_classes: SupportsIndex = -1) -> _Result: ...
 def pack_padded_sequence(
     input: _Array, lengths: _Integers, batch_first: bool = False, enforce_sorted: bool = True
 ) -> PackedSequence: ...
@@ -262,6 +283,13 @@ def quantile(
     interpolation: _Interpolation = "linear",
     out: _Array | None = None,
 ) -> _Result: ...
+def repeat_interleave(
+    input: _Array,
+    repeats: _Array | int | None = None,
+    dim: SupportsIndex | None = None,
+    *,
+    output_size: SupportsIndex | None = None,
+) -> _Result: ...
 def scatter(
     input: _Array,
     dim: SupportsIndex,
@@ -279,6 +307,16 @@ def scatter_(
     *,
     value: _Operand | None = None,
 ) -> _Target: ...
+def searchsorted(
+    sorted_sequence: _Array,
+    input: _Operand,
+    *,
+    out_int32: bool = False,
+    right: bool = False,
+    side: Literal["left", "right"] | None = None,
+    sorter: _Integers | None = None,
+    out: _Array | None = None,
+) -> _Result: ...
 def sort(
     input: _Array,
     dim: SupportsIndex = -1,

@@ -19,3 +19,9 @@ int64_t cpu_fewest_pieces_for_copy(int64_t rows, int64_t row_bytes) {
     const bool is_small = row_bytes < CACHE_LINE || rows * row_bytes < PACK_SMALL_PIECE_BYTES;
     return is_small ? PACK_COPY_FEWEST_PIECES : INT64_MAX;
 }
+
+bool cpu_prefers_repeat_by_index(const struct repetition *repetition) {
+    const struct survey *const counts = repetition->counts;
+    return repetition->rows >= REPEAT_BY_INDEX_FEWEST_ROWS && repetition->item_bytes <= MAX_WIDTH &&
+           counts->total <= counts->length * REPEAT_BY_INDEX_LONGEST_MEAN_RUN;
+}

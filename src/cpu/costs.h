@@ -7,5 +7,7 @@
 bool cpu_prefers_fill_by_mask(const struct slice_fill *fill) PRIVATE(cpu_prefers_fill_by_mask);
 int64_t cpu_fewest_pieces_for_copy(int64_t rows, int64_t row_bytes)
     PRIVATE(cpu_fewest_pieces_for_copy);
+bool cpu_prefers_repeat_by_index(const struct repetition *repetition)
+    PRIVATE(cpu_prefers_repeat_by_index);
 
 #endif

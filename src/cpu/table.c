@@ -3,8 +3,10 @@
 #include "cpu/copy/kernels.h"
 #include "cpu/costs.h"
 #include "cpu/index/kernels.h"
+#include "cpu/index/repeat.h"
 #include "cpu/mask/kernels.h"
 #include "cpu/reduce/counting.h"
+#include "cpu/reduce/running_sum.h"
 #include "cpu/tuning/operators.h"
 
 extern const struct order_kernels order_kernels_8 PER_ISA(8_order_kernels);
@@ -80,6 +82,14 @@ static opsift_status cpu_mode(struct call *call, struct lines *lines) {
     return order_kernels_for(lines->starts.dtypes[LINES_INPUT])->mode(call, lines);
 }
 
+static opsift_status cpu_search(struct call *call, const struct boundary_search *search) {
+    return order_kernels_for(search->dtype)->search(call, search);
+}
+
+static opsift_status cpu_test_membership(struct call *call, const struct membership *membership) {
+    return order_kernels_for(membership->elements.dtypes[0])->test_membership(call, membership);
+}
+
 /* The CPU has every feature. */
 static opsift_status cpu_check_feature(const struct call *call, enum feature feature,
                                        const struct view *operand) {
@@ -107,11 +117,15 @@ const struct kernels kernels PER_ISA(kernels) = {
     .gather = cpu_gather,
     .scatter = cpu_scatter,
     .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique, cpu_extremes,
-              cpu_running_extremes, cpu_mode},
+              cpu_running_extremes, cpu_mode, cpu_search, cpu_test_membership},
     .histogram = cpu_histogram,
     .survey_bins = cpu_survey_bins,
     .reduce_nonzero = cpu_reduce_nonzero,
+    .cumsum = cpu_cumsum,
+    .survey = cpu_survey,
+    .repeat = cpu_repeat,
+    .one_hot = cpu_one_hot,
     .check_feature = cpu_check_feature,
     .synchronize = cpu_synchronize,
-    .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy},
+    .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy, cpu_prefers_repeat_by_index},
 };

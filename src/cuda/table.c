@@ -42,5 +42,5 @@ const struct kernels cuda_kernels = {
     .order = {.select = cuda_select, .sort = cuda_sort},
     .check_feature = check_feature,
     .synchronize = cuda_synchronize,
-    .costs = {prefers_fill_by_mask, fewest_pieces_for_copy},
+    .costs = {prefers_fill_by_mask, fewest_pieces_for_copy, NULL},
 };

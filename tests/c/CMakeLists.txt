@@ -8,7 +8,7 @@ add_library(opsift_test_cases OBJECT ${case_sources})
 target_include_directories(opsift_test_cases PUBLIC .)
 target_link_libraries(opsift_test_cases PUBLIC opsift_static Threads::Threads m)
 set_source_files_properties(library/test_pool.c order/quicksort_adversary.c
-                            order/test_unique_tables.c
+                            order/test_unique_tables.c find/test_search.c
                             PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_options(opsift_test_cases INTERFACE LINKER:--wrap=malloc)
 target_compile_definitions(opsift_test_cases PRIVATE FRAMES_ARE_SMALL=${opsift_frames_are_small})

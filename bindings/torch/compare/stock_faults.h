@@ -9,6 +9,7 @@ extern const StockFault MISSORTS_SLICES_WITH_NAN, READS_PAST_EXPANDED_LINE, INTE
     MISCOUNTS_BESIDE_NAN, CASTS_OUT_OF_RANGE;
 
 extern const StockFault STALLS_COUNTS;
+extern const StockFault MISPLACES_VALUES, MISJUDGES_MEMBERS; // in search_faults.cpp
 
 inline bool interpolates(std::string_view interpolation) {
     return interpolation == "linear" || interpolation == "midpoint";

@@ -26,13 +26,16 @@ constexpr Leniency LENIENCIES[] = {
     {"aten::any", Refuses::NONE},
     {"aten::argmax", Refuses::NONE},
     {"aten::argmin", Refuses::NONE},
+    {"aten::bucketize", Refuses::NONE},
     {"aten::cummax", Refuses::NONE},
     {"aten::cummin", Refuses::NONE},
+    {"aten::cumsum", Refuses::PARTIAL},
     {"aten::gather", Refuses::PARTIAL, "index"},
     {"aten::histc", Refuses::NONE},
     {"aten::histogram", Refuses::NONE},
     {"aten::index_copy", Refuses::PARTIAL, "self"},
     {"aten::index_fill_", Refuses::NONE, "value"},
+    {"aten::isin", Refuses::NONE},
     {"aten::kthvalue", Refuses::NONE, "indices"},
     {"aten::masked_fill_", Refuses::NONE, "value"},
     {"aten::masked_fill_", Refuses::PARTIAL},
@@ -46,6 +49,7 @@ constexpr Leniency LENIENCIES[] = {
     {"aten::nanquantile", Refuses::NONE},
     {"aten::quantile", Refuses::NONE},
     {"aten::scatter", Refuses::PARTIAL, "self"},
+    {"aten::searchsorted", Refuses::NONE},
     {"aten::sort", Refuses::NONE, "indices"},
     {"aten::sort", Refuses::PARTIAL},
     {"aten::sum", Refuses::NONE},
@@ -61,6 +65,10 @@ Refuses rule_of_stock(const c10::FunctionSchema &schema, const Stack &arguments,
         is_masked_fill(arguments[1].toOptionalTensorList(), arguments[2].toTensor()))
         return read_name == "values" ? Refuses::NONE : Refuses::PARTIAL;
     if (schema.name() == "aten::aminmax" && arguments[1].isNone() /* dim */)
+        return Refuses::NONE;
+    // Stock sums a cast, which is a copy.
+    if (schema.name() == "aten::cumsum" &&
+        arguments[written].toTensor().dtype() != arguments[read].toTensor().dtype())
         return Refuses::NONE;
     for (const auto &[operator_name, refuses, argument] : LENIENCIES)
         if (operator_name == schema.name() &&

@@ -146,5 +146,7 @@ void offer_index_operators();
 void offer_order_operators();
 void offer_extreme_operators();
 void offer_count_operators();
+void offer_search_operators();
+void offer_sum_and_repeat_operators();
 
 } // namespace opsift

@@ -1,6 +1,7 @@
 #include "operators/warnings.h"
 
 #include <ATen/MemoryOverlap.h>
+#include <ATen/ops/searchsorted.h>
 #include <ATen/ops/where.h>
 #include <ATen/ops/zeros.h>
 
@@ -59,6 +60,20 @@ void warn_if_imaginary_part_is_lost(const Call &call, const Tensor &source, at::
         return;
     const OnlyWarnings scope;
     stand_in(at::kFloat).copy_(stand_in(at::kComplexFloat));
+}
+
+void warn_if_search_copies(const Tensor &boundaries, const Tensor &values, const Tensor *sorter) {
+    const unsigned strided = (boundaries.is_contiguous() ? 0U : 1U) |
+                             (!values.defined() || values.is_contiguous() ? 0U : 2U) |
+                             (!sorter || sorter->is_contiguous() ? 0U : 4U);
+    static std::array<std::atomic<bool>, 8> was_given{};
+    if (!strided || !is_due(was_given.at(strided)))
+        return;
+    const OnlyWarnings scope;
+    const auto pair = [&](unsigned bit) {
+        return strided & bit ? stand_in(at::kLong).expand({2}) : at::zeros({2}, at::kLong);
+    };
+    at::searchsorted(pair(1), pair(2), false, false, std::nullopt, pair(4));
 }
 
 } // namespace opsift

@@ -22,4 +22,12 @@ void warn_if_byte_condition(const Call &call, const Tensor &condition);
 // For a `source` that was cast to `type`.
 void warn_if_imaginary_part_is_lost(const Call &call, const Tensor &source, at::ScalarType type);
 
+// For a served search of at least one value. Stock copies each tensor that is not contiguous.
+void warn_if_search_copies(const Tensor &boundaries, const Tensor &values, const Tensor *sorter);
+
+inline void warn_if_search_copies(const Tensor &boundaries, const Scalar & /*value*/,
+                                  const Tensor *sorter) {
+    warn_if_search_copies(boundaries, Tensor(), sorter);
+}
+
 } // namespace opsift

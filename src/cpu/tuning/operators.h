@@ -29,6 +29,10 @@ enum {
     PACK_COPY_FEWEST_PIECES = 16
 };
 
+/* repeat_interleave by a gather, whose index is made once for all rows. That has no cost for each
+ * run, but one for each small item, so it wins where runs are short. */
+enum { REPEAT_BY_INDEX_FEWEST_ROWS = 4, REPEAT_BY_INDEX_LONGEST_MEAN_RUN = 4 };
+
 /* Ordering kernels take short lines in groups, one line to a vector lane, from the innermost
  * dimension of the loop over lines. If that has too few, a longer dimension is moved there. */
 enum {

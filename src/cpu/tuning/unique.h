@@ -2,6 +2,7 @@
 #ifndef OPSIFT_CPU_TUNING_UNIQUE_H
 #define OPSIFT_CPU_TUNING_UNIQUE_H
 
+#include "cpu/tuning/dictionary.h"
 #include "cpu/tuning/sort.h"
 
 /* ---- Sorting: sorted_runs.c ------------------------------------------------------------------ */
@@ -26,7 +27,7 @@ enum { UNIQUE_COMPRESSED_FEWEST_LANES = 3 };
 
 /* The keys in a batch. More spread the cost of starting one, and take more stack. A multiple of
  * VEC_BYTES. */
-enum { UNIQUE_BATCH_KEYS = 512 };
+enum { UNIQUE_BATCH_KEYS = DICTIONARY_BATCH_KEYS };
 
 /* A batch of runs covers at most this much input, so that their first elements are still in the
  * nearest cache when they are fetched. Below 2^16. */
@@ -88,7 +89,7 @@ enum { UNIQUE_SAMPLE_TELLING_PAIRS = 16 };
 /* For runs of this length, hashing them costs less than a pass that measures the keys. */
 enum { UNIQUE_HASHED_MEAN_RUN = 48 / KEY_BYTES };
 
-/* ---- Hashing: hashing.c and dictionary.c ----------------------------------------------------- */
+/* ---- Hashing: hashing.c ---------------------------------------------------------------------- */
 
 /* The cost of hashing one element. */
 enum { UNIQUE_HASHING_COST_BYTES = 16 };
@@ -108,27 +109,5 @@ enum { UNIQUE_TOLERATED_UNDERESTIMATE = 2, UNIQUE_FORECAST_FROM_PART = 16 };
 /* Each doubling of the input is forecast to bring this much of the last one's gain, since the stock
  * of rare keys runs down. It suits Zipf's law. */
 enum { UNIQUE_FORECAST_GAIN_PERCENT = 95 };
-
-enum {
-    /* The most keys in one request to a dictionary. It takes a key and 2 bytes of stack for each.
-     */
-    DICTIONARY_BATCH_KEYS = UNIQUE_BATCH_KEYS,
-
-    /* Slots must be numbered in 32 bits. */
-    DICTIONARY_MOST_KEYS = 1 << 28,
-
-    /* With s slots for each key, about one key in 2s is away from home, and costs several times as
-     * much. So a dictionary is roomy while its slots fit the second cache, and denser after. */
-    DICTIONARY_SLOTS_PER_KEY = 4,
-    DICTIONARY_ROOMY_SLOTS_PER_KEY = 16,
-    DICTIONARY_MOST_ROOMY_SLOTS = 1 << 16,
-
-    /* A dictionary grows only between batches, so it must have room for a batch of new keys. */
-    DICTIONARY_FEWEST_SLOTS = 4 * DICTIONARY_BATCH_KEYS,
-
-    /* With a quarter of the slots taken, chance puts fewer than one key in 10^8 this far from its
-     * home. */
-    DICTIONARY_MOST_PROBES = 32
-};
 
 #endif

@@ -3,9 +3,7 @@
 opsift_status take_ordered(struct call *call, const opsift_tensor *tensor, struct view *input,
                            int *dim) {
     TRY(call_input(call, "input", tensor, input));
-    TRY(check_not_float8(call, input));
-    if (dtype_kind(input->dtype) == KIND_COMPLEX)
-        return FAIL(call, TYPE, "input is %s, which has no order", opsift_dtype_name(input->dtype));
+    TRY(check_ordered(call, input));
     return dim ? wrap_dim(call, input->ndim, dim) : OPSIFT_OK;
 }
 

@@ -32,6 +32,13 @@ opsift_status check_not_float8(const struct call *call, const struct view *view)
     return OPSIFT_OK;
 }
 
+opsift_status check_ordered(const struct call *call, const struct view *view) {
+    if (dtype_kind(view->dtype) == KIND_COMPLEX)
+        return FAIL(call, TYPE, "%s is %s, which has no order", view->name,
+                    opsift_dtype_name(view->dtype));
+    return check_not_float8(call, view);
+}
+
 opsift_status check_target(const struct call *call, const struct view *target) {
     if (overlaps_itself(target))
         return FAIL(call, VALUE, "%s overlaps itself", target->name);

@@ -27,6 +27,10 @@ opsift_status check_dtype(const struct call *call, const struct view *view, opsi
 opsift_status check_not_float8(const struct call *call, const struct view *view)
     PRIVATE(check_not_float8);
 
+/* Refuses complex numbers too. */
+opsift_status check_ordered(const struct call *call, const struct view *view)
+    PRIVATE(check_ordered);
+
 /* Checks that an in-place target overlaps neither itself nor another argument. */
 opsift_status check_target(const struct call *call, const struct view *target)
     PRIVATE(check_target);

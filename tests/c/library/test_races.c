@@ -122,7 +122,38 @@ static void changing_input_gives_indices_in_range(trial *t) {
     CHECK(pthread_join(rival, NULL) == 0);
 }
 
+/* ---- Counts, labels and sorters, which are checked in one pass and used in the next ---------- */
+
+/* Spoils the integers after each pass. */
+static void run_then_spoil(void *user, int tasks, opsift_task *task, void *argument) {
+    const int64_t bad[] = {-1, INT64_MAX, INT64_MIN, ENTRIES, 0};
+    for (int i = 0; i < tasks; i++)
+        task(argument, i);
+    for (int64_t i = 0; i < ENTRIES; i++)
+        ((int64_t *)user)[i] = bad[i % COUNT_OF(bad)];
+}
+
+static void changing_integers_stay_in_bounds(trial *t) {
+    const opsift_tensor *input = &zeros(t, OPSIFT_FLOAT32, SHAPE(ENTRIES))->view;
+    const opsift_tensor *integers = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    opsift_tensor *one_each = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    opsift_tensor *two_each = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES, 2))->view;
+    const opsift_context context = {.threads = {run_then_spoil, integers->data, 3}};
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_repeat_interleave(&context, NULL, integers, 0, -1, one_each) == OPSIFT_OK);
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_one_hot(&context, integers, 2, two_each) == OPSIFT_OK);
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_searchsorted(&context, input, input, false, false, integers, one_each) ==
+          OPSIFT_OK);
+    /* The boundaries themselves change, once they have been found to be sorted. */
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_bucketize(&context, two_each, integers, false, true,
+                           &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES, 2))->view) == OPSIFT_OK);
+}
+
 SUITE(races,
       .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds},
-                        {"max and mode", changing_input_gives_indices_in_range}),
+                        {"max and mode", changing_input_gives_indices_in_range},
+                        {"counts", changing_integers_stay_in_bounds}),
       .not_under_qemu = true, .not_under_tsan = true);

@@ -326,6 +326,40 @@ static int64_t is_later_column(const workload_args *args, int64_t i) {
     return if_within(i, COLUMNS, i > 0);
 }
 
+/* ---- Searches, running sums and repeats ------------------------------------------------------ */
+
+static opsift_status bucketize(workload_args *args) {
+    const opsift_tensor row = view(args->flat->data, OPSIFT_UINT8, 1, LIST(COLUMNS), NULL);
+    return opsift_bucketize(args->context, args->flat, &row, true, false, args->out);
+}
+
+static opsift_status isin(workload_args *args) {
+    return opsift_isin(args->context, args->flat, OPSIFT_INT(0), true, args->out);
+}
+
+static opsift_status cumsum(workload_args *args) {
+    return opsift_cumsum(args->context, args->mask, 0, OPSIFT_UINT8, args->out);
+}
+
+static int64_t wrapped_count_so_far(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, (i - i / COLUMNS) % 256);
+}
+
+static opsift_status repeat_interleave(workload_args *args) {
+    opsift_tensor repeats = repeated(LIST(1), &args->rows);
+    return opsift_repeat_interleave(args->context, args->matrix, &repeats, 0, -1, args->out);
+}
+
+/* Its output has 8 bytes for each class, so it gets an eighth of the rows. */
+static opsift_status one_hot(workload_args *args) {
+    opsift_tensor labels = repeated(LIST(COLUMNS - 1), LIST(args->rows / 8 + 1));
+    return opsift_one_hot(args->context, &labels, -1, args->out);
+}
+
+static int64_t is_last_class(const workload_args *args, int64_t i) {
+    return if_within(i, (args->rows / 8 + 1) * COLUMNS, i % COLUMNS == COLUMNS - 1);
+}
+
 const workload WORKLOADS[] = {
     {"cast", cast, is_past_first_column, 0},
     {"clone", transpose, transposed, 0},
@@ -365,5 +399,10 @@ const workload WORKLOADS[] = {
     {"argmax", argmax, last_column_of_each_row, 0},
     {"cummin", cummin, start_of_row, 0},
     {"mode", mode, start_of_last_row, 5},
+    {"bucketize", bucketize, unchanged, 0},
+    {"isin", isin, is_past_first_column, 0},
+    {"cumsum", cumsum, wrapped_count_so_far, 0},
+    {"repeat_interleave", repeat_interleave, unchanged, 0.04},
+    {"one_hot", one_hot, is_last_class, 0.01},
 };
 const int WORKLOAD_COUNT = COUNT_OF(WORKLOADS);

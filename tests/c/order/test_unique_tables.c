@@ -1,6 +1,6 @@
 /* unique of inputs that are long enough for a sample, and shaped to reach each path of its tables.
  */
-#include "cpu/order/unique/hash.h"
+#include "cpu/order/keys/hash.h"
 #include "order/ordering.h"
 
 typedef enum spread {

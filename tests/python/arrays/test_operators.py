@@ -180,6 +180,28 @@ def test_indices_along_a_dim(data, x, layout):
     check_in_place("scatter", layout, x, dim, np.zeros(x.shape, np.int64), value=7)
 
 
+@given(st.data(), arrays(shapes(), COMMON), flags, flags)
+def test_searches(data, x, right, out_int32):
+    row = data.draw(arrays(st.tuples(st.integers(0, 40)), [x.dtype]))
+    check("isin", x, row, invert=right)
+    check("isin", 3, x)
+    row = np.nan_to_num(row)  # PyTorch is wrong where a boundary is NaN
+    check("bucketize", x, np.sort(row), right=right, out_int32=out_int32)
+    check("searchsorted", row, x, side="right" if right else "left", sorter=np.argsort(row))
+    check("searchsorted", np.sort(row), 3, right=right)
+
+
+@given(st.data(), arrays(shapes(1), COMMON), layouts)
+def test_sums_and_repeats(data, x, layout):
+    dim = data.draw(dims(x))
+    check_in_place("cumsum", layout, x, dim)
+    counts = data.draw(indices(x.shape[dim], 0, 4))
+    check("repeat_interleave", x, counts, dim)
+    check("repeat_interleave", x, 3, output_size=3 * x.size)
+    check("repeat_interleave", counts)
+    check("one_hot", counts.astype(np.int64), 5, source=torch.nn.functional)
+
+
 def test_a_list_of_arrays_is_several_indices():
     check("index_put", np.zeros((3, 3)), [np.array([1]), np.array([2])], np.ones(1))
 

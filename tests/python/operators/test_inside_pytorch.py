@@ -23,6 +23,9 @@ COMPOSITE = {
     "where with a number": lambda x: torch.where(x > 0, x, 2.0),
     "argsort": lambda x: x.gather(0, x.argsort(0)),
     "msort": lambda x: x.msort(),
+    "repeat_interleave": lambda x: x[:2].repeat_interleave(INDEX, 0),
+    "repeat evenly": lambda x: x.repeat_interleave(2, 1),
+    "one_hot": lambda x: x[:2] * torch.nn.functional.one_hot(INDEX, 5),
     "quantile": lambda x: x.quantile(0.5, 1),
     "pad_sequence": lambda x: rnn.pad_sequence([x, x[:2]], True, 1.0),
     "pad_packed": lambda x: torch._pad_packed_sequence(x, BATCH_SIZES, True, 1.0, 4)[0],
@@ -44,6 +47,10 @@ CALLS = {
     "index_put": lambda x: x.index_put((INDEX,), x[1]),
     "take": lambda x: x.take(INDEX),
     "scatter": lambda x: x.scatter(0, INDEX[None], x[:1, :2]),
+    "searchsorted": lambda x: x * torch.searchsorted(BATCH_SIZES.flip(0), x.long()),
+    "bucketize": lambda x: x * torch.bucketize(x.long(), BATCH_SIZES.flip(0)),
+    "isin": lambda x: x * torch.isin(x.long(), INDEX),
+    "cumsum": lambda x: x.cumsum(0),
     "kthvalue": lambda x: x.kthvalue(2).values,
     "topk": lambda x: x.topk(2).values,
     "median": lambda x: x.median(0).values,
@@ -61,6 +68,7 @@ CALLS = {
 }
 FAMILIES = {name: name for name in CALLS} | {
     "where with a number": "where",
+    "repeat evenly": "repeat_interleave",
     "argsort": "sort",
     "msort": "sort",
     "pad_packed": "pad_packed_sequence",
@@ -68,17 +76,19 @@ FAMILIES = {name: name for name in CALLS} | {
 }
 
 # Under each setting that is not named here, every call that stock accepts must be served. Some
-# take a composite operator apart, and vmap turns index_select into gather and index_copy into
-# scatter.
+# take a composite operator apart, and vmap turns index_select into gather, index_copy into
+# scatter and bucketize into searchsorted.
 TAKEN_APART = {"quantile", "pad_sequence", "pad_packed"}
 MAY_GO_UNSERVED = {
     "forward_mode": TAKEN_APART,
     "wrapper_subclass": TAKEN_APART,
-    "vmap": {"index_copy", "index_select"},
-    "per_sample_gradients": TAKEN_APART | {"index_copy", "index_select"},
-    "hessian": TAKEN_APART,
+    "vmap": {"bucketize", "index_copy", "index_select"},
+    "per_sample_gradients": TAKEN_APART | {"bucketize", "index_copy", "index_select", "one_hot"},
+    "hessian": TAKEN_APART | {"one_hot"},
     **dict.fromkeys(["flush_denormal_mode", "meta", "sparse", "quantized", "nested"], CALLS),
 }
+# Wherever it needs a derivative, this runs as its parts, which count as `clone`.
+BECOMES_A_CLONE = {"repeat evenly"}
 # Flushing is left to stock, and so is the accumulation that vmap makes of an index_add.
 NOT_STRICT = {"flush_denormal_mode", "hessian"}
 
@@ -129,7 +139,7 @@ def check_setting(setting, calls, strict=False):
 @pytest.mark.parametrize("setting", settings.EAGER)
 def test_eager_features(setting):
     unserved = check_setting(settings.EAGER[setting], CALLS, strict=setting not in NOT_STRICT)
-    assert unserved <= set(MAY_GO_UNSERVED.get(setting, ()))
+    assert unserved - BECOMES_A_CLONE <= set(MAY_GO_UNSERVED.get(setting, ()))
 
 
 @pytest.mark.parametrize("setting", ["fake_tensors", "symbolic_trace", "inference_trace"])

@@ -23,6 +23,7 @@ OVERRIDDEN = """
     cat clone count_nonzero gather index_copy index_fill index_put index_select kthvalue
     masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
     sort stack take topk unique unique_consecutive where
+    bucketize cumsum isin repeat_interleave searchsorted
 """
 # With the family that serves each.
 BUILT_ON_THOSE = {
@@ -31,6 +32,7 @@ BUILT_ON_THOSE = {
     "argwhere": "nonzero",
     "contiguous": "clone",
     "msort": "sort",
+    "nn.functional.one_hot": "one_hot",
     "take_along_dim": "gather",
     **dict.fromkeys(["column_stack", "dstack", "hstack", "vstack"], "cat"),
 }

@@ -48,6 +48,9 @@ ON_INTEGERS = {
     "index input": lambda t, s: aten.index(s, [BACKWARDS], out=t),
     "index index": lambda t, s: aten.index(BACKWARDS, [s], out=t),
     "masked_select": lambda t, s: torch.masked_select(s, EVERY, out=t),
+    "cumsum": lambda t, s: torch.cumsum(s, 0, out=t),
+    "searchsorted values": lambda t, s: torch.searchsorted(NUMBERS - 1, s, out=t),
+    "bucketize boundaries": lambda t, s: torch.bucketize(BACKWARDS, s, out=t),
     "sort values": lambda t, s: torch.sort(s, stable=True, out=(t, spare())),
     "sort indices": lambda t, s: torch.sort(s, stable=True, out=(spare(), t)),
     "sort values alone": lambda t, s: torch.msort(s, out=t),
@@ -114,6 +117,7 @@ def outcome(call, place, dtype, copies_source=False):
     return memory.tolist()
 
 
+@pytest.mark.filterwarnings("ignore:torch.searchsorted")
 @pytest.mark.parametrize("place", PLACEMENTS.values(), ids=PLACEMENTS)
 @pytest.mark.parametrize("name", CALLS)
 def test_it_raises_as_stock_does_or_reads_first(name, place):

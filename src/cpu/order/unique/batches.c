@@ -1,6 +1,6 @@
 #include "cpu/order/unique/batches.h"
 
-#include "cpu/order/unique/list_word.h"
+#include "cpu/order/keys/list_word.h"
 
 /* A bit for each of 64 elements, set if it differs from the one before. Comparing their bits is
  * quicker than comparing keys, and at worst cuts a run in two. */

@@ -11,7 +11,7 @@
  * come. It reads the rest of its share again, and looks the keys up a second time. */
 #include "cpu/order/unique/hashing.h"
 
-#include "cpu/order/unique/dictionary.h"
+#include "cpu/order/keys/dictionary.h"
 #include "cpu/order/unique/sample.h"
 #include "cpu/order/unique/sorted_runs.h"
 #include "cpu/order/unique/zeros_and_nans.h"

@@ -3,8 +3,9 @@
  * estimator. That tends to be too low where some keys are far more common than others. */
 #include "cpu/order/unique/sample.h"
 
-#include "cpu/order/unique/dictionary.h"
-#include "cpu/order/unique/hash.h"
+#include "cpu/order/keys/dictionary.h"
+#include "cpu/order/keys/hash.h"
+#include "cpu/tuning/unique.h"
 
 /* The element for a draw, which is never the last. Even steps could fall in with a period of the
  * input. */

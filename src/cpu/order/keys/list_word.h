@@ -1,6 +1,6 @@
 /* The positions of one word's set bits, for lists too short to need bitmap.h's `positions`. */
-#ifndef OPSIFT_CPU_ORDER_UNIQUE_LIST_WORD_H
-#define OPSIFT_CPU_ORDER_UNIQUE_LIST_WORD_H
+#ifndef OPSIFT_CPU_ORDER_KEYS_LIST_WORD_H
+#define OPSIFT_CPU_ORDER_KEYS_LIST_WORD_H
 
 #include "cpu/mask/bitmap.h"
 

@@ -1,11 +1,11 @@
 /* A hash table that numbers distinct keys in the order of their arrival, as in dictionary encoding.
  * Those numbers are the keys' ids. They start at 1 and never change, so a user can keep whatever
  * else it knows of the keys in plain arrays. */
-#ifndef OPSIFT_CPU_ORDER_UNIQUE_DICTIONARY_H
-#define OPSIFT_CPU_ORDER_UNIQUE_DICTIONARY_H
+#ifndef OPSIFT_CPU_ORDER_KEYS_DICTIONARY_H
+#define OPSIFT_CPU_ORDER_KEYS_DICTIONARY_H
 
 #include "cpu/order/keys/keys.h"
-#include "cpu/tuning/unique.h"
+#include "cpu/tuning/dictionary.h"
 
 enum { NO_ID = 0 };
 

@@ -1,6 +1,6 @@
 /* The hash function of dictionary.h. It stands alone so that tests can build keys that collide. */
-#ifndef OPSIFT_CPU_ORDER_UNIQUE_HASH_H
-#define OPSIFT_CPU_ORDER_UNIQUE_HASH_H
+#ifndef OPSIFT_CPU_ORDER_KEYS_HASH_H
+#define OPSIFT_CPU_ORDER_KEYS_HASH_H
 
 #include <stdint.h>
 

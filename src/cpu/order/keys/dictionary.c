@@ -9,10 +9,10 @@
  *
  * No key lies DICTIONARY_MOST_PROBES slots from its home or further. So keys that are built to
  * collide can make a dictionary fail, but cannot make it slow. */
-#include "cpu/order/unique/dictionary.h"
+#include "cpu/order/keys/dictionary.h"
 
-#include "cpu/order/unique/hash.h"
-#include "cpu/order/unique/list_word.h"
+#include "cpu/order/keys/hash.h"
+#include "cpu/order/keys/list_word.h"
 
 static int bits_for(int64_t slots) {
     return bit_length((uint64_t)slots - 1);
@@ -144,7 +144,13 @@ void find_keys(const struct dictionary *dictionary, const key *keys, int64_t cou
                const char *upcoming) {
     uint16_t misses[DICTIONARY_BATCH_KEYS];
     const int64_t missed = try_homes(dictionary, keys, count, ids, misses, upcoming);
+    /* A key whose home is free is absent. Dropping those first spares a branch on each. */
+    int64_t displaced = 0;
     for (int64_t i = 0; i < missed; i++) {
+        misses[displaced] = misses[i];
+        displaced += ids[misses[i]] != NO_ID;
+    }
+    for (int64_t i = 0; i < displaced; i++) {
         const uint32_t *const slot = probe(dictionary, keys[misses[i]]);
         ids[misses[i]] = slot ? *slot : NO_ID;
     }

@@ -1,0 +1,1 @@
+"""Running sums, and operators that expand counts and labels."""
