@@ -22,10 +22,13 @@ INLINE uint32_t hits_among(int64_t count, int64_t nonzero, enum nonzero_question
 OWN_FRAME void count_long_lines(uint32_t *hits, enum nonzero_question question, struct plane plane,
                                 int64_t lines, int64_t length) {
     uint64_t discarded[ROW_BLOCK_WORDS];
+    const bool may_stop = question != COUNT_NONZERO;
+    const int64_t first_block = may_stop && length > COUNT_ROW_BLOCK_ELEMENTS / 2
+                                    ? COUNT_FIRST_BLOCK_ELEMENTS
+                                    : COUNT_ROW_BLOCK_ELEMENTS;
     for (int64_t line = 0; line < lines; line++) {
-        for (int64_t done = 0; done < length && (question == COUNT_NONZERO || hits[line] == 0);
-             done += COUNT_ROW_BLOCK_ELEMENTS) {
-            const int64_t count = min64(COUNT_ROW_BLOCK_ELEMENTS, length - done);
+        for (int64_t done = 0, count; done < length && !(may_stop && hits[line]); done += count) {
+            count = min64(done == 0 ? first_block : COUNT_ROW_BLOCK_ELEMENTS, length - done);
             const int64_t nonzero =
                 pack_nonzero(discarded, plane_at(plane, line, done).data, count, plane.dtype);
             hits[line] += hits_among(count, nonzero, question);

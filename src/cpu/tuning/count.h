@@ -87,6 +87,9 @@ enum {
     /* Within one row, they look for their answer after this many. A multiple of 64. */
     COUNT_ROW_BLOCK_ELEMENTS = 4096,
 
+    /* In a long row they first look after only this many, since most answers come early. */
+    COUNT_FIRST_BLOCK_ELEMENTS = 256,
+
     /* Adjacent lines of up to this length share a bitmap, which saves starting on each. */
     COUNT_SHORT_LINE_ELEMENTS = 256,
 
