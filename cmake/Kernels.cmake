@@ -47,6 +47,12 @@ endmacro()
 file(GLOB opsift_movement_sources CONFIGURE_DEPENDS
      src/cpu/table.c src/cpu/copy/*.c src/cpu/index/*.c src/cpu/mask/*.c
      src/cpu/reduce/*.c)
+# This file has loops for 60 pairs of operation and dtype. Copies of each loop, for conditions that
+# the processor predicts anyway, would multiply its size.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(src/cpu/index/combine.c PROPERTIES COMPILE_OPTIONS
+                              "-fno-unswitch-loops;-fno-split-loops;-fno-version-loops-for-strides")
+endif()
 file(GLOB_RECURSE opsift_order_sources CONFIGURE_DEPENDS src/cpu/order/*.c)
 # Narrower keys are sorted within words of 32 or 64 bits, so only those need a quicksort.
 set(opsift_narrow_order_sources ${opsift_order_sources})

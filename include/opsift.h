@@ -601,6 +601,82 @@ OPSIFT_API opsift_status opsift_bincount(const opsift_context *context, const op
                                          const opsift_tensor *weights, int64_t minlength,
                                          opsift_tensor *out);
 
+/* ---- Accumulation ---------------------------------------------------------------------------- */
+
+/* These scatters combine each value with the element that it is sent to. Values that meet there are
+ * taken in row-major order, so results have the same bits on any number of threads. Integers wrap,
+ * and bools add by OR and multiply by AND. 16-bit floats are added and multiplied in float32, and
+ * rounded once at the end; that may change the bits of any NaN in the input. The 8-bit floats are
+ * refused. All run only on the CPU. */
+
+typedef enum opsift_reduction {
+    OPSIFT_SUM,
+    OPSIFT_PROD,
+    OPSIFT_MEAN, /* not of bools; that of integers is rounded down */
+    OPSIFT_AMAX, /* NaN if any value is NaN; of -0 and +0, the first */
+    OPSIFT_AMIN  /* likewise */
+} opsift_reduction;
+
+/* As opsift_scatter(), with out[index[i][j]][j] += source[i][j]. */
+OPSIFT_API opsift_status opsift_scatter_add(const opsift_context *context,
+                                            const opsift_tensor *input, int dim,
+                                            const opsift_tensor *index, const opsift_tensor *source,
+                                            opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_scatter_add_(const opsift_context *context,
+                                             const opsift_tensor *target, int dim,
+                                             const opsift_tensor *index,
+                                             const opsift_tensor *source);
+
+/* The same with any reduction. With `include_self`, an element of `input` is the first of its own
+ * values. An element that gets no value from `source` stays as it is in either case. */
+OPSIFT_API opsift_status opsift_scatter_reduce(
+    const opsift_context *context, const opsift_tensor *input, int dim, const opsift_tensor *index,
+    const opsift_tensor *source, opsift_reduction reduction, bool include_self, opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_scatter_reduce_(const opsift_context *context,
+                                                const opsift_tensor *target, int dim,
+                                                const opsift_tensor *index,
+                                                const opsift_tensor *source,
+                                                opsift_reduction reduction, bool include_self);
+
+/* `input` with `alpha` times slice i of `source` added to slice index[i] along `dim`. `index` is
+ * int32 or int64, 0-d or 1-D, within [0, size). `source` has the input's dtype and shape, but one
+ * slice for each index. `alpha` is a number or 0-d tensor, and NULL means 1. For real floats, the
+ * product and the sum are rounded only once. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_index_add(const opsift_context *context, const opsift_tensor *input,
+                                          int dim, const opsift_tensor *index,
+                                          const opsift_tensor *source, const opsift_tensor *alpha,
+                                          opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_index_add_(const opsift_context *context,
+                                           const opsift_tensor *target, int dim,
+                                           const opsift_tensor *index, const opsift_tensor *source,
+                                           const opsift_tensor *alpha);
+
+/* Slices as for opsift_index_add(), reduced as by opsift_scatter_reduce(). */
+OPSIFT_API opsift_status opsift_index_reduce(
+    const opsift_context *context, const opsift_tensor *input, int dim, const opsift_tensor *index,
+    const opsift_tensor *source, opsift_reduction reduction, bool include_self, opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_index_reduce_(const opsift_context *context,
+                                              const opsift_tensor *target, int dim,
+                                              const opsift_tensor *index,
+                                              const opsift_tensor *source,
+                                              opsift_reduction reduction, bool include_self);
+
+/* As opsift_index_put_(), but it adds `values`: PyTorch's index_put_ with accumulate=True. They are
+ * a number, or have the target's dtype. Even a lone mask counts as its coordinates do, and `target`
+ * must not overlap itself. */
+OPSIFT_API opsift_status opsift_index_put_add_(const opsift_context *context,
+                                               const opsift_tensor *target, int dim,
+                                               const opsift_tensor *indices, int count,
+                                               const opsift_tensor *values);
+
 /* ---- Counts ---------------------------------------------------------------------------------- */
 
 /* The number of nonzero elements along the `count` distinct dimensions in `dims`, as int64. For

@@ -107,6 +107,7 @@ struct indexing {
     /* NULL except for `take` from a base that one stride cannot walk. Then there is one axis, an
      * index is a position in this loop over the base, and the loop's strides give its address. */
     const struct loop *flattened;
+    const struct combination *combination; /* NULL except for a scatter that accumulates */
 };
 
 /* A `flattened` base has at most this many elements, and spans at most this many bytes. */
@@ -286,6 +287,29 @@ struct histogram {
     opsift_dtype total_dtype; /* int64 for counts, or the float32 or float64 that sums weights */
 };
 
+/* Accumulation ----------------------------------------------------------------------------------*/
+
+enum combine_op { COMBINE_ADD, COMBINE_ADD_SCALED, COMBINE_MULTIPLY, COMBINE_MAX, COMBINE_MIN };
+
+/* How a scatter combines a value of the dense operand with a cell, which is an element of the base.
+ * opsift.h has the rules of the arithmetic. The loop of such a scatter is never serial. */
+struct combination {
+    enum combine_op op;
+    char scale[MAX_WIDTH]; /* for COMBINE_ADD_SCALED: each value's factor, in the cells' dtype */
+};
+
+/* The dtype that the cells must have for values of `dtype`. */
+INLINE opsift_dtype cell_dtype(enum combine_op op, opsift_dtype dtype) {
+    if (op == COMBINE_MAX || op == COMBINE_MIN)
+        return dtype;
+    if (dtype == OPSIFT_FLOAT16 || dtype == OPSIFT_BFLOAT16)
+        return OPSIFT_FLOAT32;
+    return dtype == OPSIFT_COMPLEX32 ? OPSIFT_COMPLEX64 : dtype;
+}
+
+/* The places of the operands in the loop of `divide_by_counts`. */
+enum { MEANS_CELLS, MEANS_COUNTS };
+
 /* Counts ----------------------------------------------------------------------------------------*/
 
 /* The places of the operands in the loop over the results. */
@@ -313,6 +337,7 @@ enum feature {
     FEATURE_SEARCH,
     FEATURE_CUMSUM,
     FEATURE_REPEAT,
+    FEATURE_ACCUMULATE,
     /* A scatter of more than one value. Where indices repeat, the last value must win, and that
      * takes a device which keeps the order of its stores. */
     FEATURE_SCATTER_MANY_VALUES
@@ -338,6 +363,9 @@ struct cost_model {
     /* Whether to `repeat` the slices' numbers and `gather` by those, or else to `repeat` the items.
      * A device without FEATURE_REPEAT may leave it NULL. */
     bool (*prefers_repeat_by_index)(const struct repetition *repetition);
+    /* A bad index must leave the target of an accumulation as it was. Returns whether to work on a
+     * copy of the target, or else to check the indices first. Only FEATURE_ACCUMULATE needs it. */
+    bool (*prefers_copy_to_check)(int64_t target_bytes, int64_t index_bytes);
 };
 
 /* The table -------------------------------------------------------------------------------------*/
@@ -367,8 +395,12 @@ struct kernels {
     opsift_status (*find_bad_index)(struct call *call, struct loop *index, const struct axis *axis,
                                     bool *found, int64_t *bad);
     indexing_kernel *gather;
-    /* If several positions of the loop store to the same element, the last one wins. */
+    /* If several positions of the loop store to the same element, the last one wins. With a
+     * combination, the element takes all their values in that order. */
     indexing_kernel *scatter;
+    /* Turns sums into means, and rounds integers down. The cells are those of COMBINE_ADD, but not
+     * bools. The counts are int32 or int64, and 0 acts as 1. It takes no scratch. */
+    opsift_status (*divide_by_counts)(struct call *call, struct loop *loop);
 
     /* Stores the running sums of each line in LINES_VALUES, which may be the input. Neither is
      * complex. The input has the same dtype, unless the sums are float32 or float64 or both are

@@ -33,11 +33,13 @@ void register_kernel(Overload &overload, const Backend &backend) {
     // A composite operator stays one. Given a kernel for a device, it would lose its derivative,
     // and torch.export and torch.compile would stop taking it apart.
     const bool is_composite = overload.traits & COMPOSITE;
-    const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend.kernel;
+    const DispatchKey backend_key =
+        overload.traits & SPARSE ? DispatchKey::SparseCPU : backend.kernel;
+    const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend_key;
     if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
     // Only a program that has registered a kernel of its own meanwhile leaves the old Stock behind.
-    const c10::KernelFunction kernel = internals::current_kernel(*handle, backend.kernel);
+    const c10::KernelFunction kernel = internals::current_kernel(*handle, backend_key);
     std::atomic<const Stock *> &stock = overload.stock[backend.number];
     if (!stock || !internals::is_same_kernel(stock.load()->kernel, kernel))
         stock = new Stock{*handle, kernel};
@@ -84,6 +86,8 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     offer_count_operators();
     offer_search_operators();
     offer_sum_and_repeat_operators();
+    offer_accumulate_operators();
+    offer_sparse_operators();
 }
 
 const char *opsift_torch_operators() {

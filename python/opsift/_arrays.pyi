@@ -18,6 +18,7 @@ _Index: TypeAlias = _Array | SupportsIndex | Sequence[Any] | slice | EllipsisTyp
 _Subscript: TypeAlias = _Index | tuple[_Index, ...]
 _Format: TypeAlias = Literal["ND", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_NZ"]
 _Interpolation: TypeAlias = Literal["linear", "lower", "higher", "midpoint", "nearest"]
+_Reduction: TypeAlias = Literal["sum", "prod", "mean", "amax", "amin"]
 _Target = TypeVar("_Target", bound=_Producer)
 # A NumPy array, an Array, or `out`, as the arguments decide.
 _Result: TypeAlias = Any
@@ -155,6 +156,18 @@ def histogram(
     out: Sequence[_Array] | None = None,
 ) -> tuple[_Result, _Result]: ...
 def index(input: _Array, indices: _Subscript) -> _Result: ...
+def index_add(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    *,
+    alpha: _Operand = 1,
+    out: _Array | None = None,
+) -> _Result: ...
+def index_add_(
+    input: _Target, dim: SupportsIndex, index: _Integers, source: _Array, *, alpha: _Operand = 1
+) -> _Target: ...
 def index_copy(
     input: _Array,
     dim: SupportsIndex,
@@ -175,6 +188,25 @@ def index_put(
 ) -> _Result: ...
 def index_put_(
     input: _Target, indices: _Subscript, values: _Operand, accumulate: bool = False
+) -> _Target: ...
+def index_reduce(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+    out: _Array | None = None,
+) -> _Result: ...
+def index_reduce_(
+    input: _Target,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
 ) -> _Target: ...
 def index_select(
     input: _Array, dim: SupportsIndex, index: _Integers, *, out: _Array | None = None
@@ -317,6 +349,31 @@ def searchsorted(
     sorter: _Integers | None = None,
     out: _Array | None = None,
 ) -> _Result: ...
+def scatter_add(
+    input: _Array, dim: SupportsIndex, index: _Integers, src: _Operand, *, out: _Array | None = None
+) -> _Result: ...
+def scatter_add_(
+    input: _Target, dim: SupportsIndex, index: _Integers, src: _Operand
+) -> _Target: ...
+def scatter_reduce(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+    out: _Array | None = None,
+) -> _Result: ...
+def scatter_reduce_(
+    input: _Target,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+) -> _Target: ...
 def sort(
     input: _Array,
     dim: SupportsIndex = -1,

@@ -25,3 +25,8 @@ bool cpu_prefers_repeat_by_index(const struct repetition *repetition) {
     return repetition->rows >= REPEAT_BY_INDEX_FEWEST_ROWS && repetition->item_bytes <= MAX_WIDTH &&
            counts->total <= counts->length * REPEAT_BY_INDEX_LONGEST_MEAN_RUN;
 }
+
+bool cpu_prefers_copy_to_check(int64_t target_bytes, int64_t index_bytes) {
+    return index_bytes >= ACCUMULATE_COPY_LEAST_INDEX_BYTES &&
+           index_bytes / ACCUMULATE_COPY_COST_FACTOR >= target_bytes;
+}

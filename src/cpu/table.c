@@ -116,6 +116,7 @@ const struct kernels kernels PER_ISA(kernels) = {
     .find_bad_index = cpu_find_bad_index,
     .gather = cpu_gather,
     .scatter = cpu_scatter,
+    .divide_by_counts = cpu_divide_by_counts,
     .order = {cpu_select, cpu_sieve, cpu_sort, cpu_find_unique, cpu_store_unique, cpu_extremes,
               cpu_running_extremes, cpu_mode, cpu_search, cpu_test_membership},
     .histogram = cpu_histogram,
@@ -127,5 +128,6 @@ const struct kernels kernels PER_ISA(kernels) = {
     .one_hot = cpu_one_hot,
     .check_feature = cpu_check_feature,
     .synchronize = cpu_synchronize,
-    .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy, cpu_prefers_repeat_by_index},
+    .costs = {cpu_prefers_fill_by_mask, cpu_fewest_pieces_for_copy, cpu_prefers_repeat_by_index,
+              cpu_prefers_copy_to_check},
 };

@@ -42,5 +42,6 @@ const struct kernels cuda_kernels = {
     .order = {.select = cuda_select, .sort = cuda_sort},
     .check_feature = check_feature,
     .synchronize = cuda_synchronize,
-    .costs = {prefers_fill_by_mask, fewest_pieces_for_copy, NULL},
+    .costs = {.prefers_fill_by_mask = prefers_fill_by_mask,
+              .fewest_pieces_for_copy = fewest_pieces_for_copy},
 };

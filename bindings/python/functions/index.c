@@ -11,16 +11,15 @@ struct arguments {
 
 static opsift_status put(struct python_call *call, const struct arguments *in,
                          const opsift_tensor *target) {
-    if (in->accumulate)
-        return refuse(call, OPSIFT_ERROR_UNSUPPORTED, "accumulate=True is not supported");
     /* As in NumPy's x[indices] = values, `values` may have extra leading dimensions of size 1. */
     opsift_tensor values = *in->values;
     for (; values.ndim > 0 && values.shape[0] == 1; values.ndim--) {
         values.shape++;
         values.strides = values.strides ? values.strides + 1 : NULL;
     }
-    return opsift_index_put_(&call->context, subscript_view(&in->indices, target), 0,
-                             in->indices.entries.items, (int)in->indices.entries.count, &values);
+    return (in->accumulate ? opsift_index_put_add_ : opsift_index_put_)(
+        &call->context, subscript_view(&in->indices, target), 0, in->indices.entries.items,
+        (int)in->indices.entries.count, &values);
 }
 
 static opsift_status run_index_fill(struct python_call *call, const struct arguments *in,
@@ -177,5 +176,5 @@ FUNCTION(index_put_) = {
                    FLAG(accumulate)},
     DOC("index_put_(input, indices, values, accumulate=False)",
         "input[indices] = values, with indices as for index. Where they repeat, the last one\n"
-        "wins. accumulate must be False. Returns input."),
+        "wins. With accumulate, every value is added instead. Returns input."),
 };

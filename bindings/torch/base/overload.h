@@ -57,6 +57,11 @@ enum Trait : unsigned {
     INDICES_MAY_TIE = 1U << 13,
     // It interpolates, so its last bit depends on the processor.
     ROUNDS = 1U << 14,
+
+    // It is the kernel for sparse COO tensors on the CPU.
+    SPARSE = 1U << 24,
+    // Stock would raise IndexError for a bad index, but only after costly work. So it is not asked.
+    RAISES_OWN_INDEX_ERROR = 1U << 25,
 };
 
 // Where stock is wrong, and why. opsift gives the right answer there, so --compare must not hold

@@ -9,6 +9,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/_sparse_coo_tensor_with_dims_and_tensors.h>
 #include <torch/headeronly/version.h>
 
 #include <dlfcn.h>
@@ -129,6 +130,14 @@ inline void resize_output(const at::Tensor &output, at::IntArrayRef shape,
     output.unsafeGetTensorImpl()->set_sizes_and_strides(shape, strides);
 }
 
+// A sparse COO tensor of these very parts. The public way may check them, or warn that it does not.
+inline at::Tensor sparse_tensor(const at::Tensor &indices, const at::Tensor &values,
+                                at::IntArrayRef shape, bool is_coalesced) {
+    return at::_sparse_coo_tensor_with_dims_and_tensors(
+        indices.size(0), values.dim() - 1, shape, indices, values,
+        values.options().layout(at::kSparse), is_coalesced);
+}
+
 // ---- Libraries that we must not link ------------------------------------------------------------
 
 // A function of one of PyTorch's libraries or of what that is linked with, or null. Builds differ
@@ -167,5 +176,8 @@ private:
 
 // Whether the rank of a float32 quantile is worked out in float32.
 inline constexpr bool ROUNDS_RANKS = TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 14;
+
+// From this length on, builds with FBGEMM sort a vector of integers by radix, which is stable.
+inline constexpr int64_t STABLY_SORTED_LEAST_ELEMENTS = 32768;
 
 } // namespace opsift::internals

@@ -131,7 +131,7 @@ private:
     static bool create_output(void *user, opsift_tensor *view) noexcept;
     bool shares_storage_with_input(const Tensor &output) const;
 
-    static constexpr int MOST_TENSORS = 8;
+    static constexpr int MOST_TENSORS = 12;
 
     unsigned traits_, doubts_;
     bool tracks_derivatives_ = false, needs_backward_ = false;

@@ -28,6 +28,7 @@ Stack with_copies(const Stock &stock, const Stack &arguments) {
             continue;
         for (size_t i = 0; i < arguments.size(); i++)
             if (arguments[i].isTensor() && copies[i].is(arguments[i]) &&
+                !arguments[i].toTensor().is_sparse() &&
                 arguments[i].toTensor().is_alias_of(arguments[written].toTensor()))
                 copies[i] = copy_with_strides(arguments[i].toTensor());
     }

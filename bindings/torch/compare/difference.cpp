@@ -120,6 +120,10 @@ Difference value_difference(const Overload &overload, const c10::FunctionSchema 
     return {Difference::MISMATCH, c10::str("the values differ, in shape ", ours.sizes())};
 }
 
+Stack parts_of(const Tensor &sparse) {
+    return {sparse._indices(), sparse._values()};
+}
+
 bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &arguments) {
     const std::optional<int> stable = schema.argumentIndexWithName("stable");
     return stable && arguments[*stable].isBool() && arguments[*stable].toBool();
@@ -129,6 +133,9 @@ bool asks_for_stable_order(const c10::FunctionSchema &schema, const Stack &argum
 
 Difference find_difference(const Overload &overload, const c10::FunctionSchema &schema,
                            const Stack &arguments, const Stack &ours, const Stack &theirs) {
+    if (ours[0].toTensor().is_sparse())
+        return find_difference(overload, schema, arguments, parts_of(ours[0].toTensor()),
+                               parts_of(theirs[0].toTensor()));
     for (size_t i = 0; i < ours.size(); i++) {
         const std::string layout =
             layout_difference(ours[i].toTensor(), theirs[i].toTensor(), !schema.is_mutable());

@@ -67,6 +67,8 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     const opsift_status status = call.status();
     TORCH_CHECK(status != OPSIFT_ERROR_MEMORY, message);
     TORCH_CHECK(status != OPSIFT_ERROR_VALUE || !(overload.traits & STOCK_TRUSTS_VALUES), message);
+    TORCH_CHECK_INDEX(status != OPSIFT_ERROR_INDEX || !(overload.traits & RAISES_OWN_INDEX_ERROR),
+                      message);
     const bool is_strict = plugin().strict; // then the call is refused below, and must not write
     try {
         if (status == OPSIFT_ERROR_INDEX && (overload.traits & FAILS_LIKE_GATHER))
@@ -86,10 +88,28 @@ void handle_failure(Overload &overload, const Stock &stock, c10::DispatchKeySet 
     count_fallback(overload, std::string("irregular ") + opsift_status_name(status));
 }
 
+// Stock's sparse kernels trust their indices, so a bad one is not shown to them. They also add in
+// the order that their sort leaves ties in, so that sort must be stock's too.
+void hand_sparse_to_stock(Overload &overload, const Stock &stock, c10::DispatchKeySet keys,
+                          const Call &call, Stack &stack) {
+    TORCH_CHECK_INDEX(call.status() != OPSIFT_ERROR_INDEX, call.reason());
+    TORCH_CHECK(call.status() != OPSIFT_ERROR_MEMORY, call.reason());
+    if (call.reason()) {
+        refuse_in_strict_mode(overload, call.reason());
+        count_fallback(overload, call.reason());
+    }
+    const Bypass bypass;
+    stock.call(keys, stack);
+}
+
 } // namespace
 
 void hand_to_stock(Overload &overload, c10::DispatchKeySet keys, const Call &call, Stack &stack) {
     const Stock *const stock = overload.stock_for(keys);
+    if (overload.traits & SPARSE) {
+        hand_sparse_to_stock(overload, *stock, keys, call, stack);
+        return;
+    }
     // Stock's composite will call an overload that we serve too. That one counts the fallback, or
     // raises in strict mode, so this one need not.
     if (overload.traits & THIN && call.outcome() == Outcome::DECLINED) {

@@ -1,6 +1,7 @@
 // The overloads that take indices, each mapped to its function in the C library.
 #include "fallback/overlap.h"
 #include "operators/offer.h"
+#include "operators/stock_sums.h"
 #include "operators/warnings.h"
 
 namespace opsift {
@@ -91,14 +92,15 @@ Tensor index(Call &call, const Tensor &self, const Indices &indices) {
     return result;
 }
 
+bool is_our_put(const Tensor &self, const Indices &indices, const Tensor &values, bool accumulate) {
+    return !accumulate || puts_as_stock_does(self, indices, values);
+}
+
 Tensor &index_put(Call &call, Tensor &self, const Indices &indices, const Tensor &values,
                   bool accumulate, bool /*unsafe*/) {
-    // Indexing's own derivative accumulates, and strict mode must not forbid that.
-    if (accumulate)
-        call.decline("accumulate", internals::is_in_backward_pass() ? Call::Outcome::PASSED_ON
-                                                                    : Call::Outcome::DECLINED);
     const Subscript subscript(call, self, indices);
-    call.run(opsift_index_put_, Target{self}, 0, subscript.data(), subscript.size(), values);
+    call.run(accumulate ? opsift_index_put_add_ : opsift_index_put_, Target{self}, 0,
+             subscript.data(), subscript.size(), values);
     if (!self.is_contiguous())
         warn_if_expanded(call,
                          is_masked_fill(indices, values) ? Write::INDEX_PUT_AS_MASKED_FILL
@@ -148,7 +150,8 @@ void offer_index_operators() {
 
     offer<index>("index", "aten::index.Tensor", MOVES);
     offer<index_out>("index", "aten::index.Tensor_out", MOVES);
-    offer<index_put>("index_put", "aten::_index_put_impl_", DOUBTS_RARE | TAKES_EXPANDED_TARGET);
+    offer<index_put, is_our_put>("index_put", "aten::_index_put_impl_",
+                                 DOUBTS_RARE | TAKES_EXPANDED_TARGET);
 }
 
 } // namespace opsift

@@ -148,5 +148,7 @@ void offer_extreme_operators();
 void offer_count_operators();
 void offer_search_operators();
 void offer_sum_and_repeat_operators();
+void offer_accumulate_operators();
+void offer_sparse_operators();
 
 } // namespace opsift

@@ -52,6 +52,14 @@ void warn_if_byte_condition(const Call &call, const Tensor &condition) {
     at::where(bytes, bytes, bytes);
 }
 
+void warn_of_beta_index_reduce(const Call &call) {
+    static std::atomic<bool> was_given{false};
+    if (!call.served() || !is_due(was_given))
+        return;
+    const OnlyWarnings scope;
+    stand_in(at::kFloat).index_reduce_(0, stand_in(at::kLong), stand_in(at::kFloat), "amax");
+}
+
 void warn_if_imaginary_part_is_lost(const Call &call, const Tensor &source, at::ScalarType type) {
     static std::atomic<bool> was_given{false};
     // A bool tells whether either part is nonzero.

@@ -19,6 +19,8 @@ void warn_if_expanded(const Call &call, Write write, const Tensor &target);
 
 void warn_if_byte_condition(const Call &call, const Tensor &condition);
 
+void warn_of_beta_index_reduce(const Call &call);
+
 // For a `source` that was cast to `type`.
 void warn_if_imaginary_part_is_lost(const Call &call, const Tensor &source, at::ScalarType type);
 

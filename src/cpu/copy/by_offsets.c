@@ -8,19 +8,9 @@
 
 #include "cpu/copy/rows.h"
 #include "cpu/copy/transpose.h"
-#include "cpu/tuning/copy.h"
 
 /* A run of 12 bytes, such as the three floats of a point in space, has a loop of its own. */
 enum { POINT_BYTES = 3 * sizeof(float) };
-
-INLINE char *base_item(const struct listed_items *items, int64_t i) {
-    return items->base.data + items->offsets[i];
-}
-
-INLINE char *dense_item(const struct listed_items *items, int64_t i) {
-    return items->dense.data +
-           (items->picked_rows ? items->picked_rows[i] : i) * items->dense.row_stride;
-}
 
 INLINE void gather_elements(const struct listed_items *items, int64_t width) {
     const int64_t prefetched = items->span > GATHER_PREFETCH_SPAN_BYTES
@@ -85,12 +75,6 @@ INLINE void move_elements(const struct listed_items *items, bool scatters, int64
         gather_elements(items, width);
 }
 
-INLINE void prefetch_run(const char *run, int64_t bytes) {
-    for (int64_t at = 0; at < min64(bytes, MOVE_PREFETCHED_ROW_MOST_BYTES); at += CACHE_LINE)
-        __builtin_prefetch(run + at);
-    __builtin_prefetch(run + min64(bytes, MOVE_PREFETCHED_ROW_MOST_BYTES) - 1);
-}
-
 /* Special values of `end_bytes`, which is otherwise at least 2. They ask for a copy of any length,
  * and for a fill with a single element. */
 enum { LONG_RUN = 0, FILLED_RUN = 1 };
@@ -100,8 +84,7 @@ enum { LONG_RUN = 0, FILLED_RUN = 1 };
 INLINE void move_runs_by(const struct listed_items *items, bool scatters, int width,
                          int64_t end_bytes) {
     const int64_t bytes = items->cols * width;
-    const int64_t ahead = clamp64(MOVE_PREFETCH_AHEAD_BYTES / bytes, MOVE_PREFETCH_AHEAD_LEAST_ROWS,
-                                  MOVE_PREFETCH_AHEAD_MOST_ROWS);
+    const int64_t ahead = runs_ahead(bytes);
     const int64_t least_span = !scatters && bytes <= CACHE_LINE
                                    ? GATHER_SHORT_RUN_PREFETCH_SPAN_BYTES
                                    : MOVE_ROW_PREFETCH_SPAN_BYTES;

@@ -164,17 +164,17 @@ static void store_own_items(void *argument, int owner) {
         items.offsets = dealer->offsets + places.begin;
         items.count = length_of(places);
         if (dealing->copies_items)
-            items.dense = dense_plane(payloads, items.cols, items.base.dtype);
+            items.dense = dense_plane(payloads, items.cols, items.dense.dtype);
         else
             items.picked_rows = payloads;
-        scatter_by_offsets(&items);
+        store_items(dealing->move, &items);
     }
 }
 
 bool scatter_by_dealing(struct call *call, struct indexed_move *move, int workers) {
     const struct loop *const loop = &move->indexing->loop;
     const int64_t count = item_count(loop);
-    const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
+    const int width = dtype_width(loop->dtypes[INDEXING_DENSE]);
     const int64_t item_bytes = item_elements(loop) * width;
     const bool is_run = item_bytes == width || loop->dims[0].strides[INDEXING_DENSE] == width;
     const int64_t block_bytes = length_of(move->total_span) / workers / DEALING_BLOCKS_PER_OWNER;

@@ -14,7 +14,10 @@
  *   4. Between unequal indices, if they are sorted: see sorted_items.c.
  *   5. By parts of the target, where that pays. A few workers each pick out their own items
  *      (owners.c), and more have them dealt out (dealing.c).
- *   6. Not at all. */
+ *   6. Not at all.
+ *
+ * A scatter that accumulates ends in combine.c. Each of its stores counts, so ways 2 and 3 are not
+ * open to it. The others keep the order of all stores to an element. */
 #include "cpu/copy/by_offsets.h"
 #include "cpu/copy/plane.h"
 #include "cpu/index/by_index.h"
@@ -49,7 +52,7 @@ static void copy_planes(struct indexed_move *move, const struct loop *loop, stru
 static bool can_move_by_index(const struct indexed_move *move, const struct loop *loop) {
     return loop->operands == INDEXING_FIRST_INDEX + 1 && !move->indexing->flattened &&
            loop->dtypes[INDEXING_FIRST_INDEX] == OPSIFT_INT64 &&
-           dtype_width(loop->dtypes[INDEXING_BASE]) < MAX_WIDTH;
+           (move->indexing->combination || dtype_width(loop->dtypes[INDEXING_BASE]) < MAX_WIDTH);
 }
 
 static bool should_move_by_index(const struct indexed_move *move, const struct loop *loop) {
@@ -66,6 +69,7 @@ static void move_by_index(struct loop *loop, void *argument, struct room unused)
         length_of(move->index_span) > MOVE_CORE_CACHE_BYTES ||
         length_of(move->index_span) > loop->dims[0].size * INDEX_SPARSE_SPACING_BYTES;
     const int64_t span = length_of(is_sparse ? move->total_span : move->index_span);
+    const struct combination *const combination = move->indexing->combination;
     struct walk walk;
     for (walk_start(&walk, loop, loop_all(loop)); walk_next(&walk);) {
         const struct indexed_elements elements = {walk_plane(&walk, INDEXING_DENSE),
@@ -76,7 +80,10 @@ static void move_by_index(struct loop *loop, void *argument, struct room unused)
                                                   move->indexing->axes[0],
                                                   span,
                                                   move->shares_elements};
-        if (!(move->scatters ? scatter_by_index(&elements) : gather_by_index(&elements)))
+        const bool is_in_range = combination      ? combine_by_index(&elements, move->combining)
+                                 : move->scatters ? scatter_by_index(&elements)
+                                                  : gather_by_index(&elements);
+        if (!is_in_range)
             note_bad_index(move);
     }
 }
@@ -86,7 +93,7 @@ static void move_planes(struct loop *loop, void *argument, struct room room) {
     if (should_move_by_index(move, loop))
         move_by_index(loop, move, room);
     else if (indices_vary(loop, 0) || indices_vary(loop, 1) || loop->is_serial ||
-             move->indexing->flattened)
+             move->indexing->flattened || move->indexing->combination)
         move_in_tiles(move, loop, loop_all(loop), room);
     else
         copy_planes(move, loop, room);
@@ -189,9 +196,10 @@ static bool scatter_to_shared_target(struct call *call, struct indexed_move *mov
     const bool outgrows_cache = length_of(move->total_span) > MOVE_CORE_CACHE_BYTES;
     const bool is_long = move->cost_bytes >= SCATTER_LONG_COST_BYTES;
     const bool are_many = workers > SCATTER_OWNERS_MOST_WORKERS;
-    if ((are_many || is_long) && scatter_last_writers(call, move, workers))
+    const bool overwrites = !move->indexing->combination;
+    if (overwrites && (are_many || is_long) && scatter_last_writers(call, move, workers))
         return true;
-    if (outgrows_cache && fills_aligned_elements(move, loop)) {
+    if (overwrites && outgrows_cache && fills_aligned_elements(move, loop)) {
         move->shares_elements = true;
         run_on_loop(call, loop, position_cost(loop), &(struct loop_work){move_by_index, move, 0});
         return true;
@@ -201,7 +209,13 @@ static bool scatter_to_shared_target(struct call *call, struct indexed_move *mov
                (scatter_if_sorted(call, move, workers) || scatter_by_dealing(call, move, workers));
     if (is_long && scatter_if_sorted(call, move, workers))
         return true;
-    return outgrows_cache && owning_pays(move, loop) && scatter_by_owners(call, move, workers);
+    /* Owners of long rows also divide the reading of the values, which is most of an accumulation
+     * into a small target. */
+    const bool reads_long_rows = !overwrites && is_long &&
+                                 item_elements(loop) * dtype_width(loop->dtypes[INDEXING_DENSE]) >=
+                                     SCATTER_OWNED_ROW_LEAST_BYTES;
+    return (outgrows_cache || reads_long_rows) && owning_pays(move, loop) &&
+           scatter_by_owners(call, move, workers);
 }
 
 opsift_status cpu_scatter(struct call *call, struct indexing *indexing, bool *met_bad_index) {
@@ -209,6 +223,12 @@ opsift_status cpu_scatter(struct call *call, struct indexing *indexing, bool *me
     struct indexed_move move;
     start_move(&move, indexing, true);
     move.cost_bytes = loop->count * position_cost(loop);
+    if (indexing->combination) {
+        const int64_t bytes = loop->count * dtype_width(loop->dtypes[INDEXING_BASE]);
+        move.combining =
+            (struct combining){indexing->combination,
+                               bytes / COMBINE_CROWDED_CELL_VALUES >= length_of(move.total_span)};
+    }
     const int workers = loop->is_serial ? 1 : workers_for(call, move.cost_bytes);
     const struct cut cut = best_cut(loop, workers);
     if (cut.speedup * SCATTER_SHARED_TARGET_COST_FACTOR > workers ||

@@ -2,6 +2,7 @@
 #ifndef OPSIFT_CPU_INDEX_INDEXED_MOVE_H
 #define OPSIFT_CPU_INDEX_INDEXED_MOVE_H
 
+#include "cpu/index/combine.h"
 #include "device.h"
 
 #include <stdatomic.h>
@@ -9,10 +10,11 @@
 struct indexed_move {
     struct indexing *indexing;
     bool scatters;
-    bool shares_elements;    /* workers fill with one value, and may store to the same element */
-    struct range index_span; /* the byte offsets that the indices alone can give */
-    struct range total_span; /* those, with the loop's own steps through the base added */
-    int64_t cost_bytes;      /* the size of a plain copy that would take as long as the move */
+    bool shares_elements;       /* workers fill with one value, and may store to the same element */
+    struct range index_span;    /* the byte offsets that the indices alone can give */
+    struct range total_span;    /* those, with the loop's own steps through the base added */
+    int64_t cost_bytes;         /* the size of a plain copy that would take as long as the move */
+    struct combining combining; /* zeroed, unless it is a scatter that accumulates */
     atomic_bool met_bad_index;
 };
 

@@ -9,5 +9,7 @@ opsift_status cpu_find_bad_index(struct call *call, struct loop *index, const st
                                  bool *found, int64_t *bad) PER_ISA(cpu_find_bad_index);
 indexing_kernel cpu_gather PER_ISA(cpu_gather);
 indexing_kernel cpu_scatter PER_ISA(cpu_scatter);
+opsift_status cpu_divide_by_counts(struct call *call, struct loop *loop)
+    PER_ISA(cpu_divide_by_counts);
 
 #endif

@@ -56,7 +56,8 @@ static bool has_runs(const struct loop *loop) {
     const int width = dtype_width(loop->dtypes[INDEXING_BASE]);
     const int64_t dense = stride_of(loop, 0, INDEXING_DENSE);
     return !indices_vary(loop, 0) && stride_of(loop, 0, INDEXING_BASE) == width &&
-           (dense == width || (dense == 0 && loop->dims[0].size * width >= QUAD_BYTES));
+           (dense == dtype_width(loop->dtypes[INDEXING_DENSE]) ||
+            (dense == 0 && loop->dims[0].size * width >= QUAD_BYTES));
 }
 
 /* Whether the next rows come back to the cache lines that a row of some operand has crossed. */

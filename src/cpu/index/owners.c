@@ -8,6 +8,7 @@
 enum { LIST_BYTES = INDEX_FULL_TILE_ITEMS * sizeof(int64_t) + CACHE_LINE };
 
 struct owner {
+    const struct indexed_move *move;
     const struct loop *loop;
     struct range owned;
     int64_t *offsets, *rows;
@@ -37,7 +38,7 @@ static void store_owned_items(const struct listed_items *tile, void *argument) {
     items.offsets = owner.offsets;
     items.picked_rows = owner.rows;
     items.count = count;
-    scatter_by_offsets(&items);
+    store_items(owner.move, &items);
 }
 
 struct owners {
@@ -50,7 +51,8 @@ static void scatter_own_range(void *argument, int worker) {
     const struct range span = owners->move->total_span;
     const struct range share = share_of(length_of(span), worker, owners->workspace.workers);
     struct room room = room_of(&owners->workspace, worker);
-    struct owner owner = {.loop = &owners->move->indexing->loop,
+    struct owner owner = {.move = owners->move,
+                          .loop = &owners->move->indexing->loop,
                           .owned = {span.begin + share.begin, span.begin + share.end}};
     owner.offsets = take_room(&room, LIST_BYTES);
     owner.rows = take_room(&room, LIST_BYTES);

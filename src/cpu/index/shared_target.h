@@ -16,8 +16,8 @@ bool scatter_by_owners(struct call *call, struct indexed_move *move, int workers
 bool scatter_by_dealing(struct call *call, struct indexed_move *move, int workers)
     PER_ISA(scatter_by_dealing);
 
-/* This makes only the last store to each element. It also declines a target that is not small. If
- * it succeeds, it has overwritten the move's loop and axes. */
+/* This makes only the last store to each element, so it cannot accumulate. It also declines a
+ * target that is not small. If it succeeds, it has overwritten the move's loop and axes. */
 bool scatter_last_writers(struct call *call, struct indexed_move *move, int workers)
     PER_ISA(scatter_last_writers);
 

@@ -117,7 +117,7 @@ void for_each_tile(struct indexed_move *move, const struct loop *loop, struct ra
 static void move_tile(const struct listed_items *tile, void *argument) {
     const struct indexed_move *const move = argument;
     if (move->scatters)
-        scatter_by_offsets(tile);
+        store_items(move, tile);
     else
         gather_by_offsets(tile);
 }

@@ -2,7 +2,7 @@
 #ifndef OPSIFT_CPU_INDEX_TILES_H
 #define OPSIFT_CPU_INDEX_TILES_H
 
-#include "cpu/copy/by_offsets.h"
+#include "cpu/index/combine.h"
 #include "cpu/index/indexed_move.h"
 #include "cpu/index/loop_order.h"
 #include "cpu/runtime/parallel.h"
@@ -43,6 +43,14 @@ INLINE struct listed_items items_from_anywhere(const struct loop *loop, int64_t 
                                  .base = loop_plane(loop, INDEXING_BASE),
                                  .cols = item_elements(loop),
                                  .span = span};
+}
+
+/* The step of a scatter that writes to the base. */
+INLINE void store_items(const struct indexed_move *move, const struct listed_items *items) {
+    if (move->indexing->combination)
+        combine_by_offsets(items, move->combining);
+    else
+        scatter_by_offsets(items);
 }
 
 typedef void tile_task(const struct listed_items *tile, void *argument);

@@ -142,4 +142,21 @@ enum {
     DEALING_BLOCKS_PER_OWNER = 16
 };
 
+/* ---- Scatters that accumulate: combine.c and means.c ----------------------------------------- */
+
+/* A cell is read before it is written, so a miss delays more than that of a plain store does. Cells
+ * are prefetched long before they fill the core's cache, since the values that stream through it
+ * push them out. */
+#define COMBINE_PREFETCH_SPAN_BYTES (processor.l2_bytes / 4)
+
+/* Rows up to this length are combined by unrolled scalar code, with no set-up for vectors. */
+enum { COMBINE_SHORT_ROW_MOST_ELEMENTS = 4 };
+
+/* Of n random values, about ln n are a new extreme. From this many for each cell on, that is under
+ * a tenth, and it costs less to mispredict those than to store every time. */
+enum { COMBINE_CROWDED_CELL_VALUES = 64 };
+
+/* What it costs to divide one cell by its count. */
+enum { MEANS_DIVISION_COST_BYTES = 16 };
+
 #endif

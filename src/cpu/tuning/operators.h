@@ -44,4 +44,10 @@ enum {
     LINE_GROUP_REORDER_LINES = 16
 };
 
+/* An accumulation in place works on a copy of its target to spare a pass over the indices. That
+ * pays if they are too many to stay in the core's cache, and take this many times the target's
+ * bytes, which are read twice and written twice. */
+#define ACCUMULATE_COPY_LEAST_INDEX_BYTES (512 * KIB)
+enum { ACCUMULATE_COPY_COST_FACTOR = 4 };
+
 #endif

@@ -26,13 +26,12 @@ static opsift_status take_index(struct call *call, const opsift_tensor *tensor,
     return check_within(call, index, input, *dim);
 }
 
-static void crop_to(struct view *view, const struct view *index) {
+void crop_to(struct view *view, const struct view *index) {
     view_at_least_1d(view);
     memcpy(view->shape, index->shape, (size_t)view->ndim * sizeof *view->shape);
 }
 
-static void index_elements(struct indexed *indexed, struct view *tensor, int dim,
-                           struct view *index) {
+void index_elements(struct indexed *indexed, struct view *tensor, int dim, struct view *index) {
     view_at_least_1d(tensor);
     view_at_least_1d(index);
     indexed_start(indexed, tensor);
@@ -64,9 +63,9 @@ opsift_status opsift_gather(const opsift_context *context, const opsift_tensor *
     return call_end(&call, gather(&call, input, dim, index, out));
 }
 
-static opsift_status take_scatter(struct call *call, struct scatter *scatter, const char *name,
-                                  const opsift_tensor *input, int dim, const opsift_tensor *index,
-                                  const opsift_tensor *source) {
+opsift_status take_scatter(struct call *call, struct scatter *scatter, const char *name,
+                           const opsift_tensor *input, int dim, const opsift_tensor *index,
+                           const opsift_tensor *source) {
     scatter->dim = dim;
     TRY(call_input(call, name, input, &scatter->input));
     TRY(take_index(call, index, &scatter->input, &scatter->dim, &scatter->index));
@@ -76,7 +75,7 @@ static opsift_status take_scatter(struct call *call, struct scatter *scatter, co
                              : check_within(call, &scatter->index, &scatter->source.view, -1);
 }
 
-static opsift_status check_scatter_indices(struct call *call, const struct scatter *scatter) {
+opsift_status check_scatter_indices(struct call *call, const struct scatter *scatter) {
     struct view input, index;
     struct indexed indexed;
     if (view_count(&scatter->index) == 0)

@@ -72,7 +72,7 @@ static opsift_status index_by(struct call *call, const opsift_tensor *input, int
                               const opsift_tensor *indices, int count, opsift_tensor *out_tensor) {
     struct subscript subscript;
     struct view out;
-    TRY(take_subscript(call, &subscript, "input", input, dim, indices, count));
+    TRY(take_subscript(call, &subscript, "input", input, dim, indices, count, LONE_MASK_STAYS));
     if (subscript.is_mask) {
         struct masked masked;
         struct view picked;
@@ -135,7 +135,7 @@ static opsift_status index_put(struct call *call, const opsift_tensor *target, i
                                const opsift_tensor *values_tensor) {
     struct subscript subscript;
     struct value values;
-    TRY(take_subscript(call, &subscript, "target", target, dim, indices, count));
+    TRY(take_subscript(call, &subscript, "target", target, dim, indices, count, LONE_MASK_STAYS));
     /* As in PyTorch, a mask and a single value are a masked fill, which casts the value. */
     if (subscript.is_mask && values_tensor && values_tensor->ndim == 0 &&
         is_host(values_tensor->device))

@@ -2,11 +2,6 @@
  * to the shape of the source. */
 #include "ops/index/scatter.h"
 
-struct index_copy {
-    struct view index; /* as it was given */
-    struct scatter scatter;
-};
-
 /* Nothing broadcasts, but a 0-d tensor counts as a vector of one element. */
 static opsift_status check_slices(const struct call *call, const struct view *source,
                                   const struct view *input, int dim, int64_t count) {
@@ -24,43 +19,45 @@ static opsift_status check_slices(const struct call *call, const struct view *so
     return OPSIFT_OK;
 }
 
-static opsift_status take_arguments(struct call *call, struct index_copy *copy, const char *name,
-                                    const opsift_tensor *input_tensor, int dim,
-                                    const opsift_tensor *index_tensor,
-                                    const opsift_tensor *source_tensor) {
-    struct view *input = &copy->scatter.input, *source = &copy->scatter.source.view;
+opsift_status take_slice_scatter(struct call *call, struct slice_scatter *slices, const char *name,
+                                 const opsift_tensor *input_tensor, int dim,
+                                 const opsift_tensor *index_tensor,
+                                 const opsift_tensor *source_tensor) {
+    struct view *input = &slices->scatter.input, *source = &slices->scatter.source.view;
     TRY(call_input(call, name, input_tensor, input));
-    TRY(call_input(call, "index", index_tensor, &copy->index));
+    TRY(call_input(call, "index", index_tensor, &slices->index));
     TRY(call_input(call, "source", source_tensor, source));
-    TRY(check_dtype(call, &copy->index, OPSIFT_INT64));
+    TRY(check_index_dtype(call, &slices->index));
     TRY(check_dtype(call, source, input->dtype));
     TRY(wrap_dim(call, input->ndim, &dim));
-    TRY(check_slice_index(call, &copy->index));
-    TRY(check_slices(call, source, input, dim, view_count(&copy->index)));
+    TRY(check_slice_index(call, &slices->index));
+    TRY(check_slices(call, source, input, dim, view_count(&slices->index)));
     TRY(check_scatterable(call, source));
 
-    struct view *expanded = &copy->scatter.index;
-    view_copy(expanded, &copy->index);
+    struct view *expanded = &slices->scatter.index;
+    view_copy(expanded, &slices->index);
     view_at_least_1d(expanded);
     for (int other = 0; other < source->ndim; other++)
         if (other != dim)
             view_insert(expanded, other, source->shape[other], 0);
-    copy->scatter.dim = dim;
+    slices->scatter.dim = dim;
     return OPSIFT_OK;
 }
 
 static opsift_status index_copy(struct call *call, const opsift_tensor *input, int dim,
                                 const opsift_tensor *index, const opsift_tensor *source,
                                 opsift_tensor *out) {
-    struct index_copy copy;
-    TRY(take_arguments(call, &copy, "input", input, dim, index, source));
+    struct slice_scatter copy;
+    TRY(take_slice_scatter(call, &copy, "input", input, dim, index, source));
+    TRY(check_dtype(call, &copy.index, OPSIFT_INT64));
     return scatter_to_output(call, &copy.scatter, out);
 }
 
 static opsift_status index_copy_in_place(struct call *call, const opsift_tensor *target, int dim,
                                          const opsift_tensor *index, const opsift_tensor *source) {
-    struct index_copy copy;
-    TRY(take_arguments(call, &copy, "target", target, dim, index, source));
+    struct slice_scatter copy;
+    TRY(take_slice_scatter(call, &copy, "target", target, dim, index, source));
+    TRY(check_dtype(call, &copy.index, OPSIFT_INT64));
     return scatter_to_input(call, &copy.scatter);
 }
 

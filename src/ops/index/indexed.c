@@ -38,6 +38,7 @@ void indexed_start(struct indexed *indexed, const struct view *tensor) {
     indexed->index_count = 0;
     indexed->overlaps_itself = indexed->is_checked = false;
     indexed->flattened = NULL;
+    indexed->combination = NULL;
 }
 
 void indexed_add(struct indexed *indexed, const struct view *index, const struct view *tensor,
@@ -65,12 +66,8 @@ void index_slices(struct indexed *indexed, const struct view *tensor, int dim, s
 opsift_status check_indices(struct call *call, struct indexed *indexed) {
     indexed->is_checked = true;
     for (int i = 0; i < indexed->index_count; i++) {
-        /* An expanded index need only be read once. */
         struct view index;
-        view_copy(&index, indexed->indices[i]);
-        for (int dim = 0; dim < index.ndim; dim++)
-            if (index.strides[dim] == 0)
-                index.shape[dim] = min64(index.shape[dim], 1);
+        without_expansion(&index, indexed->indices[i]);
         struct loop loop;
         LOOP_OVER(&loop, MEMORY_ORDER, &index);
         bool found = false;
@@ -96,6 +93,7 @@ static void plan_indexing(struct indexing *indexing, const struct indexed *index
         indexing->axes[i] = indexed->axes[i];
     }
     indexing->flattened = indexed->flattened;
+    indexing->combination = indexed->combination;
     loop_over(&indexing->loop, order, operands, INDEXING_FIRST_INDEX + indexed->index_count);
 }
 

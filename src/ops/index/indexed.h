@@ -18,10 +18,12 @@ struct indexed {
     int index_count;
     const struct view *indices[MAX_INDICES]; /* each broadcasts to that shape */
     struct axis axes[MAX_INDICES];
-    int dims[MAX_INDICES];        /* for messages */
-    bool overlaps_itself;         /* even distinct indices may name the same element */
-    bool is_checked;              /* the indices need no further check of their range */
-    const struct loop *flattened; /* see `struct indexing` */
+    int dims[MAX_INDICES]; /* for messages */
+    bool overlaps_itself;  /* even distinct indices may name the same element */
+    bool is_checked;       /* the indices need no further check of their range */
+    /* For these two, see `struct indexing`. */
+    const struct loop *flattened;
+    const struct combination *combination;
 };
 
 enum negative_indices { NEGATIVE_IS_ERROR, NEGATIVE_WRAPS };
@@ -55,6 +57,14 @@ void indexed_add(struct indexed *indexed, const struct view *index, const struct
 /* The slices of `tensor` at a 0-d or 1-D `index`, which is reshaped to broadcast along `dim`. */
 void index_slices(struct indexed *indexed, const struct view *tensor, int dim, struct view *index,
                   enum negative_indices negative) PRIVATE(index_slices);
+
+/* An expanded index need only be read once. In `stored`, each expanded dimension has size 1. */
+INLINE void without_expansion(struct view *stored, const struct view *index) {
+    view_copy(stored, index);
+    for (int dim = 0; dim < index->ndim; dim++)
+        if (index->strides[dim] == 0)
+            stored->shape[dim] = min64(index->shape[dim], 1);
+}
 
 opsift_status check_indices(struct call *call, struct indexed *indexed) PRIVATE(check_indices);
 

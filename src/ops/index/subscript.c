@@ -121,7 +121,7 @@ OWN_FRAME opsift_status expand_mask(struct call *call, struct subscript *subscri
 }
 
 static opsift_status take_mask(struct call *call, struct subscript *subscript,
-                               struct cursor *cursor, bool is_alone) {
+                               struct cursor *cursor, bool stays) {
     const struct view *const mask = &subscript->indices[subscript->count];
     if (mask->ndim == 0)
         return FAIL(call, UNSUPPORTED, "a 0-d mask");
@@ -130,7 +130,7 @@ static opsift_status take_mask(struct call *call, struct subscript *subscript,
         return FAIL(call, INDEX, "the mask has shape %s, which does not match %s from dim %d",
                     SHAPE_OF(mask), SHAPE_OF(cursor->given), cursor->given_dim);
     bring_forward(subscript, cursor, mask->ndim);
-    if (!is_alone)
+    if (!stays)
         return expand_mask(call, subscript, cursor);
     subscript->is_mask = true;
     subscript->count = 1;
@@ -149,7 +149,7 @@ static opsift_status take_integers(const struct call *call, struct subscript *su
 
 opsift_status take_subscript(struct call *call, struct subscript *subscript, const char *name,
                              const opsift_tensor *tensor, int dim, const opsift_tensor *entries,
-                             int count) {
+                             int count, enum lone_mask lone_mask) {
     TRY(call_input(call, name, tensor, &subscript->tensor));
     TRY(check_list(call, entries, count, 1));
     TRY(wrap_dim(call, subscript->tensor.ndim, &dim));
@@ -169,7 +169,8 @@ opsift_status take_subscript(struct call *call, struct subscript *subscript, con
             TRY(check_room(call, subscript, 1));
             TRY(call_input(call, "index", entry, &subscript->indices[subscript->count]));
             TRY(entry->dtype == OPSIFT_BOOL
-                    ? take_mask(call, subscript, &cursor, stands_alone(entries, count, i))
+                    ? take_mask(call, subscript, &cursor,
+                                lone_mask == LONE_MASK_STAYS && stands_alone(entries, count, i))
                     : take_integers(call, subscript, &cursor));
         }
     }

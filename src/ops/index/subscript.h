@@ -15,10 +15,13 @@ struct subscript {
     bool is_mask;
 };
 
+/* Beside another tensor, a mask always becomes the coordinates of its true elements. */
+enum lone_mask { LONE_MASK_STAYS, LONE_MASK_EXPANDS };
+
 /* Takes the arguments of opsift_index(). */
 opsift_status take_subscript(struct call *call, struct subscript *subscript, const char *name,
                              const opsift_tensor *tensor, int dim, const opsift_tensor *entries,
-                             int count) PRIVATE(take_subscript);
+                             int count, enum lone_mask lone_mask) PRIVATE(take_subscript);
 
 /* The elements that a subscript of integer indices picks. */
 opsift_status index_by_subscript(const struct call *call, struct subscript *subscript,

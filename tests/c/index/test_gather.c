@@ -35,36 +35,6 @@ static void take_case(trial *t) {
                   opsift_take(t->context, &input->view, &index.tensor->view, &out->view));
 }
 
-static drawn_index draw_index_within(trial *t, shape whole, int dim) {
-    shape of = whole;
-    for (int other = 0; other < of.ndim; other++)
-        if (of.sizes[other] > 1 && one_in(t->choices, 4))
-            of.sizes[other] = choose_between(t->choices, 1, of.sizes[other]);
-    int64_t size = split_at(whole, dim).size;
-    of.sizes[dim] = draw_index_count(t, size);
-    if (of.ndim == 0 && one_in(t->choices, 2))
-        of.ndim = 1;
-    return draw_indices(t, draw_index_dtype(t), of, (axis){dim, size, false}, true);
-}
-
-/* The picks of gather and scatter. For each element of `index`, take its coordinates, replace the
- * one along `dim` by its value, and find that position in `whole`. A negative `dim` replaces
- * none. */
-static array *pick_elements(trial *t, shape whole, int dim, const array *index) {
-    int64_t strides[OPSIFT_MAX_DIMS] = {0};
-    dense_strides(whole, NULL, strides);
-    int64_t step = 0;
-    if (dim >= 0) {
-        step = strides[dim];
-        strides[dim] = 0;
-    }
-    array *picks = new_array(&t->memory, OPSIFT_INT64, index->shape);
-    cursor at = {.shape = &index->shape, .strides = strides};
-    for (int64_t i = 0; i < picks->count; i++, advance(&at))
-        int64s(picks)[i] = at.offset + int64s(index)[i] * step;
-    return picks;
-}
-
 static void gather_case(trial *t) {
     const operand *input = draw_any_input(t);
     shape of = input->contents->shape;

@@ -1,5 +1,5 @@
-/* index, index_put_ */
-#include "support/picks.h"
+/* index, index_put_, index_put_add_ */
+#include "accumulate/reducing.h"
 #include "support/suite.h"
 
 enum { MOST_INDICES = 4 };
@@ -102,6 +102,23 @@ static void index_put_case(trial *t) {
     /* With a mask, it is unspecified which value stays where elements share an address. */
     bool may_overlap = s.indices[0]->view.dtype != OPSIFT_BOOL || values->contents->count == 1;
     check_index_put(t, (may_overlap ? draw_input : draw_target)(t, "target", dtype, of), s, values);
+}
+
+static operand *draw_addends(trial *t, opsift_dtype dtype, shape picked) {
+    const shape of = draw_broadcastable_shape(t, picked);
+    return one_in(t->choices, 2) ? draw_input(t, "values", dtype, of)
+                                 : input_in_any_layout(t, "values", inexact_array(t, dtype, of));
+}
+
+static void index_put_add_case(trial *t) {
+    const shape of = draw_shape(t, 1);
+    operand *target = draw_target(t, "target", choose_dtype(t->choices, KINDS_CASTABLE), of);
+    const subscript s = draw_subscript(t, of);
+    const operand *values = draw_addends(t, target->view.dtype, s.picks->shape);
+    expect_in_place(target, reduce_picks(t, target->contents, s.picks, values->contents, ADDING));
+    RUN_OR_REJECT(t, s.expected_error,
+                  opsift_index_put_add_(t->context, &target->view, s.dim,
+                                        views_of(t, s.indices, s.count), s.count, &values->view));
 }
 
 /* ---- Masks, integer tensors, numbers and colons in one subscript ----------------------------- */
@@ -245,6 +262,19 @@ static void mixed_index_put_case(trial *t) {
         opsift_index_put_(t->context, &target->view, 0, entries_of(&m), m.count, &values->view));
 }
 
+static void mixed_index_put_add_case(trial *t) {
+    const shape of = draw_nonempty_shape(t, 1);
+    operand *target = draw_target(t, "target", choose_dtype(t->choices, KINDS_CASTABLE), of);
+    mixture m;
+    draw_mixture(t, &m, of);
+    const array *picks = picks_of(t, &m);
+    const operand *values = draw_addends(t, target->view.dtype, picks->shape);
+    expect_in_place(target, reduce_picks(t, target->contents, picks, values->contents, ADDING));
+    RUN_OR_REJECT(t, m.expected_error,
+                  opsift_index_put_add_(t->context, &target->view, 0, entries_of(&m), m.count,
+                                        &values->view));
+}
+
 /* ---- Fixed cases ----------------------------------------------------------------------------- */
 
 /* The smallest of these rows are copied as a single element, and the others as runs of elements. */
@@ -353,9 +383,11 @@ static void subscripts_reject(trial *t) {
 /* CUDA does not store more than a single value through indices. */
 SUITE(subscript,
       .random_cases = TESTS({"index", index_case}, {"index_put_", index_put_case},
-                            {"index", mixed_index_case}, {"index_put_", mixed_index_put_case}),
+                            {"index", mixed_index_case}, {"index_put_", mixed_index_put_case},
+                            {"index_put_add_", index_put_add_case},
+                            {"index_put_add_", mixed_index_put_add_case}),
       .examples = TESTS({"index", index_reaches_distant_rows},
                         {"index_put_", index_put_reaches_distant_rows},
                         {"index_put_", index_put_keeps_the_order_where_the_target_overlaps},
                         {"index", subscripts_reject}),
-      .cpu_only = OPERATORS("index_put_"));
+      .cpu_only = OPERATORS("index_put_", "index_put_add_"));

@@ -44,7 +44,7 @@ typedef struct arguments {
     const opsift_tensor *input, *target, *index, *mask, *source;
 } arguments;
 
-enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 15 };
+enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 18 };
 
 static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     const opsift_context *c = a.context;
@@ -63,6 +63,10 @@ static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     case 11: return opsift_gather(c, a.input, 0, a.index, out);
     case 12: return opsift_index_copy_(c, a.target, 0, a.index, a.source);
     case 13: return opsift_index_copy(c, a.input, 0, a.index, a.source, out);
+    case 14: return opsift_index_put_add_(c, a.target, 0, a.index, 1, a.source);
+    case 15: return opsift_index_add_(c, a.target, 0, a.index, a.source, NULL);
+    case 16:
+        return opsift_scatter_reduce(c, a.input, 0, a.index, a.source, OPSIFT_MEAN, false, out);
     default: return opsift_index(c, a.input, 0, a.index, 1, out);
     }
 }

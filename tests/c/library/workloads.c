@@ -190,6 +190,27 @@ static int64_t last_filled(const workload_args *args, int64_t i) {
     return i == args->count - 1 ? 255 : unchanged(args, i);
 }
 
+/* ---- Accumulation ---------------------------------------------------------------------------- */
+
+static opsift_status scatter_add(workload_args *args) {
+    opsift_tensor index = view(LIST(0), OPSIFT_INT64, 2, LIST(args->rows, 5), LIST(0, 0));
+    return opsift_scatter_add(args->context, args->matrix, 1, &index, OPSIFT_INT(51), args->out);
+}
+
+static opsift_status index_reduce(workload_args *args) {
+    const uint8_t value = 255;
+    opsift_tensor index = repeated(LIST(0), LIST(1));
+    opsift_tensor column = view(&value, OPSIFT_UINT8, 2, LIST(args->rows, 1), LIST(0, 0));
+    return opsift_index_reduce(args->context, args->matrix, 1, &index, &column, OPSIFT_MEAN, false,
+                               args->out);
+}
+
+static opsift_status index_put_add(workload_args *args) {
+    opsift_tensor index = repeated(LIST(args->count - 1), LIST(256 - COLUMNS));
+    CHECK(opsift_clone(args->context, args->flat, OPSIFT_PRESERVE_FORMAT, args->out) == OPSIFT_OK);
+    return opsift_index_put_add_(args->context, args->out, 0, &index, 1, OPSIFT_INT(1));
+}
+
 /* ---- Order: the first output is the indices or the counts ------------------------------------ */
 
 static int64_t position_of_rank(const workload_args *args, int64_t rank) {
@@ -387,6 +408,9 @@ const workload WORKLOADS[] = {
     {"index_fill", index_fill, first_column_filled, 0},
     {"index_copy", index_copy, first_column_filled, 0},
     {"index_put_", index_put, last_filled, 0},
+    {"scatter_add", scatter_add, first_column_filled, 0},
+    {"index_reduce", index_reduce, first_column_filled, 0},
+    {"index_put_add_", index_put_add, last_filled, 0},
     {"kthvalue", kthvalue, last_but_one, 0.05},
     {"median", median, position_of_median, 0.05},
     {"quantile", quantile, middle_column, 4.25},

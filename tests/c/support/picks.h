@@ -26,6 +26,11 @@ array *write_picks_in_place(trial *t, const operand *target, const array *picks,
  * `slices`. The result has the shape `of`. */
 array *pick_slices(trial *t, split rows, const array *slices, shape of);
 
+/* The picks of gather and scatter. For each element of `index`, take its coordinates, replace the
+ * one along `dim` by its value, and find that position in `whole`. A negative `dim` replaces
+ * none. */
+array *pick_elements(trial *t, shape whole, int dim, const array *index);
+
 /* The row-major positions of the true elements. */
 array *true_positions(trial *t, const array *mask);
 
@@ -51,6 +56,9 @@ int64_t draw_index_count(trial *t, int64_t size);
  * case that injects no faults now and then gets one entry out of bounds. If the axis has size 0,
  * `of` must have no elements. */
 drawn_index draw_indices(trial *t, opsift_dtype dtype, shape of, axis along, bool may_be_bad);
+
+/* An index for a gather or scatter along `dim` of `whole`. It may be bad. */
+drawn_index draw_index_within(trial *t, shape whole, int dim);
 
 /* RUN() if `expected_error` is NULL. Otherwise the call must fail with that message, and change
  * nothing. */

@@ -25,6 +25,10 @@ INDEXING = {
     "gather": lambda i: opsift.gather(X, 0, np.broadcast_to(i, (4, 3))),
     "scatter": lambda i: opsift.scatter(X, 0, i[None], -1),
     "scatter_": lambda i: opsift.scatter_(X.copy(), 0, i[None], -1),
+    "scatter_add": lambda i: opsift.scatter_add(X, 0, i[None], 1),
+    "scatter_reduce": lambda i: opsift.scatter_reduce(X, 0, i[None], 1, "amin"),
+    "index_add": lambda i: opsift.index_add(X, 0, i, X[:3]),
+    "index_reduce": lambda i: opsift.index_reduce(X, 0, i, X[:3], "amin"),
     "lengths": lambda i: opsift.pack_padded_sequence(X, i // 2 + 1, enforce_sorted=False),
     "batch sizes": lambda i: opsift.pad_packed_sequence(
         (X, np.array([3, 1], i.dtype), None, np.array([2, 0, 1], i.dtype))
@@ -68,6 +72,10 @@ WRITES = {
     "scatter_": lambda t, s: opsift.scatter_(t, 0, s, s),
     "index_fill_": lambda t, s: opsift.index_fill_(t, 0, s, 3),
     "index_copy_": lambda t, s: opsift.index_copy_(t, 0, s, s),
+    "scatter_add_": lambda t, s: opsift.scatter_add_(t, 0, s, s),
+    "scatter_reduce_": lambda t, s: opsift.scatter_reduce_(t, 0, s, s, "mean"),
+    "index_add_": lambda t, s: opsift.index_add_(t, 0, s, s),
+    "index_reduce_": lambda t, s: opsift.index_reduce_(t, 0, s, s, "amax"),
     "masked_scatter_": lambda t, s: opsift.masked_scatter_(t, EVERY, s),
     "masked_fill_": lambda t, s: opsift.masked_fill_(t, s.view(bool)[::8], 0),
     "copy_": lambda t, s: opsift.copy_(t, s[::-1]),

@@ -97,7 +97,6 @@ BAD_CALLS = [
     (lambda: opsift.index(X, (None,) * 70), ValueError, "limit is 64"),
     (lambda: opsift.index(X, (None,) * 999), IndexError, "too many indices"),
     (lambda: opsift.index(np.ones((1,) * 5), ([0],) * 5), NotImplementedError, "more than 4"),
-    (lambda: opsift.index_put(X, [0], 1, True), NotImplementedError, "accumulate"),
     (lambda: opsift.scatter(X, 0, [0]), TypeError, "src or value"),
     (lambda: opsift.cat([]), ValueError, "count of tensors is 0"),
     (lambda: opsift.to(X, object), TypeError, "dtype object"),

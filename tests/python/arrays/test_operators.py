@@ -202,6 +202,24 @@ def test_sums_and_repeats(data, x, layout):
     check("one_hot", counts.astype(np.int64), 5, source=torch.nn.functional)
 
 
+@pytest.mark.filterwarnings("ignore:index_reduce")
+@given(st.data(), arrays(shapes(1, 1), ["int64", "float32"]), layouts, flags)
+def test_accumulation(data, x, layout, include_self):
+    dim, reduce = data.draw(dims(x)), data.draw(st.sampled_from(["prod", "mean", "amax", "amin"]))
+    scattered = (
+        dim,
+        data.draw(indices(x.shape, 0, x.shape[dim])),
+        data.draw(arrays(x.shape, [x.dtype])),
+    )
+    check_in_place("scatter_add", layout, x, *scattered)
+    check_in_place("scatter_reduce", layout, x, *scattered, reduce, include_self=include_self)
+    index = data.draw(indices(st.integers(0, 4), 0, x.shape[dim]))
+    sliced = dim, index, data.draw(arrays(x.take(index, dim).shape, [x.dtype]))
+    check_in_place("index_add", layout, x, *sliced, alpha=2)
+    check_in_place("index_reduce", layout, x, *sliced, reduce, include_self=include_self)
+    check_in_place("index_put", layout, x, [np.zeros(2, np.int64)], x[:1].copy(), accumulate=True)
+
+
 def test_a_list_of_arrays_is_several_indices():
     check("index_put", np.zeros((3, 3)), [np.array([1]), np.array([2])], np.ones(1))
 

@@ -51,6 +51,10 @@ CALLS = {
     "bucketize": lambda x: x * torch.bucketize(x.long(), BATCH_SIZES.flip(0)),
     "isin": lambda x: x * torch.isin(x.long(), INDEX),
     "cumsum": lambda x: x.cumsum(0),
+    "scatter_add": lambda x: x.scatter_add(0, INDEX[None], x[:1, :2]),
+    "scatter_reduce": lambda x: x.scatter_reduce(0, INDEX[None], x[1:2, :2], "amax"),
+    "index_add": lambda x: x.index_add(1, INDEX, x[:, :2]),
+    "index_reduce": lambda x: x.index_reduce(1, INDEX, x[:, 3:], "amin"),
     "kthvalue": lambda x: x.kthvalue(2).values,
     "topk": lambda x: x.topk(2).values,
     "median": lambda x: x.median(0).values,
@@ -89,7 +93,7 @@ MAY_GO_UNSERVED = {
 }
 # Wherever it needs a derivative, this runs as its parts, which count as `clone`.
 BECOMES_A_CLONE = {"repeat evenly"}
-# Flushing is left to stock, and so is the accumulation that vmap makes of an index_add.
+# Flushing is left to stock, and so is the copy of a zero tensor that a Hessian makes.
 NOT_STRICT = {"flush_denormal_mode", "hessian"}
 
 

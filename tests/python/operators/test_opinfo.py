@@ -24,6 +24,7 @@ OVERRIDDEN = """
     masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
     sort stack take topk unique unique_consecutive where
     bucketize cumsum isin repeat_interleave searchsorted
+    index_add index_reduce scatter_add scatter_reduce
 """
 # With the family that serves each.
 BUILT_ON_THOSE = {
@@ -44,7 +45,6 @@ OPERATORS = [
 ]
 
 KNOWN_FALLBACKS = [
-    "accumulate",
     "BFloat16",  # in a histogram
     "Half",
     # Newer releases promote these to a complex bfloat16, which opsift lacks.

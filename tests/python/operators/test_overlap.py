@@ -17,6 +17,8 @@ def spare():
     return torch.empty(4, dtype=torch.int64)
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:index_reduce")
+
 # Each writes to the vector `t`, and reads the vector `s`. The first word is the family.
 ON_INTEGERS = {
     "index_put values": lambda t, s: t.index_put_([BACKWARDS], s),
@@ -36,6 +38,19 @@ ON_INTEGERS = {
     "index_copy input to out": lambda t, s: torch.index_copy(s, 0, NUMBERS[:1], NUMBERS[3], out=t),
     "index_copy index to out": lambda t, s: torch.index_copy(NUMBERS, 0, s, BACKWARDS, out=t),
     "index_copy source to out": lambda t, s: torch.index_copy(NUMBERS, 0, BACKWARDS, s, out=t),
+    "index_put accumulated": lambda t, s: t.index_put_([BACKWARDS], s, True),
+    "scatter_add source": lambda t, s: t.scatter_add_(0, BACKWARDS, s),
+    "scatter_add input to out": lambda t, s: torch.scatter_add(s, 0, BACKWARDS, NUMBERS, out=t),
+    "scatter_reduce index": lambda t, s: t.scatter_reduce_(0, s, NUMBERS, "amax"),
+    "scatter_reduce input to out": lambda t, s: torch.scatter_reduce(
+        s, 0, BACKWARDS, NUMBERS, "amax", out=t
+    ),
+    "index_add source": lambda t, s: t.index_add_(0, BACKWARDS, s),
+    "index_add input to out": lambda t, s: torch.index_add(s, 0, BACKWARDS, NUMBERS, out=t),
+    "index_reduce index": lambda t, s: t.index_reduce_(0, s, NUMBERS, "amax"),
+    "index_reduce input to out": lambda t, s: torch.index_reduce(
+        s, 0, BACKWARDS, NUMBERS, "amax", out=t
+    ),
     "where": lambda t, s: torch.where(EVERY, s, NUMBERS, out=t),
     "cat": lambda t, s: torch.cat([s[2:], s[:2]], out=t),
     "stack": lambda t, s: torch.stack([s], out=t[None]),
@@ -147,16 +162,11 @@ def test_a_column_may_be_permuted_in_place():
     assert result[:, 0].tolist() == [6, 4, 2, 0]
 
 
-@pytest.mark.parametrize(
-    ("dtype", "accumulate", "expected"),
-    [(torch.float32, True, [6, 6, 6, 6]), (torch.float8_e4m3fn, False, [6, 4, 2, 0])],
-    ids=["accumulate", "rare dtype"],
-)
-def test_a_call_that_is_left_to_stock_gets_a_copy_too(dtype, accumulate, expected):
-    column = torch.arange(8.0).to(dtype)[::2]
+def test_a_call_that_is_left_to_stock_gets_a_copy_too():
+    column = torch.arange(8.0).to(torch.float8_e4m3fn)[::2]
     with opsift.enable():
-        column.index_put_([BACKWARDS], column[:], accumulate)
-    assert column.tolist() == expected
+        column.index_put_([BACKWARDS], column[:])
+    assert column.tolist() == [6, 4, 2, 0]
 
 
 def test_a_bad_index_beside_an_overlap_writes_nothing():

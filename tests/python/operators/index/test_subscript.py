@@ -219,15 +219,6 @@ def test_other_forms_fall_back(family, reason):
     assert reason in opsift.report()
 
 
-def test_accumulation_falls_back():
-    before = fallbacks(PUT, "accumulate")
-    arguments = torch.zeros(2), [torch.tensor([1, 1])], torch.ones(2), True
-    assert check(PUT, put_, *arguments, strict=False).tolist() == [0, 2]
-    assert fallbacks(PUT, "accumulate") == before + 1
-    with opsift.enable(strict=True), pytest.raises(RuntimeError, match="accumulate"):
-        put_(*arguments)
-
-
 def test_bad_arguments():
     square, three = make((2, 2)), torch.tensor([0, 1, 0])
     for error, family, function, *arguments in [

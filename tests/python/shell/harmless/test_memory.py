@@ -70,6 +70,10 @@ BAD_WRITES = {
     "index_fill_": lambda x, index: x.index_fill_(0, index, 7),
     "index_put_": lambda x, index: x.index_put_((index,), torch.tensor(7.0)),
     "scatter_": lambda x, index: x.scatter_(0, index, 7),
+    "scatter_add_": lambda x, index: x.scatter_add_(0, index, index.float()),
+    "scatter_reduce_": lambda x, index: x.scatter_reduce_(0, index, index.float(), "amax"),
+    "index_add_": lambda x, index: x.index_add_(0, index, index.float()),
+    "index_reduce_": lambda x, index: x.index_reduce_(0, index, index.float(), "amax"),
 }
 
 

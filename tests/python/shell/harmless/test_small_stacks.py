@@ -46,6 +46,10 @@ CALLS = """
             "take": lambda: m.take(x, index),
             "gather": lambda: m.gather(x, 0, index),
             "scatter": lambda: m.scatter(x, 1, index, x),
+            "scatter_add": lambda: m.scatter_add(x, 1, index, x),
+            "scatter_reduce": lambda: m.scatter_reduce(x, 0, index, x, "mean", include_self=False),
+            "index_add": lambda: m.index_add(x, 1, index[0], x),
+            "index_reduce": lambda: m.index_reduce(x, 1, index[0], x, "amax", include_self=False),
             "stack": lambda: m.stack([x, index], 2),
             "cat": lambda: m.cat([x, index]),
             "clone": lambda: m.clone(x, memory_format=torch.contiguous_format),
@@ -110,6 +114,8 @@ PLUG_IN = """
             "pad_sequence": lambda: rnn.pad_sequence([x[:n, 0].clone() for n in lengths]),
             "copy": lambda: (torch.empty(x.shape).copy_(mask), x.new_empty(x.shape).copy_(x)),
             "to": lambda: x.repeat(5, 1)[:, 1:].float(),
+            "embedding_backward": lambda: torch.nn.functional.embedding(index[0], x),
+            "sparse": lambda: index + index.to_sparse().t().coalesce().t(),
         }
 
     def with_gradient(call, x):
@@ -121,7 +127,7 @@ PLUG_IN = """
         return run
 
     # The derivatives of these need operators that opsift leaves to stock, or do not exist.
-    FORWARD_ONLY = {"index", "take", "unique", "unique_consecutive", "quantile", "nanquantile"}
+    FORWARD_ONLY = {"take", "unique", "unique_consecutive", "quantile", "nanquantile"}
     FORWARD_ONLY |= {"aminmax"}
     FORWARD_ONLY |= {"histc", "histogram"}
 

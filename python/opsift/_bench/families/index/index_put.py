@@ -1,13 +1,14 @@
-"""Writing through brackets: x[mask] = value and x[index] = values."""
+"""Writing through brackets: x[mask] = value and x[index] = values, and the gradient of x[index]."""
 
 import operator
 
 import numpy as np
-from torch import bfloat16
+from torch import Tensor, bfloat16
 
 from ...cases.case import Case, Family, Form, group, tiny_calls
 from ...cases.data import HUGE, Data, distinct, integers, mask, normal
 from ...cases.draw import Draw, with_size
+from ..accumulate._shared import DTYPES, whole_numbers
 
 ALL = slice(None)
 
@@ -18,6 +19,7 @@ by_mask = Form(
     array_function="index_put_",
     in_place=True,
 )
+add = Form(Tensor.index_put_, numpy=[lambda x, indices, values, _: np.add.at(x, indices, values)], in_place=True)
 
 
 def _exactly_half(size: int) -> Data:
@@ -43,7 +45,18 @@ GROUPS = [
         ),
         by_mask("50% mask, to values", normal(N), _exactly_half(N), normal(N // 2)),
     ),
-    tiny_calls(put("rows", normal(10, 10), distinct(3, below=10), normal(3, 10))),
+    group(
+        "index_put with accumulate",
+        3,
+        add("2M rows", whole_numbers(100_000, 16), (integers(N, below=100_000),), whole_numbers(N, 16), True),
+        add("into 50", whole_numbers(50), (integers(400_000, below=50),), whole_numbers(400_000), True),
+        add("pairs", whole_numbers(2000, 2000), (integers(N, below=2000),) * 2, whole_numbers(N), True),
+        add("wide rows", whole_numbers(10_000, 768), (integers(3000, below=10_000),), whole_numbers(3000, 768), True),
+    ),
+    tiny_calls(
+        put("rows", normal(10, 10), distinct(3, below=10), normal(3, 10)),
+        add("added rows", normal(10, 10), (integers(3, below=10),), normal(3, 10), True),
+    ),
 ]
 MANY_CORES = [put("long row", normal(HUGE), integers(HUGE, below=HUGE), normal(HUGE))]
 
@@ -51,6 +64,10 @@ MANY_CORES = [put("long row", normal(HUGE), integers(HUGE, below=HUGE), normal(H
 def _draw(draw: Draw) -> Case:
     shape, dtype = draw.shape(), draw.dtype()
     count = draw.index_count(shape[0])
+    if draw.random() < 0.3:
+        dtype = draw.choice(DTYPES)
+        target, addends = whole_numbers(*with_size(shape, 0, count), dtype=dtype), whole_numbers(*shape, dtype=dtype)
+        return add(f"adding {shape[0]} rows", target, (integers(shape[0], below=count),), addends, True)
     values = draw.tensor(with_size(shape, 0, count), dtype)
     label = f"{count} rows from {values.description}"
     return put(label, draw.tensor(shape, dtype), distinct(count, below=shape[0]), values)

@@ -1,0 +1,1 @@
+"""The families that add or reduce values into the places that indices give."""
