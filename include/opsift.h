@@ -525,6 +525,226 @@ OPSIFT_API opsift_status opsift_unique_consecutive(const opsift_context *context
                                                    opsift_tensor *values, opsift_tensor *inverse,
                                                    opsift_tensor *counts);
 
+/* ---- Extremes and modes ---------------------------------------------------------------------- */
+
+/* The first largest element along `dim` or OPSIFT_ALL_DIMS, and its int64 index. A NaN is both the
+ * largest and the smallest element here. An index into the whole tensor counts in row-major order.
+ * `indices` may be NULL, and "first" then means first in memory if the tensor is taken whole. */
+OPSIFT_API opsift_status opsift_max(const opsift_context *context, const opsift_tensor *input,
+                                    int dim, bool keepdim, opsift_tensor *values,
+                                    opsift_tensor *indices);
+
+/* The same for the smallest. */
+OPSIFT_API opsift_status opsift_min(const opsift_context *context, const opsift_tensor *input,
+                                    int dim, bool keepdim, opsift_tensor *values,
+                                    opsift_tensor *indices);
+
+/* The indices alone, of opsift_max() and of opsift_min(). */
+OPSIFT_API opsift_status opsift_argmax(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, bool keepdim, opsift_tensor *indices);
+OPSIFT_API opsift_status opsift_argmin(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, bool keepdim, opsift_tensor *indices);
+
+/* The values of both, in one pass. */
+OPSIFT_API opsift_status opsift_aminmax(const opsift_context *context, const opsift_tensor *input,
+                                        int dim, bool keepdim, opsift_tensor *min,
+                                        opsift_tensor *max);
+
+/* The largest element along `dim` up to each position, and its int64 index. Of equal elements the
+ * last wins, and a NaN beats every number. */
+OPSIFT_API opsift_status opsift_cummax(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_tensor *values, opsift_tensor *indices);
+
+/* The same for the smallest. A NaN beats every number here too. */
+OPSIFT_API opsift_status opsift_cummin(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_tensor *values, opsift_tensor *indices);
+
+/* The smallest of the most frequent values along `dim`: its last element, and that one's int64
+ * index. A NaN equals nothing, so the result is the last NaN only if there is no number. */
+OPSIFT_API opsift_status opsift_mode(const opsift_context *context, const opsift_tensor *input,
+                                     int dim, bool keepdim, opsift_tensor *values,
+                                     opsift_tensor *indices);
+
+/* ---- Histograms ------------------------------------------------------------------------------ */
+
+/* These allow 2^30 bins. Counts are exact until they are rounded to the result's dtype, and weights
+ * are added in row-major order. A NaN, or an element outside the range, is in no bin. The last bin
+ * holds its upper edge too. A range whose width in the input's precision is 0, or overflows when
+ * multiplied by `bins`, is unsupported. */
+
+/* How many of the floats in `input` lie in each of `bins` equal parts of [min, max]. If the two are
+ * equal, the range is that of the elements. The result has the input's dtype. The bins of 16-bit
+ * floats are found in float32. */
+OPSIFT_API opsift_status opsift_histc(const opsift_context *context, const opsift_tensor *input,
+                                      int64_t bins, double min, double max, opsift_tensor *out);
+
+/* The same for float32 and float64, but an element is compared with the `edges`, which are given
+ * back too. `range` is two numbers, or NULL for that of the elements. `weight` is NULL, or has the
+ * input's dtype and shape. With `density`, each bin is divided by the sum of all and by its width.
+ */
+OPSIFT_API opsift_status opsift_histogram(const opsift_context *context, const opsift_tensor *input,
+                                          int64_t bins, const double *range,
+                                          const opsift_tensor *weight, bool density,
+                                          opsift_tensor *hist, opsift_tensor *edges);
+
+/* The same between the edges in `bins`, an ascending vector of the input's dtype. */
+OPSIFT_API opsift_status opsift_histogram_with_edges(const opsift_context *context,
+                                                     const opsift_tensor *input,
+                                                     const opsift_tensor *bins,
+                                                     const opsift_tensor *weight, bool density,
+                                                     opsift_tensor *hist, opsift_tensor *edges);
+
+/* How often each of 0, 1, 2 and so on occurs in a vector of integers, none of them negative: int64,
+ * up to the largest, and with at least `minlength` entries. With real `weights` of the same shape,
+ * and an input that is not empty, it is their sums: float32 if they are, and otherwise float64. */
+OPSIFT_API opsift_status opsift_bincount(const opsift_context *context, const opsift_tensor *input,
+                                         const opsift_tensor *weights, int64_t minlength,
+                                         opsift_tensor *out);
+
+/* ---- Accumulation ---------------------------------------------------------------------------- */
+
+/* These scatters combine each value with the element that it is sent to. Values that meet there are
+ * taken in row-major order, so results have the same bits on any number of threads. Integers wrap,
+ * and bools add by OR and multiply by AND. 16-bit floats are added and multiplied in float32, and
+ * rounded once at the end; that may change the bits of any NaN in the input. The 8-bit floats are
+ * refused. All run only on the CPU. */
+
+typedef enum opsift_reduction {
+    OPSIFT_SUM,
+    OPSIFT_PROD,
+    OPSIFT_MEAN, /* not of bools; that of integers is rounded down */
+    OPSIFT_AMAX, /* NaN if any value is NaN; of -0 and +0, the first */
+    OPSIFT_AMIN  /* likewise */
+} opsift_reduction;
+
+/* As opsift_scatter(), with out[index[i][j]][j] += source[i][j]. */
+OPSIFT_API opsift_status opsift_scatter_add(const opsift_context *context,
+                                            const opsift_tensor *input, int dim,
+                                            const opsift_tensor *index, const opsift_tensor *source,
+                                            opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_scatter_add_(const opsift_context *context,
+                                             const opsift_tensor *target, int dim,
+                                             const opsift_tensor *index,
+                                             const opsift_tensor *source);
+
+/* The same with any reduction. With `include_self`, an element of `input` is the first of its own
+ * values. An element that gets no value from `source` stays as it is in either case. */
+OPSIFT_API opsift_status opsift_scatter_reduce(
+    const opsift_context *context, const opsift_tensor *input, int dim, const opsift_tensor *index,
+    const opsift_tensor *source, opsift_reduction reduction, bool include_self, opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_scatter_reduce_(const opsift_context *context,
+                                                const opsift_tensor *target, int dim,
+                                                const opsift_tensor *index,
+                                                const opsift_tensor *source,
+                                                opsift_reduction reduction, bool include_self);
+
+/* `input` with `alpha` times slice i of `source` added to slice index[i] along `dim`. `index` is
+ * int32 or int64, 0-d or 1-D, within [0, size). `source` has the input's dtype and shape, but one
+ * slice for each index. `alpha` is a number or 0-d tensor, and NULL means 1. For real floats, the
+ * product and the sum are rounded only once. `out` may be identical to `input`. */
+OPSIFT_API opsift_status opsift_index_add(const opsift_context *context, const opsift_tensor *input,
+                                          int dim, const opsift_tensor *index,
+                                          const opsift_tensor *source, const opsift_tensor *alpha,
+                                          opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_index_add_(const opsift_context *context,
+                                           const opsift_tensor *target, int dim,
+                                           const opsift_tensor *index, const opsift_tensor *source,
+                                           const opsift_tensor *alpha);
+
+/* Slices as for opsift_index_add(), reduced as by opsift_scatter_reduce(). */
+OPSIFT_API opsift_status opsift_index_reduce(
+    const opsift_context *context, const opsift_tensor *input, int dim, const opsift_tensor *index,
+    const opsift_tensor *source, opsift_reduction reduction, bool include_self, opsift_tensor *out);
+
+/* The same in place. */
+OPSIFT_API opsift_status opsift_index_reduce_(const opsift_context *context,
+                                              const opsift_tensor *target, int dim,
+                                              const opsift_tensor *index,
+                                              const opsift_tensor *source,
+                                              opsift_reduction reduction, bool include_self);
+
+/* As opsift_index_put_(), but it adds `values`: PyTorch's index_put_ with accumulate=True. They are
+ * a number, or have the target's dtype. Even a lone mask counts as its coordinates do, and `target`
+ * must not overlap itself. */
+OPSIFT_API opsift_status opsift_index_put_add_(const opsift_context *context,
+                                               const opsift_tensor *target, int dim,
+                                               const opsift_tensor *indices, int count,
+                                               const opsift_tensor *values);
+
+/* ---- Counts ---------------------------------------------------------------------------------- */
+
+/* The number of nonzero elements along the `count` distinct dimensions in `dims`, as int64. For
+ * bools that is their sum. NULL and 0 stand for all dimensions, and an empty list for none. */
+OPSIFT_API opsift_status opsift_count_nonzero_along(const opsift_context *context,
+                                                    const opsift_tensor *input, const int64_t *dims,
+                                                    int count, bool keepdim, opsift_tensor *out);
+
+/* Whether any of those elements is nonzero. The result is uint8 if the input is, and otherwise
+ * bool; a given `out` may be either. */
+OPSIFT_API opsift_status opsift_any(const opsift_context *context, const opsift_tensor *input,
+                                    const int64_t *dims, int count, bool keepdim,
+                                    opsift_tensor *out);
+
+/* Whether all of them are, which is true of none. */
+OPSIFT_API opsift_status opsift_all(const opsift_context *context, const opsift_tensor *input,
+                                    const int64_t *dims, int count, bool keepdim,
+                                    opsift_tensor *out);
+
+/* ---- Searches -------------------------------------------------------------------------------- */
+
+/* These compare exact values, whatever the two dtypes. But as in PyTorch, a number or 0-d tensor of
+ * floats is first rounded to the floats beside it, if it is within their range. */
+
+/* For each of `values`, how many entries of `sorted_sequence` rank below it, or with `right` not
+ * above it. The result is int64, or int32 with `out_int32`. `sorted_sequence` is a vector, or has a
+ * row for each row of `values`. `sorter` is NULL, or holds the int64 indices that sort each row. In
+ * a row that is not sorted, the result is where bisection ends. */
+OPSIFT_API opsift_status opsift_searchsorted(const opsift_context *context,
+                                             const opsift_tensor *sorted_sequence,
+                                             const opsift_tensor *values, bool out_int32,
+                                             bool right, const opsift_tensor *sorter,
+                                             opsift_tensor *out);
+
+/* The same for a vector of `boundaries`. */
+OPSIFT_API opsift_status opsift_bucketize(const opsift_context *context, const opsift_tensor *input,
+                                          const opsift_tensor *boundaries, bool out_int32,
+                                          bool right, opsift_tensor *out);
+
+/* Whether each of `elements` equals one of `test_elements`, or with `invert` none. Either may be a
+ * number. A NaN equals nothing. */
+OPSIFT_API opsift_status opsift_isin(const opsift_context *context, const opsift_tensor *elements,
+                                     const opsift_tensor *test_elements, bool invert,
+                                     opsift_tensor *out);
+
+/* ---- Running sums and repeats ---------------------------------------------------------------- */
+
+/* The running sums along `dim` of `input` cast to `dtype`. OPSIFT_NO_DTYPE selects that of a given
+ * `out`, or else int64 for bools and integers, or else the input's. Integers wrap. Floats are added
+ * in order, and each sum is rounded from a float64, or for the 16-bit floats from a float32. The
+ * bits of a NaN are unspecified. `out` may be identical to an `input` of its dtype. */
+OPSIFT_API opsift_status opsift_cumsum(const opsift_context *context, const opsift_tensor *input,
+                                       int dim, opsift_dtype dtype, opsift_tensor *out);
+
+/* Slice i of `input` along `dim`, repeats[i] times over. With OPSIFT_ALL_DIMS the slices are the
+ * elements, in row-major order. `repeats` is a vector of integers, or one for all slices. A NULL
+ * `input` stands for 0, 1, 2 and so on: int32 if `repeats` is, and otherwise int64. `output_size`
+ * is the result's size along `dim`, which is checked, or -1. */
+OPSIFT_API opsift_status opsift_repeat_interleave(const opsift_context *context,
+                                                  const opsift_tensor *input,
+                                                  const opsift_tensor *repeats, int dim,
+                                                  int64_t output_size, opsift_tensor *out);
+
+/* For each element of `input`, a row of `num_classes` zeros with a 1 at that index. Both tensors
+ * are int64. With -1 classes, the largest element is the last class. */
+OPSIFT_API opsift_status opsift_one_hot(const opsift_context *context, const opsift_tensor *input,
+                                        int64_t num_classes, opsift_tensor *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -107,6 +107,7 @@ struct indexing {
     /* NULL except for `take` from a base that one stride cannot walk. Then there is one axis, an
      * index is a position in this loop over the base, and the loop's strides give its address. */
     const struct loop *flattened;
+    const struct combination *combination; /* NULL except for a scatter that accumulates */
 };
 
 /* A `flattened` base has at most this many elements, and spans at most this many bytes. */
@@ -181,6 +182,38 @@ struct unique_outputs {
     char *values, *inverse, *counts;
 };
 
+/* A NaN is the extreme of its line in both directions. */
+enum extreme { SMALLEST, LARGEST };
+
+/* What an output gets of each line's first extreme: its value, or its int64 index. */
+struct extreme_output {
+    enum extreme extreme;
+    bool is_index;
+};
+
+/* Finds the place of each value among a row of boundaries, as opsift_searchsorted() describes. The
+ * values are divided evenly among the rows, in order. */
+struct boundary_search {
+    const struct loop *values; /* in row-major order */
+    const char *boundaries;    /* a contiguous matrix */
+    const char *sorter;        /* NULL, or a matrix of int64 like it */
+    opsift_dtype dtype;        /* of the boundaries */
+    int64_t rows, length;      /* the length may be 0 */
+    bool values_fit;           /* `dtype` holds each of them exactly */
+    bool right;
+    char *out; /* contiguous */
+    int out_width;
+};
+
+/* Finds which elements are members of a set. */
+struct membership {
+    struct loop elements; /* in row-major order */
+    const char *members;  /* contiguous, and of the elements' dtype; they may repeat */
+    int64_t member_count; /* it may be 0 */
+    bool invert;
+    char *out; /* contiguous bools */
+};
+
 /* The kernels that compare elements. The CPU has a set for each width of element. */
 struct order_kernels {
     /* Stores the `rule->count` order statistics of each line along its output line. */
@@ -193,6 +226,102 @@ struct order_kernels {
     opsift_status (*find_unique)(struct call *call, struct unique_rows *unique_rows);
     opsift_status (*store_unique)(struct call *call, const struct unique_rows *unique_rows,
                                   const struct unique_outputs *outputs);
+    /* `outputs` describes the one or two operands of `lines` that follow the input. */
+    opsift_status (*extremes)(struct call *call, struct lines *lines,
+                              const struct extreme_output *outputs);
+    /* Stores the last extreme up to each position of each line, and its index. */
+    opsift_status (*running_extremes)(struct call *call, struct lines *lines, enum extreme extreme);
+    /* Stores the one element of each line that opsift_mode() describes, and its index. */
+    opsift_status (*mode)(struct call *call, struct lines *lines);
+    opsift_status (*search)(struct call *call, const struct boundary_search *search);
+    opsift_status (*test_membership)(struct call *call, const struct membership *membership);
+};
+
+/* Repeating -------------------------------------------------------------------------------------*/
+
+/* A total from here on only says that it is too large for any tensor. */
+#define TOO_LARGE_TOTAL ((int64_t)1 << 52)
+
+/* A contiguous vector of int32 or int64, and what `survey` finds out about it. */
+struct survey {
+    const char *data;
+    int width;
+    int64_t length;
+    int64_t lowest, highest;
+    int64_t total; /* it means nothing if `lowest` is negative */
+    void *state;   /* what `repeat` needs, in scratch */
+};
+
+/* Stores each item as often as its count says. The counts apply anew to each row of items. */
+struct repetition {
+    const struct survey *counts;
+    const char *items; /* contiguous; NULL stands for one row of the integers from 0 */
+    int64_t rows, item_bytes;
+    char *out; /* contiguous */
+};
+
+/* Histograms ------------------------------------------------------------------------------------*/
+
+/* The places of the operands in a histogram's loop. There may be no weights. */
+enum { HISTOGRAM_INPUT, HISTOGRAM_WEIGHTS };
+
+enum { MOST_BINS = 1 << 30 };
+
+/* How an element finds its bin. Floats do so in float32 unless they are float64. */
+enum bin_rule {
+    BIN_IS_VALUE,
+    BIN_BY_SCALING, /* (element - low) * bins / (high - low), rounded down */
+    BIN_BY_EDGES,   /* the last edge that is not above the element */
+    /* The same, but only the edge that scaling gives and its two neighbours are looked at. If all
+     * three are above the element, it is the one before them. */
+    BIN_BY_NEARBY_EDGES
+};
+
+struct histogram {
+    struct loop items; /* in the order in which the weights are to be added */
+    enum bin_rule rule;
+    int64_t bins;
+    double low, high;         /* a float outside them is in no bin, and `high` is in the last */
+    const char *edges;        /* NULL, or bins + 1 in the input's dtype, contiguous in scratch */
+    char *totals;             /* one for each bin, contiguous and aligned */
+    opsift_dtype total_dtype; /* int64 for counts, or the float32 or float64 that sums weights */
+};
+
+/* Accumulation ----------------------------------------------------------------------------------*/
+
+enum combine_op { COMBINE_ADD, COMBINE_ADD_SCALED, COMBINE_MULTIPLY, COMBINE_MAX, COMBINE_MIN };
+
+/* How a scatter combines a value of the dense operand with a cell, which is an element of the base.
+ * opsift.h has the rules of the arithmetic. The loop of such a scatter is never serial. */
+struct combination {
+    enum combine_op op;
+    char scale[MAX_WIDTH]; /* for COMBINE_ADD_SCALED: each value's factor, in the cells' dtype */
+};
+
+/* The dtype that the cells must have for values of `dtype`. */
+INLINE opsift_dtype cell_dtype(enum combine_op op, opsift_dtype dtype) {
+    if (op == COMBINE_MAX || op == COMBINE_MIN)
+        return dtype;
+    if (dtype == OPSIFT_FLOAT16 || dtype == OPSIFT_BFLOAT16)
+        return OPSIFT_FLOAT32;
+    return dtype == OPSIFT_COMPLEX32 ? OPSIFT_COMPLEX64 : dtype;
+}
+
+/* The places of the operands in the loop of `divide_by_counts`. */
+enum { MEANS_CELLS, MEANS_COUNTS };
+
+/* Counts ----------------------------------------------------------------------------------------*/
+
+/* The places of the operands in the loop over the results. */
+enum { NONZERO_INPUT, NONZERO_OUT };
+
+/* A count is stored as an int64, and the other answers as a byte. */
+enum nonzero_question { COUNT_NONZERO, ANY_NONZERO, ALL_NONZERO };
+
+struct nonzero_reduction {
+    enum nonzero_question question;
+    struct loop results;  /* walks each result and its first element */
+    struct loop elements; /* walks the elements of the first result */
 };
 
 /* What a device supports and prefers ------------------------------------------------------------*/
@@ -202,6 +331,13 @@ struct order_kernels {
 enum feature {
     FEATURE_SIEVE,
     FEATURE_UNIQUE,
+    FEATURE_EXTREMES,
+    FEATURE_MODE,
+    FEATURE_COUNTING, /* histograms, and counts along dimensions */
+    FEATURE_SEARCH,
+    FEATURE_CUMSUM,
+    FEATURE_REPEAT,
+    FEATURE_ACCUMULATE,
     /* A scatter of more than one value. Where indices repeat, the last value must win, and that
      * takes a device which keeps the order of its stores. */
     FEATURE_SCATTER_MANY_VALUES
@@ -224,6 +360,12 @@ struct cost_model {
     /* Evenly spaced rectangles of one shape can be pieces of a `join`, or together one `copy`.
      * Returns from how many on the copy is faster, or INT64_MAX. Each has at most `rows` rows. */
     int64_t (*fewest_pieces_for_copy)(int64_t rows, int64_t row_bytes);
+    /* Whether to `repeat` the slices' numbers and `gather` by those, or else to `repeat` the items.
+     * A device without FEATURE_REPEAT may leave it NULL. */
+    bool (*prefers_repeat_by_index)(const struct repetition *repetition);
+    /* A bad index must leave the target of an accumulation as it was. Returns whether to work on a
+     * copy of the target, or else to check the indices first. Only FEATURE_ACCUMULATE needs it. */
+    bool (*prefers_copy_to_check)(int64_t target_bytes, int64_t index_bytes);
 };
 
 /* The table -------------------------------------------------------------------------------------*/
@@ -253,10 +395,32 @@ struct kernels {
     opsift_status (*find_bad_index)(struct call *call, struct loop *index, const struct axis *axis,
                                     bool *found, int64_t *bad);
     indexing_kernel *gather;
-    /* If several positions of the loop store to the same element, the last one wins. */
+    /* If several positions of the loop store to the same element, the last one wins. With a
+     * combination, the element takes all their values in that order. */
     indexing_kernel *scatter;
+    /* Turns sums into means, and rounds integers down. The cells are those of COMBINE_ADD, but not
+     * bools. The counts are int32 or int64, and 0 acts as 1. It takes no scratch. */
+    opsift_status (*divide_by_counts)(struct call *call, struct loop *loop);
+
+    /* Stores the running sums of each line in LINES_VALUES, which may be the input. Neither is
+     * complex. The input has the same dtype, unless the sums are float32 or float64 or both are
+     * integers. It takes no scratch. */
+    opsift_status (*cumsum)(struct call *call, struct lines *lines);
+    opsift_status (*survey)(struct call *call, struct survey *survey);
+    opsift_status (*repeat)(struct call *call, const struct repetition *repetition);
+    /* Stores a row of `classes` int64 for each label, contiguously. */
+    opsift_status (*one_hot)(struct call *call, const struct survey *labels, int64_t classes,
+                             char *out);
 
     struct order_kernels order;
+
+    /* Stores the totals. */
+    opsift_status (*histogram)(struct call *call, const struct histogram *histogram);
+    /* Finds the largest of a vector of integers, with their bits read as unsigned. `bins` arrives
+     * as the fewest that are wanted. It may count on the way: `totals` then has enough bins, in
+     * scratch, and is otherwise NULL. */
+    opsift_status (*survey_bins)(struct call *call, struct histogram *histogram, uint64_t *largest);
+    opsift_status (*reduce_nonzero)(struct call *call, const struct nonzero_reduction *reduction);
 
     /* Fails with OPSIFT_ERROR_UNSUPPORTED if the device lacks the feature that `operand` needs. */
     opsift_status (*check_feature)(const struct call *call, enum feature feature,

@@ -4,7 +4,7 @@
 #include "compare/unserved.h"
 #include "operators/offer.h"
 
-#include <pthread.h>
+#include <mutex>
 #include <set>
 
 namespace opsift {
@@ -33,15 +33,16 @@ void register_kernel(Overload &overload, const Backend &backend) {
     // A composite operator stays one. Given a kernel for a device, it would lose its derivative,
     // and torch.export and torch.compile would stop taking it apart.
     const bool is_composite = overload.traits & COMPOSITE;
-    const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend.kernel;
+    const DispatchKey backend_key =
+        overload.traits & SPARSE ? DispatchKey::SparseCPU : backend.kernel;
+    const DispatchKey key = is_composite ? DispatchKey::CompositeImplicitAutograd : backend_key;
     if (!handle || (is_composite && !handle->hasKernelForDispatchKey(key)))
         return;
-    auto stock = std::make_shared<const Stock>(
-        Stock{*handle, internals::current_kernel(*handle, backend.kernel)});
-    {
-        const std::lock_guard lock(plugin().mutex);
-        overload.stock[backend.number] = std::move(stock);
-    }
+    // Only a program that has registered a kernel of its own meanwhile leaves the old Stock behind.
+    const c10::KernelFunction kernel = internals::current_kernel(*handle, backend_key);
+    std::atomic<const Stock *> &stock = overload.stock[backend.number];
+    if (!stock || !internals::is_same_kernel(stock.load()->kernel, kernel))
+        stock = new Stock{*handle, kernel};
     library = std::make_unique<torch::Library>(torch::Library::IMPL, "aten", std::nullopt, __FILE__,
                                                __LINE__);
     try {
@@ -76,13 +77,17 @@ void opsift_torch_start(int shared_ledger, FindPythonThread *find_python_thread,
     }
     plugin().find_python_thread = find_python_thread;
     plugin().describe_caller = describe_caller;
+    offer_copy_operators();
     offer_layout_operators();
     offer_mask_operators();
     offer_index_operators();
     offer_order_operators();
-    // A child must not inherit the lock from a thread that it does not have.
-    const auto unlock = [] { plugin().mutex.unlock(); };
-    pthread_atfork([] { plugin().mutex.lock(); }, unlock, unlock);
+    offer_extreme_operators();
+    offer_count_operators();
+    offer_search_operators();
+    offer_sum_and_repeat_operators();
+    offer_accumulate_operators();
+    offer_sparse_operators();
 }
 
 const char *opsift_torch_operators() {

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar, fi
 import numpy as np
 from numpy.typing import NDArray
 
-from ._results import PackedSequence, ValuesAndIndices
+from ._results import MinAndMax, PackedSequence, ValuesAndIndices
 
 class _Producer(Protocol):
     def __dlpack__(self) -> object: ...
@@ -13,10 +13,12 @@ class _Producer(Protocol):
 _Array: TypeAlias = _Producer | np.generic
 _Operand: TypeAlias = _Array | complex
 _Integers: TypeAlias = _Array | Sequence[SupportsIndex]
+_Dims: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
 _Index: TypeAlias = _Array | SupportsIndex | Sequence[Any] | slice | EllipsisType | None
 _Subscript: TypeAlias = _Index | tuple[_Index, ...]
 _Format: TypeAlias = Literal["ND", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_NZ"]
 _Interpolation: TypeAlias = Literal["linear", "lower", "higher", "midpoint", "nearest"]
+_Reduction: TypeAlias = Literal["sum", "prod", "mean", "amax", "amin"]
 _Target = TypeVar("_Target", bound=_Producer)
 # A NumPy array, an Array, or `out`, as the arguments decide.
 _Result: TypeAlias = Any
@@ -56,6 +58,33 @@ class Array:
     def __copy__(self, /) -> Array: ...
     def __deepcopy__(self, memo: object, /) -> Array: ...
 
+def all(
+    input: _Array, dim: _Dims = None, keepdim: bool = False, *, out: _Array | None = None
+) -> _Result: ...
+def aminmax(
+    input: _Array,
+    *,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    out: tuple[_Array, _Array] | None = None,
+) -> MinAndMax: ...
+def any(
+    input: _Array, dim: _Dims = None, keepdim: bool = False, *, out: _Array | None = None
+) -> _Result: ...
+def argmax(
+    input: _Array,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def argmin(
+    input: _Array,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
 def argsort(
     input: _Array,
     dim: SupportsIndex = -1,
@@ -64,13 +93,34 @@ def argsort(
     stable: bool = False,
     out: _Array | None = None,
 ) -> _Result: ...
+def bincount(
+    input: _Array, weights: _Array | None = None, minlength: SupportsIndex = 0
+) -> _Result: ...
+def bucketize(
+    input: _Operand,
+    boundaries: _Array,
+    *,
+    out_int32: bool = False,
+    right: bool = False,
+    out: _Array | None = None,
+) -> _Result: ...
 def cat(
     tensors: Sequence[_Array], dim: SupportsIndex = 0, *, out: _Array | None = None
 ) -> _Result: ...
 def clone(input: _Array, *, memory_format: object = None) -> _Result: ...
 def contiguous(input: _Array) -> _Result: ...
 def copy_(input: _Target, src: _Operand, non_blocking: bool = False) -> _Target: ...
-def count_nonzero(input: _Array, dim: SupportsIndex | None = None) -> _Result: ...
+def count_nonzero(input: _Array, dim: _Dims = None, keepdim: bool = False) -> _Result: ...
+def cummax(
+    input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
+) -> ValuesAndIndices: ...
+def cummin(
+    input: _Array, dim: SupportsIndex, *, out: tuple[_Array, _Array] | None = None
+) -> ValuesAndIndices: ...
+def cumsum(
+    input: _Array, dim: SupportsIndex, *, dtype: object = None, out: _Array | None = None
+) -> _Result: ...
+def cumsum_(input: _Target, dim: SupportsIndex, *, dtype: object = None) -> _Target: ...
 def fill_(input: _Target, value: _Operand) -> _Target: ...
 def format_cast(
     input: _Array,
@@ -88,7 +138,36 @@ def gather(
     sparse_grad: bool = False,
     out: _Array | None = None,
 ) -> _Result: ...
+def histc(
+    input: _Array,
+    bins: SupportsIndex = 100,
+    min: float = 0,
+    max: float = 0,
+    *,
+    out: _Array | None = None,
+) -> _Result: ...
+def histogram(
+    input: _Array,
+    bins: SupportsIndex | _Array | Sequence[float] = 100,
+    *,
+    range: Sequence[float] | None = None,
+    weight: _Array | None = None,
+    density: bool = False,
+    out: Sequence[_Array] | None = None,
+) -> tuple[_Result, _Result]: ...
 def index(input: _Array, indices: _Subscript) -> _Result: ...
+def index_add(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    *,
+    alpha: _Operand = 1,
+    out: _Array | None = None,
+) -> _Result: ...
+def index_add_(
+    input: _Target, dim: SupportsIndex, index: _Integers, source: _Array, *, alpha: _Operand = 1
+) -> _Target: ...
 def index_copy(
     input: _Array,
     dim: SupportsIndex,
@@ -110,8 +189,35 @@ def index_put(
 def index_put_(
     input: _Target, indices: _Subscript, values: _Operand, accumulate: bool = False
 ) -> _Target: ...
+def index_reduce(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+    out: _Array | None = None,
+) -> _Result: ...
+def index_reduce_(
+    input: _Target,
+    dim: SupportsIndex,
+    index: _Integers,
+    source: _Array,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+) -> _Target: ...
 def index_select(
     input: _Array, dim: SupportsIndex, index: _Integers, *, out: _Array | None = None
+) -> _Result: ...
+def isin(
+    elements: _Operand,
+    test_elements: _Operand,
+    *,
+    assume_unique: bool = False,
+    invert: bool = False,
+    out: _Array | None = None,
 ) -> _Result: ...
 def kthvalue(
     input: _Array,
@@ -127,11 +233,38 @@ def masked_scatter(input: _Array, mask: _Array, source: _Array) -> _Result: ...
 def masked_scatter_(input: _Target, mask: _Array, source: _Array) -> _Target: ...
 def masked_select(input: _Array, mask: _Array, *, out: _Array | None = None) -> _Result: ...
 @overload
+def max(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def max(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+@overload
 def median(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
 @overload
 def median(
     input: _Array,
     dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+@overload
+def min(input: _Array, dim: None = None, keepdim: bool = False) -> _Result: ...
+@overload
+def min(
+    input: _Array,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: tuple[_Array, _Array] | None = None,
+) -> ValuesAndIndices: ...
+def mode(
+    input: _Array,
+    dim: SupportsIndex = -1,
     keepdim: bool = False,
     *,
     out: tuple[_Array, _Array] | None = None,
@@ -157,6 +290,7 @@ def nanquantile(
     out: _Array | None = None,
 ) -> _Result: ...
 def nonzero(input: _Array, *, out: _Array | None = None, as_tuple: bool = False) -> _Result: ...
+def one_hot(input: _Integers, num_classes: SupportsIndex = -1) -> _Result: ...
 def pack_padded_sequence(
     input: _Array, lengths: _Integers, batch_first: bool = False, enforce_sorted: bool = True
 ) -> PackedSequence: ...
@@ -181,6 +315,13 @@ def quantile(
     interpolation: _Interpolation = "linear",
     out: _Array | None = None,
 ) -> _Result: ...
+def repeat_interleave(
+    input: _Array,
+    repeats: _Array | int | None = None,
+    dim: SupportsIndex | None = None,
+    *,
+    output_size: SupportsIndex | None = None,
+) -> _Result: ...
 def scatter(
     input: _Array,
     dim: SupportsIndex,
@@ -197,6 +338,41 @@ def scatter_(
     src: _Operand | None = None,
     *,
     value: _Operand | None = None,
+) -> _Target: ...
+def searchsorted(
+    sorted_sequence: _Array,
+    input: _Operand,
+    *,
+    out_int32: bool = False,
+    right: bool = False,
+    side: Literal["left", "right"] | None = None,
+    sorter: _Integers | None = None,
+    out: _Array | None = None,
+) -> _Result: ...
+def scatter_add(
+    input: _Array, dim: SupportsIndex, index: _Integers, src: _Operand, *, out: _Array | None = None
+) -> _Result: ...
+def scatter_add_(
+    input: _Target, dim: SupportsIndex, index: _Integers, src: _Operand
+) -> _Target: ...
+def scatter_reduce(
+    input: _Array,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
+    out: _Array | None = None,
+) -> _Result: ...
+def scatter_reduce_(
+    input: _Target,
+    dim: SupportsIndex,
+    index: _Integers,
+    src: _Operand,
+    reduce: _Reduction,
+    *,
+    include_self: bool = True,
 ) -> _Target: ...
 def sort(
     input: _Array,

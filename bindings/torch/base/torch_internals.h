@@ -9,6 +9,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/_sparse_coo_tensor_with_dims_and_tensors.h>
 #include <torch/headeronly/version.h>
 
 #include <dlfcn.h>
@@ -25,13 +26,36 @@ namespace opsift::internals {
 
 // ---- The dispatcher -----------------------------------------------------------------------------
 
+// The dispatcher hands out a kernel only in a wrapper that boxes every call, and on 2.10 nothing
+// unwraps it, or shows its functor. An explicit instantiation may name private members, so this one
+// leaks those that we need.
+inline const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper);
+inline const c10::OperatorKernel *functor_of(const c10::KernelFunction &kernel);
+
+template <auto Wrapped, auto Boxed, auto Functor>
+struct PrivateMembers {
+    friend const c10::KernelFunction &unwrapped(const c10::SafeKernelFunction &wrapper) {
+        return wrapper.*Wrapped;
+    }
+    friend const c10::OperatorKernel *functor_of(const c10::KernelFunction &kernel) {
+        return (kernel.*Boxed.*Functor).get();
+    }
+};
+template struct PrivateMembers<&c10::SafeKernelFunction::kernel_,
+                               &c10::KernelFunction::boxed_kernel_func_,
+                               &c10::BoxedKernel::functor_>;
+
 // Registering a kernel hides the one before it, and no public call reaches that one again.
-inline c10::SafeKernelFunction current_kernel(const c10::OperatorHandle &handle,
-                                              c10::DispatchKey key) {
-    return handle.getComputedKernelForDispatchKey(key);
+inline c10::KernelFunction current_kernel(const c10::OperatorHandle &handle, c10::DispatchKey key) {
+    return unwrapped(handle.getComputedKernelForDispatchKey(key));
 }
 
-// The stock kernel is called boxed, and our unboxed one must return its results.
+// All kernels written in Python have the same code, and differ only in their functor.
+inline bool is_same_kernel(const c10::KernelFunction &a, const c10::KernelFunction &b) {
+    return a._equalsBoxedAndUnboxed(b) && functor_of(a) == functor_of(b);
+}
+
+// Where the stock kernel is called boxed, our unboxed one must still return its results.
 template <class Result>
 Result pop_result(torch::jit::Stack &stack) {
     return c10::impl::PopResult<Result>::call(stack);
@@ -106,6 +130,14 @@ inline void resize_output(const at::Tensor &output, at::IntArrayRef shape,
     output.unsafeGetTensorImpl()->set_sizes_and_strides(shape, strides);
 }
 
+// A sparse COO tensor of these very parts. The public way may check them, or warn that it does not.
+inline at::Tensor sparse_tensor(const at::Tensor &indices, const at::Tensor &values,
+                                at::IntArrayRef shape, bool is_coalesced) {
+    return at::_sparse_coo_tensor_with_dims_and_tensors(
+        indices.size(0), values.dim() - 1, shape, indices, values,
+        values.options().layout(at::kSparse), is_coalesced);
+}
+
 // ---- Libraries that we must not link ------------------------------------------------------------
 
 // A function of one of PyTorch's libraries or of what that is linked with, or null. Builds differ
@@ -144,5 +176,8 @@ private:
 
 // Whether the rank of a float32 quantile is worked out in float32.
 inline constexpr bool ROUNDS_RANKS = TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 14;
+
+// From this length on, builds with FBGEMM sort a vector of integers by radix, which is stable.
+inline constexpr int64_t STABLY_SORTED_LEAST_ELEMENTS = 32768;
 
 } // namespace opsift::internals

@@ -131,7 +131,7 @@ private:
     static bool create_output(void *user, opsift_tensor *view) noexcept;
     bool shares_storage_with_input(const Tensor &output) const;
 
-    static constexpr int MOST_TENSORS = 8;
+    static constexpr int MOST_TENSORS = 12;
 
     unsigned traits_, doubts_;
     bool tracks_derivatives_ = false, needs_backward_ = false;
@@ -151,6 +151,12 @@ private:
 inline bool is_plain(c10::DispatchKeySet keys, c10::DispatchKey backend) {
     return (keys & c10::after_ADInplaceOrView_keyset).highestPriorityTypeId() == backend;
 }
+
+// Whether this thread is in flush-denormal mode.
+bool denormals_are_flushed();
+
+// OPSIFT_NO_DTYPE if the library has no such dtype.
+opsift_dtype library_dtype(at::ScalarType type);
 
 // A view in which each expanded dimension has size 1.
 Tensor without_expansion(const Tensor &tensor);

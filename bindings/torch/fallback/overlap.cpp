@@ -21,21 +21,42 @@ struct Leniency {
 
 // Every other operator refuses all.
 constexpr Leniency LENIENCIES[] = {
+    {"aten::all", Refuses::NONE},
+    {"aten::aminmax", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::any", Refuses::NONE},
+    {"aten::argmax", Refuses::NONE},
+    {"aten::argmin", Refuses::NONE},
+    {"aten::bucketize", Refuses::NONE},
+    {"aten::cummax", Refuses::NONE},
+    {"aten::cummin", Refuses::NONE},
+    {"aten::cumsum", Refuses::PARTIAL},
     {"aten::gather", Refuses::PARTIAL, "index"},
+    {"aten::histc", Refuses::NONE},
+    {"aten::histogram", Refuses::NONE},
+    {"aten::index_add", Refuses::PARTIAL, "self"},
     {"aten::index_copy", Refuses::PARTIAL, "self"},
     {"aten::index_fill_", Refuses::NONE, "value"},
+    {"aten::isin", Refuses::NONE},
+    {"aten::index_reduce", Refuses::PARTIAL, "self"},
     {"aten::kthvalue", Refuses::NONE, "indices"},
     {"aten::masked_fill_", Refuses::NONE, "value"},
     {"aten::masked_fill_", Refuses::PARTIAL},
     {"aten::masked_scatter_", Refuses::NONE},
+    {"aten::max", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::median", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::min", Refuses::PARTIAL_ANY_SHAPE},
+    {"aten::mode", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::msort", Refuses::PARTIAL},
     {"aten::nanmedian", Refuses::PARTIAL_ANY_SHAPE},
     {"aten::nanquantile", Refuses::NONE},
     {"aten::quantile", Refuses::NONE},
     {"aten::scatter", Refuses::PARTIAL, "self"},
+    {"aten::searchsorted", Refuses::NONE},
+    {"aten::scatter_add", Refuses::PARTIAL, "self"},
+    {"aten::scatter_reduce", Refuses::PARTIAL, "self"},
     {"aten::sort", Refuses::NONE, "indices"},
     {"aten::sort", Refuses::PARTIAL},
+    {"aten::sum", Refuses::NONE},
     {"aten::topk", Refuses::PARTIAL},
     {"aten::where", Refuses::PARTIAL},
 };
@@ -47,6 +68,12 @@ Refuses rule_of_stock(const c10::FunctionSchema &schema, const Stack &arguments,
     if (schema.name() == "aten::_index_put_impl_" && !arguments[3].toBool() /* accumulate */ &&
         is_masked_fill(arguments[1].toOptionalTensorList(), arguments[2].toTensor()))
         return read_name == "values" ? Refuses::NONE : Refuses::PARTIAL;
+    if (schema.name() == "aten::aminmax" && arguments[1].isNone() /* dim */)
+        return Refuses::NONE;
+    // Stock sums a cast, which is a copy.
+    if (schema.name() == "aten::cumsum" &&
+        arguments[written].toTensor().dtype() != arguments[read].toTensor().dtype())
+        return Refuses::NONE;
     for (const auto &[operator_name, refuses, argument] : LENIENCIES)
         if (operator_name == schema.name() &&
             (argument.empty() || argument == written_name || argument == read_name))

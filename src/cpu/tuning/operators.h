@@ -29,6 +29,10 @@ enum {
     PACK_COPY_FEWEST_PIECES = 16
 };
 
+/* repeat_interleave by a gather, whose index is made once for all rows. That has no cost for each
+ * run, but one for each small item, so it wins where runs are short. */
+enum { REPEAT_BY_INDEX_FEWEST_ROWS = 4, REPEAT_BY_INDEX_LONGEST_MEAN_RUN = 4 };
+
 /* Ordering kernels take short lines in groups, one line to a vector lane, from the innermost
  * dimension of the loop over lines. If that has too few, a longer dimension is moved there. */
 enum {
@@ -39,5 +43,11 @@ enum {
     /* Another needs this many, to make up for its larger stride. */
     LINE_GROUP_REORDER_LINES = 16
 };
+
+/* An accumulation in place works on a copy of its target to spare a pass over the indices. That
+ * pays if they are too many to stay in the core's cache, and take this many times the target's
+ * bytes, which are read twice and written twice. */
+#define ACCUMULATE_COPY_LEAST_INDEX_BYTES (512 * KIB)
+enum { ACCUMULATE_COPY_COST_FACTOR = 4 };
 
 #endif

@@ -44,7 +44,7 @@ typedef struct arguments {
     const opsift_tensor *input, *target, *index, *mask, *source;
 } arguments;
 
-enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 15 };
+enum { FIRST_WITH_INDEX = 5, OPERATOR_COUNT = 18 };
 
 static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     const opsift_context *c = a.context;
@@ -63,6 +63,10 @@ static opsift_status call_operator(int which, arguments a, opsift_tensor *out) {
     case 11: return opsift_gather(c, a.input, 0, a.index, out);
     case 12: return opsift_index_copy_(c, a.target, 0, a.index, a.source);
     case 13: return opsift_index_copy(c, a.input, 0, a.index, a.source, out);
+    case 14: return opsift_index_put_add_(c, a.target, 0, a.index, 1, a.source);
+    case 15: return opsift_index_add_(c, a.target, 0, a.index, a.source, NULL);
+    case 16:
+        return opsift_scatter_reduce(c, a.input, 0, a.index, a.source, OPSIFT_MEAN, false, out);
     default: return opsift_index(c, a.input, 0, a.index, 1, out);
     }
 }
@@ -101,5 +105,59 @@ static void changing_mask_and_index_stay_in_bounds(trial *t) {
     check_operand_untouched(&t->memory, source);
 }
 
-SUITE(races, .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds}),
+/* These read an element again after they have found its value, and may not find it then. */
+static void changing_input_gives_indices_in_range(trial *t) {
+    const opsift_tensor *input = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    race shared = {.index = input->data, .mask = zeros(t, OPSIFT_BOOL, SHAPE(ENTRIES))->view.data};
+    opsift_tensor value = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    opsift_tensor index = zeros(t, OPSIFT_INT64, SHAPE_0D)->view;
+    pthread_t rival;
+    CHECK(pthread_create(&rival, NULL, keep_rewriting, &shared) == 0);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        const opsift_context context = {
+            .threads = {round % 3 ? run_then_rewrite : NULL, &shared, 3}};
+        shared.is_past_first_pass = false;
+        rewrite(&shared, 1 + round, false);
+        CHECK((round % 2 ? opsift_mode : opsift_max)(&context, input, 0, false, &value, &index) ==
+              OPSIFT_OK);
+        CHECK(*(uint64_t *)index.data < ENTRIES);
+    }
+    shared.is_over = true;
+    CHECK(pthread_join(rival, NULL) == 0);
+}
+
+/* ---- Counts, labels and sorters, which are checked in one pass and used in the next ---------- */
+
+/* Spoils the integers after each pass. */
+static void run_then_spoil(void *user, int tasks, opsift_task *task, void *argument) {
+    const int64_t bad[] = {-1, INT64_MAX, INT64_MIN, ENTRIES, 0};
+    for (int i = 0; i < tasks; i++)
+        task(argument, i);
+    for (int64_t i = 0; i < ENTRIES; i++)
+        ((int64_t *)user)[i] = bad[i % COUNT_OF(bad)];
+}
+
+static void changing_integers_stay_in_bounds(trial *t) {
+    const opsift_tensor *input = &zeros(t, OPSIFT_FLOAT32, SHAPE(ENTRIES))->view;
+    const opsift_tensor *integers = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    opsift_tensor *one_each = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES))->view;
+    opsift_tensor *two_each = &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES, 2))->view;
+    const opsift_context context = {.threads = {run_then_spoil, integers->data, 3}};
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_repeat_interleave(&context, NULL, integers, 0, -1, one_each) == OPSIFT_OK);
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_one_hot(&context, integers, 2, two_each) == OPSIFT_OK);
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_searchsorted(&context, input, input, false, false, integers, one_each) ==
+          OPSIFT_OK);
+    /* The boundaries themselves change, once they have been found to be sorted. */
+    CHECK(opsift_fill(NULL, integers, OPSIFT_INT(1)) == OPSIFT_OK);
+    CHECK(opsift_bucketize(&context, two_each, integers, false, true,
+                           &zeros(t, OPSIFT_INT64, SHAPE(ENTRIES, 2))->view) == OPSIFT_OK);
+}
+
+SUITE(races,
+      .examples = TESTS({"masks and indices", changing_mask_and_index_stay_in_bounds},
+                        {"max and mode", changing_input_gives_indices_in_range},
+                        {"counts", changing_integers_stay_in_bounds}),
       .not_under_qemu = true, .not_under_tsan = true);

@@ -190,6 +190,27 @@ static int64_t last_filled(const workload_args *args, int64_t i) {
     return i == args->count - 1 ? 255 : unchanged(args, i);
 }
 
+/* ---- Accumulation ---------------------------------------------------------------------------- */
+
+static opsift_status scatter_add(workload_args *args) {
+    opsift_tensor index = view(LIST(0), OPSIFT_INT64, 2, LIST(args->rows, 5), LIST(0, 0));
+    return opsift_scatter_add(args->context, args->matrix, 1, &index, OPSIFT_INT(51), args->out);
+}
+
+static opsift_status index_reduce(workload_args *args) {
+    const uint8_t value = 255;
+    opsift_tensor index = repeated(LIST(0), LIST(1));
+    opsift_tensor column = view(&value, OPSIFT_UINT8, 2, LIST(args->rows, 1), LIST(0, 0));
+    return opsift_index_reduce(args->context, args->matrix, 1, &index, &column, OPSIFT_MEAN, false,
+                               args->out);
+}
+
+static opsift_status index_put_add(workload_args *args) {
+    opsift_tensor index = repeated(LIST(args->count - 1), LIST(256 - COLUMNS));
+    CHECK(opsift_clone(args->context, args->flat, OPSIFT_PRESERVE_FORMAT, args->out) == OPSIFT_OK);
+    return opsift_index_put_add_(args->context, args->out, 0, &index, 1, OPSIFT_INT(1));
+}
+
 /* ---- Order: the first output is the indices or the counts ------------------------------------ */
 
 static int64_t position_of_rank(const workload_args *args, int64_t rank) {
@@ -269,6 +290,97 @@ static int64_t value_of_rank(const workload_args *args, int64_t i) {
     return if_within(i, args->count, i / args->rows);
 }
 
+/* ---- Extremes and modes: the first output is the indices ------------------------------------- */
+
+static opsift_status argmax(workload_args *args) {
+    return opsift_argmax(args->context, args->matrix, 1, false, args->out);
+}
+
+static int64_t last_column_of_each_row(const workload_args *args, int64_t i) {
+    return if_within(i, args->rows, COLUMNS - 1);
+}
+
+static opsift_status cummin(workload_args *args) {
+    return opsift_cummin(args->context, args->flat, 0, args->out + 1, args->out);
+}
+
+static int64_t start_of_row(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, i - i % COLUMNS);
+}
+
+static opsift_status mode(workload_args *args) {
+    return opsift_mode(args->context, args->flat, 0, false, args->out + 1, args->out);
+}
+
+static int64_t start_of_last_row(const workload_args *args, int64_t i) {
+    return if_within(i, 1, args->count - COLUMNS);
+}
+
+/* ---- Counting -------------------------------------------------------------------------------- */
+
+static opsift_status bincount(workload_args *args) {
+    return opsift_bincount(args->context, args->flat, NULL, 0, args->out);
+}
+
+static opsift_status histc(workload_args *args) {
+    double row[COLUMNS];
+    for (int i = 0; i < COLUMNS; i++)
+        row[i] = i;
+    opsift_tensor input = view(row, OPSIFT_FLOAT64, 2, args->matrix->shape, LIST(0, 1));
+    return opsift_histc(args->context, &input, COLUMNS, -0.5, COLUMNS - 0.5, args->out);
+}
+
+static opsift_status count_in_columns(workload_args *args) {
+    return opsift_count_nonzero_along(args->context, args->matrix, LIST(0), 1, false, args->out);
+}
+
+static int64_t lengths_past_first_column(const workload_args *args, int64_t i) {
+    return if_within(i, COLUMNS, i > 0 ? args->rows : 0);
+}
+
+static opsift_status all_in_columns(workload_args *args) {
+    return opsift_all(args->context, args->matrix, LIST(0), 1, false, args->out);
+}
+
+static int64_t is_later_column(const workload_args *args, int64_t i) {
+    (void)args;
+    return if_within(i, COLUMNS, i > 0);
+}
+
+/* ---- Searches, running sums and repeats ------------------------------------------------------ */
+
+static opsift_status bucketize(workload_args *args) {
+    const opsift_tensor row = view(args->flat->data, OPSIFT_UINT8, 1, LIST(COLUMNS), NULL);
+    return opsift_bucketize(args->context, args->flat, &row, true, false, args->out);
+}
+
+static opsift_status isin(workload_args *args) {
+    return opsift_isin(args->context, args->flat, OPSIFT_INT(0), true, args->out);
+}
+
+static opsift_status cumsum(workload_args *args) {
+    return opsift_cumsum(args->context, args->mask, 0, OPSIFT_UINT8, args->out);
+}
+
+static int64_t wrapped_count_so_far(const workload_args *args, int64_t i) {
+    return if_within(i, args->count, (i - i / COLUMNS) % 256);
+}
+
+static opsift_status repeat_interleave(workload_args *args) {
+    opsift_tensor repeats = repeated(LIST(1), &args->rows);
+    return opsift_repeat_interleave(args->context, args->matrix, &repeats, 0, -1, args->out);
+}
+
+/* Its output has 8 bytes for each class, so it gets an eighth of the rows. */
+static opsift_status one_hot(workload_args *args) {
+    opsift_tensor labels = repeated(LIST(COLUMNS - 1), LIST(args->rows / 8 + 1));
+    return opsift_one_hot(args->context, &labels, -1, args->out);
+}
+
+static int64_t is_last_class(const workload_args *args, int64_t i) {
+    return if_within(i, (args->rows / 8 + 1) * COLUMNS, i % COLUMNS == COLUMNS - 1);
+}
+
 const workload WORKLOADS[] = {
     {"cast", cast, is_past_first_column, 0},
     {"clone", transpose, transposed, 0},
@@ -283,6 +395,10 @@ const workload WORKLOADS[] = {
     {"masked_select", masked_select, first_column_dropped, 0.13},
     {"masked_scatter", masked_scatter, spread_past_first_column, 0.13},
     {"count_nonzero", count_nonzero, count_past_first_column, 0},
+    {"count_nonzero along", count_in_columns, lengths_past_first_column, 0},
+    {"all", all_in_columns, is_later_column, 0},
+    {"bincount", bincount, column_lengths, 0},
+    {"histc", histc, column_lengths, 0},
     {"nonzero", nonzero, last_column_coordinates, 0.2},
     {"index_select", index_select, unchanged, 0},
     {"index", subscript, unchanged, 0},
@@ -292,6 +408,9 @@ const workload WORKLOADS[] = {
     {"index_fill", index_fill, first_column_filled, 0},
     {"index_copy", index_copy, first_column_filled, 0},
     {"index_put_", index_put, last_filled, 0},
+    {"scatter_add", scatter_add, first_column_filled, 0},
+    {"index_reduce", index_reduce, first_column_filled, 0},
+    {"index_put_add_", index_put_add, last_filled, 0},
     {"kthvalue", kthvalue, last_but_one, 0.05},
     {"median", median, position_of_median, 0.05},
     {"quantile", quantile, middle_column, 4.25},
@@ -301,5 +420,13 @@ const workload WORKLOADS[] = {
     {"unique_consecutive", unique_consecutive, column_lengths, 1.2},
     {"argsort", argsort, position_of_rank, 4},
     {"sort", sort_values, value_of_rank, 4},
+    {"argmax", argmax, last_column_of_each_row, 0},
+    {"cummin", cummin, start_of_row, 0},
+    {"mode", mode, start_of_last_row, 5},
+    {"bucketize", bucketize, unchanged, 0},
+    {"isin", isin, is_past_first_column, 0},
+    {"cumsum", cumsum, wrapped_count_so_far, 0},
+    {"repeat_interleave", repeat_interleave, unchanged, 0.04},
+    {"one_hot", one_hot, is_last_class, 0.01},
 };
 const int WORKLOAD_COUNT = COUNT_OF(WORKLOADS);

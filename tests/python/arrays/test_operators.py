@@ -63,6 +63,24 @@ def test_median(data, name, x, keepdim):
     check(name, x, data.draw(dims(x)), keepdim)
 
 
+@given(st.data(), arrays(shapes(0, 1)), flags)
+def test_extremes(data, x, keepdim):
+    dim = data.draw(dims(x))
+    for name in ["max", "min", "aminmax"] + ["argmax", "argmin"] * (x.dtype != bool):
+        check(name, x, dim=dim, keepdim=keepdim)
+    check("cummax", x, dim)
+    check("cummin", x, dim)
+    both = opsift.aminmax(x)
+    assert np.array_equal([both.min, both.max], [x.min(), x.max()], equal_nan=True)
+    assert_same(both, (opsift.min(x), opsift.max(x)))
+    assert opsift.argmax(x) == x.argmax()
+
+
+def test_mode():
+    result = opsift.mode(np.array([[5, 3, 5, 3, 8], [1, 2, 2, 0, 0]]))
+    assert (result.values.tolist(), result.indices.tolist()) == ([3, 0], [3, 4])
+
+
 @given(
     st.data(),
     st.sampled_from(["quantile", "nanquantile"]),
@@ -102,6 +120,27 @@ def test_nonzero(x):
     check("count_nonzero", x)
 
 
+@given(st.data(), arrays(shapes(1), [*COMMON, "bool", "complex64"]), flags)
+def test_counts(data, x, keepdim):
+    several = st.lists(st.integers(0, x.ndim - 1), unique=True)
+    dim = data.draw(st.none() | dims(x) | several)
+    check("count_nonzero", x, dim)
+    check("any", x, dim, keepdim)
+    check("all", x, dim=dim, keepdim=keepdim)
+    assert opsift.count_nonzero(x, keepdims=True).shape == (1,) * x.ndim
+
+
+@given(st.data(), arrays(shapes(), ["float32", "float64"]), layouts)
+def test_histograms(data, x, layout):
+    check("histc", x, 7, -2, 5)
+    check("histogram", x, 8, range=(-2, 6), density=True)
+    edges = [-2, 0, 1.5, 3]
+    assert_same(opsift.histogram(x, edges), check("histogram", x, layout(np.array(edges, x.dtype))))
+    labels = data.draw(indices(x.size, 0, 9))
+    check("bincount", labels, minlength=4)
+    check("bincount", labels, np.arange(x.size, dtype=x.dtype))
+
+
 @given(st.data(), shapes(), st.sampled_from([True, 7, 2.5, np.int8(3), np.float32(0.5)]))
 def test_where(data, shape, number):
     condition, a, b = (data.draw(arrays(shape, kinds)) for kinds in (["bool"], COMMON, COMMON))
@@ -139,6 +178,46 @@ def test_indices_along_a_dim(data, x, layout):
         "scatter", layout, x, dim, np.argsort(x, dim), data.draw(arrays(x.shape, [x.dtype]))
     )
     check_in_place("scatter", layout, x, dim, np.zeros(x.shape, np.int64), value=7)
+
+
+@given(st.data(), arrays(shapes(), COMMON), flags, flags)
+def test_searches(data, x, right, out_int32):
+    row = data.draw(arrays(st.tuples(st.integers(0, 40)), [x.dtype]))
+    check("isin", x, row, invert=right)
+    check("isin", 3, x)
+    row = np.nan_to_num(row)  # PyTorch is wrong where a boundary is NaN
+    check("bucketize", x, np.sort(row), right=right, out_int32=out_int32)
+    check("searchsorted", row, x, side="right" if right else "left", sorter=np.argsort(row))
+    check("searchsorted", np.sort(row), 3, right=right)
+
+
+@given(st.data(), arrays(shapes(1), COMMON), layouts)
+def test_sums_and_repeats(data, x, layout):
+    dim = data.draw(dims(x))
+    check_in_place("cumsum", layout, x, dim)
+    counts = data.draw(indices(x.shape[dim], 0, 4))
+    check("repeat_interleave", x, counts, dim)
+    check("repeat_interleave", x, 3, output_size=3 * x.size)
+    check("repeat_interleave", counts)
+    check("one_hot", counts.astype(np.int64), 5, source=torch.nn.functional)
+
+
+@pytest.mark.filterwarnings("ignore:index_reduce")
+@given(st.data(), arrays(shapes(1, 1), ["int64", "float32"]), layouts, flags)
+def test_accumulation(data, x, layout, include_self):
+    dim, reduce = data.draw(dims(x)), data.draw(st.sampled_from(["prod", "mean", "amax", "amin"]))
+    scattered = (
+        dim,
+        data.draw(indices(x.shape, 0, x.shape[dim])),
+        data.draw(arrays(x.shape, [x.dtype])),
+    )
+    check_in_place("scatter_add", layout, x, *scattered)
+    check_in_place("scatter_reduce", layout, x, *scattered, reduce, include_self=include_self)
+    index = data.draw(indices(st.integers(0, 4), 0, x.shape[dim]))
+    sliced = dim, index, data.draw(arrays(x.take(index, dim).shape, [x.dtype]))
+    check_in_place("index_add", layout, x, *sliced, alpha=2)
+    check_in_place("index_reduce", layout, x, *sliced, reduce, include_self=include_self)
+    check_in_place("index_put", layout, x, [np.zeros(2, np.int64)], x[:1].copy(), accumulate=True)
 
 
 def test_a_list_of_arrays_is_several_indices():

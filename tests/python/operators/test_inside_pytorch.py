@@ -23,6 +23,9 @@ COMPOSITE = {
     "where with a number": lambda x: torch.where(x > 0, x, 2.0),
     "argsort": lambda x: x.gather(0, x.argsort(0)),
     "msort": lambda x: x.msort(),
+    "repeat_interleave": lambda x: x[:2].repeat_interleave(INDEX, 0),
+    "repeat evenly": lambda x: x.repeat_interleave(2, 1),
+    "one_hot": lambda x: x[:2] * torch.nn.functional.one_hot(INDEX, 5),
     "quantile": lambda x: x.quantile(0.5, 1),
     "pad_sequence": lambda x: rnn.pad_sequence([x, x[:2]], True, 1.0),
     "pad_packed": lambda x: torch._pad_packed_sequence(x, BATCH_SIZES, True, 1.0, 4)[0],
@@ -44,14 +47,32 @@ CALLS = {
     "index_put": lambda x: x.index_put((INDEX,), x[1]),
     "take": lambda x: x.take(INDEX),
     "scatter": lambda x: x.scatter(0, INDEX[None], x[:1, :2]),
+    "searchsorted": lambda x: x * torch.searchsorted(BATCH_SIZES.flip(0), x.long()),
+    "bucketize": lambda x: x * torch.bucketize(x.long(), BATCH_SIZES.flip(0)),
+    "isin": lambda x: x * torch.isin(x.long(), INDEX),
+    "cumsum": lambda x: x.cumsum(0),
+    "scatter_add": lambda x: x.scatter_add(0, INDEX[None], x[:1, :2]),
+    "scatter_reduce": lambda x: x.scatter_reduce(0, INDEX[None], x[1:2, :2], "amax"),
+    "index_add": lambda x: x.index_add(1, INDEX, x[:, :2]),
+    "index_reduce": lambda x: x.index_reduce(1, INDEX, x[:, 3:], "amin"),
     "kthvalue": lambda x: x.kthvalue(2).values,
     "topk": lambda x: x.topk(2).values,
     "median": lambda x: x.median(0).values,
+    "sum": lambda x: x * (x > 0).sum(0),
+    "any": lambda x: x * (x > 9).any(0),
+    "histc": lambda x: x.double().histc(4),
+    "bincount": lambda x: x.long().abs().flatten().bincount(),
+    "max": lambda x: x.max(1).values,
+    "argmin": lambda x: x.take(x.argmin(0)),
+    "aminmax": lambda x: x.aminmax(dim=0).max,
+    "cummax": lambda x: x.cummax(0).values,
+    "mode": lambda x: x.mode(1).values,
     "sort": lambda x: x.sort(0).values,
     "unique": lambda x: x.unique(),
 }
 FAMILIES = {name: name for name in CALLS} | {
     "where with a number": "where",
+    "repeat evenly": "repeat_interleave",
     "argsort": "sort",
     "msort": "sort",
     "pad_packed": "pad_packed_sequence",
@@ -59,18 +80,20 @@ FAMILIES = {name: name for name in CALLS} | {
 }
 
 # Under each setting that is not named here, every call that stock accepts must be served. Some
-# take a composite operator apart, and vmap turns index_select into gather and index_copy into
-# scatter.
+# take a composite operator apart, and vmap turns index_select into gather, index_copy into
+# scatter and bucketize into searchsorted.
 TAKEN_APART = {"quantile", "pad_sequence", "pad_packed"}
 MAY_GO_UNSERVED = {
     "forward_mode": TAKEN_APART,
     "wrapper_subclass": TAKEN_APART,
-    "vmap": {"index_copy", "index_select"},
-    "per_sample_gradients": TAKEN_APART | {"index_copy", "index_select"},
-    "hessian": TAKEN_APART,
+    "vmap": {"bucketize", "index_copy", "index_select"},
+    "per_sample_gradients": TAKEN_APART | {"bucketize", "index_copy", "index_select", "one_hot"},
+    "hessian": TAKEN_APART | {"one_hot"},
     **dict.fromkeys(["flush_denormal_mode", "meta", "sparse", "quantized", "nested"], CALLS),
 }
-# Flushing is left to stock, and so is the accumulation that vmap makes of an index_add.
+# Wherever it needs a derivative, this runs as its parts, which count as `clone`.
+BECOMES_A_CLONE = {"repeat evenly"}
+# Flushing is left to stock, and so is the copy of a zero tensor that a Hessian makes.
 NOT_STRICT = {"flush_denormal_mode", "hessian"}
 
 
@@ -120,7 +143,7 @@ def check_setting(setting, calls, strict=False):
 @pytest.mark.parametrize("setting", settings.EAGER)
 def test_eager_features(setting):
     unserved = check_setting(settings.EAGER[setting], CALLS, strict=setting not in NOT_STRICT)
-    assert unserved <= set(MAY_GO_UNSERVED.get(setting, ()))
+    assert unserved - BECOMES_A_CLONE <= set(MAY_GO_UNSERVED.get(setting, ()))
 
 
 @pytest.mark.parametrize("setting", ["fake_tensors", "symbolic_trace", "inference_trace"])
@@ -134,7 +157,11 @@ def test_tracing(setting):
     check_setting(settings.TRACING[setting], CALLS)
 
 
-@pytest.mark.parametrize("name", [name for name in CALLS if name not in TAKEN_APART])
+# The Python dispatcher takes one_hot apart before it reaches our kernel.
+@pytest.mark.parametrize(
+    "name",
+    sorted({*[name for name in CALLS if name not in TAKEN_APART]} - BECOMES_A_CLONE - {"one_hot"}),
+)
 def test_the_python_dispatcher_follows_each_switch(name):
     """torch.compile runs on it, and it remembers the key at which it found each kernel."""
 

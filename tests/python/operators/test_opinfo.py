@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 import opsift
 
+from .find.test_mode import stable_mode
 from .order.test_kthvalue import stable_kthvalue
 from .order.test_median import stable_median
 from .order.test_sort import stable
@@ -17,9 +18,13 @@ from .order.test_topk import stable_topk
 from .support.compare import check_all, counted, on_one_thread
 
 OVERRIDDEN = """
+    aminmax argmax argmin cummax cummin max min mode
+    all any bincount histc histogram sum
     cat clone count_nonzero gather index_copy index_fill index_put index_select kthvalue
     masked_fill masked_scatter masked_select median nanmedian nanquantile nonzero quantile scatter
     sort stack take topk unique unique_consecutive where
+    bucketize cumsum isin repeat_interleave searchsorted
+    index_add index_reduce scatter_add scatter_reduce
 """
 # With the family that serves each.
 BUILT_ON_THOSE = {
@@ -28,15 +33,20 @@ BUILT_ON_THOSE = {
     "argwhere": "nonzero",
     "contiguous": "clone",
     "msort": "sort",
+    "nn.functional.one_hot": "one_hot",
     "take_along_dim": "gather",
     **dict.fromkeys(["column_stack", "dstack", "hstack", "vstack"], "cat"),
 }
 FAMILIES = {name: name for name in OVERRIDDEN.split()} | BUILT_ON_THOSE
-OPERATORS = [op for op in op_db if op.name in FAMILIES]
+# max and min are also the names of two operators that are not ours.
+OTHER_VARIANTS = {"binary", "reduction_no_dim"}
+OPERATORS = [
+    op for op in op_db if op.name in FAMILIES and op.variant_test_name not in OTHER_VARIANTS
+]
 
 KNOWN_FALLBACKS = [
-    "accumulate",
-    "along a dim",
+    "BFloat16",  # in a histogram
+    "Half",
     # Newer releases promote these to a complex bfloat16, which opsift lacks.
     "where: a is bfloat16 and b is complex128, which have no common dtype",
     "where: a is complex128 and b is bfloat16, which have no common dtype",
@@ -69,6 +79,7 @@ def sort_by_the_tie_rule(function):
 
 REFERENCES = {
     "kthvalue": stable_kthvalue,
+    "mode": stable_mode,
     "topk": topk_by_the_tie_rule,
     "nanmedian": nanmedian_by_the_tie_rule,
     "sort": sort_by_the_tie_rule(torch.sort),
@@ -186,7 +197,9 @@ def test_reference_samples_in_every_dtype(op, tally):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "op", [op for op in OPERATORS if op.supports_autograd], ids=lambda op: op.full_name
+    "op",
+    [op for op in OPERATORS if op.supports_autograd and op.name != "sum"],
+    ids=lambda op: op.full_name,
 )
 def test_derivatives(op, tally):
     before = counted("served", FAMILIES[op.name])

@@ -150,6 +150,11 @@ INLINE int64_t count_sorted_below(struct codec codec, const char *elements, int6
     return range.begin;
 }
 
+INLINE int64_t count_sorted_up_to(struct codec codec, const char *elements, int64_t count,
+                                  key last) {
+    return last == KEY_MAX ? count : count_sorted_below(codec, elements, count, (key)(last + 1));
+}
+
 /* The inverse of keys_of(), which gives +0 and one of the NaNs. */
 INLINE vec elements_of(struct codec codec, vec keys) {
     const vec zero = {0};

@@ -72,9 +72,7 @@ static struct range run_to_mend(const struct line_sort *sort, key shared) {
     const int64_t begin = count_sorted_below(codec, sort->values, sort->count, shared);
     if (key_of(codec, (const char *)&values[begin]) != shared)
         return none;
-    const int64_t end =
-        shared == KEY_MAX ? sort->count
-                          : count_sorted_below(codec, sort->values, sort->count, (key)(shared + 1));
+    const int64_t end = count_sorted_up_to(codec, sort->values, sort->count, shared);
     return values[begin] != values[end - 1] ? (struct range){begin, end} : none;
 }
 

@@ -21,9 +21,22 @@ CALLS = """
             "msort": lambda: (m.msort(x), m.msort(x.reshape(-1)), m.msort(index.reshape(-1))),
             "unique": lambda: (*m.unique(x, return_inverse=True), m.unique(index, dim=0)),
             "unique_consecutive": lambda: m.unique_consecutive(index),
+            "max": lambda: (*m.max(x, 0), *m.min(x, 1), m.argmax(x), m.argmin(pairs, 0)),
+            "aminmax": lambda: (*m.aminmax(x), *m.aminmax(pairs, dim=1)),
+            "cummax": lambda: (*m.cummax(x, 0), *m.cummin(x, 1)),
+            "mode": lambda: (*m.mode(x, 0), *m.mode(pairs, 1), *m.mode(index.reshape(-1))),
+            "searchsorted": lambda: m.searchsorted(labels, m.cumsum(index, 0)),
+            "bucketize": lambda: m.bucketize(m.cumsum(x, 1), labels),
+            "isin": lambda: m.isin(x, index),
+            "cumsum": lambda: (m.cumsum(x, 0), m.cumsum(mask, 1), m.cumsum(index.reshape(-1), 0)),
+            "repeat_interleave": lambda: m.repeat_interleave(x, index[0], 1),
             "where": lambda: m.where(mask, x, index),
             "nonzero": lambda: m.nonzero(mask),
             "count_nonzero": lambda: m.count_nonzero(x),
+            "any": lambda: (m.any(x, 0), m.all(mask, 1), m.count_nonzero(pairs, 1)),
+            "histc": lambda: m.histc(x),
+            "histogram": lambda: m.histogram(x, 9, weight=x),
+            "bincount": lambda: m.bincount(index.reshape(-1)),
             "masked_select": lambda: m.masked_select(x, mask),
             "masked_fill": lambda: m.masked_fill(x, mask, 0),
             "masked_scatter": lambda: m.masked_scatter(x, mask, x),
@@ -33,6 +46,10 @@ CALLS = """
             "take": lambda: m.take(x, index),
             "gather": lambda: m.gather(x, 0, index),
             "scatter": lambda: m.scatter(x, 1, index, x),
+            "scatter_add": lambda: m.scatter_add(x, 1, index, x),
+            "scatter_reduce": lambda: m.scatter_reduce(x, 0, index, x, "mean", include_self=False),
+            "index_add": lambda: m.index_add(x, 1, index[0], x),
+            "index_reduce": lambda: m.index_reduce(x, 1, index[0], x, "amax", include_self=False),
             "stack": lambda: m.stack([x, index], 2),
             "cat": lambda: m.cat([x, index]),
             "clone": lambda: m.clone(x, memory_format=torch.contiguous_format),
@@ -72,6 +89,7 @@ ARRAYS = """
             "index_put": lambda: tuple(opsift.index_put(x, (i,), 0) for i in (mask, index[0])),
             "pack": lambda: opsift.pad_packed_sequence(packed()),
             "pad_sequence": lambda: opsift.pad_sequence([x[:n, 0].copy() for n in lengths]),
+            "one_hot": lambda: opsift.one_hot(index),
             "to": lambda: opsift.to(x, np.float16),
             "format_cast": lambda: opsift.format_cast(x.astype("f"), "FRACTAL_NZ"),
         }
@@ -88,10 +106,16 @@ PLUG_IN = """
         zero = x.new_zeros(())
         packed = lambda: rnn.pack_padded_sequence(x, lengths)
         return {
+            "sum": lambda: mask.sum(0),
             "index": lambda: (x[mask], x[index, index]),
             "index_put": lambda: (x.index_put((mask,), zero), x.index_put((index[0],), zero)),
             "pack": lambda: rnn.pad_packed_sequence(packed()),
+            "one_hot": lambda: torch.nn.functional.one_hot(index),
             "pad_sequence": lambda: rnn.pad_sequence([x[:n, 0].clone() for n in lengths]),
+            "copy": lambda: (torch.empty(x.shape).copy_(mask), x.new_empty(x.shape).copy_(x)),
+            "to": lambda: x.repeat(5, 1)[:, 1:].float(),
+            "embedding_backward": lambda: torch.nn.functional.embedding(index[0], x),
+            "sparse": lambda: index + index.to_sparse().t().coalesce().t(),
         }
 
     def with_gradient(call, x):
@@ -103,7 +127,9 @@ PLUG_IN = """
         return run
 
     # The derivatives of these need operators that opsift leaves to stock, or do not exist.
-    FORWARD_ONLY = {"index", "take", "unique", "unique_consecutive", "quantile", "nanquantile"}
+    FORWARD_ONLY = {"take", "unique", "unique_consecutive", "quantile", "nanquantile"}
+    FORWARD_ONLY |= {"aminmax"}
+    FORWARD_ONLY |= {"histc", "histogram"}
 
     torch.set_num_threads(2)
     opsift.enable(strict=True)
