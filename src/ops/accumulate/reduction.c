@@ -62,7 +62,9 @@ static void set_value(struct value *value, opsift_dtype dtype, double number) {
 static double identity_of(enum combine_op op, opsift_dtype dtype) {
     if (op == COMBINE_MAX)
         return dtype == OPSIFT_BOOL ? 0 : -INFINITY;
-    return op == COMBINE_MIN ? INFINITY : op == COMBINE_MULTIPLY;
+    if (op == COMBINE_MIN)
+        return INFINITY;
+    return op == COMBINE_MULTIPLY ? 1.0 : 0.0;
 }
 
 /* The index with one entry for all cells that share a count. */

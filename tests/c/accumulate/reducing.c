@@ -58,7 +58,8 @@ static void divide(array *cells, int64_t i, int64_t count) {
     number sum = load_number(cells->dtype, element_at(cells, i));
     if (sum.is_integer) {
         const __int128 whole = (__int128)sum.real;
-        sum.real = (long double)((whole - (whole < 0 ? count - 1 : 0)) / count);
+        const __int128 mean = (whole - (whole < 0 ? count - 1 : 0)) / count;
+        sum.real = (long double)mean;
     } else {
         sum.real = (double)sum.real / (double)count;
         sum.imaginary = (double)sum.imaginary / (double)count;

@@ -52,7 +52,7 @@ def at_slices(ufunc: np.ufunc, x: NDArray[Any], dim: int, index: NDArray[Any], s
 
 
 def at_elements(ufunc: np.ufunc, x: NDArray[Any], dim: int, index: NDArray[Any], source: NDArray[Any]) -> NDArray[Any]:
-    places = list(np.indices(index.shape, sparse=True))
+    places: list[NDArray[Any]] = list(np.indices(index.shape, sparse=True))
     places[dim] = index
     ufunc.at(x, tuple(places), source)
     return x
