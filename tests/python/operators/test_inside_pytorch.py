@@ -158,10 +158,7 @@ def test_tracing(setting):
 
 
 # The Python dispatcher takes one_hot apart before it reaches our kernel.
-@pytest.mark.parametrize(
-    "name",
-    sorted({*[name for name in CALLS if name not in TAKEN_APART]} - BECOMES_A_CLONE - {"one_hot"}),
-)
+@pytest.mark.parametrize("name", sorted(CALLS.keys() - TAKEN_APART - BECOMES_A_CLONE - {"one_hot"}))
 def test_the_python_dispatcher_follows_each_switch(name):
     """torch.compile runs on it, and it remembers the key at which it found each kernel."""
 
