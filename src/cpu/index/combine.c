@@ -9,12 +9,6 @@
 
 #include "cpu/index/combine_value.h"
 
-/* Programs accumulate little else, so only these are worth the code of further loops. */
-INLINE bool is_often_combined(opsift_dtype dtype) {
-    return dtype == OPSIFT_FLOAT32 || dtype == OPSIFT_FLOAT64 || dtype == OPSIFT_INT32 ||
-           dtype == OPSIFT_INT64;
-}
-
 /* For items of up to `most_cols` elements, which is a constant. */
 INLINE void combine_short_rows(const struct listed_items *items, int64_t most_cols,
                                struct arithmetic how) {
@@ -78,17 +72,15 @@ INLINE void combine_strided_rows(const struct listed_items *items, struct arithm
 /* Rows of one repeated value are what the gradient of a sum consists of. */
 INLINE void combine_items(struct listed_items items, struct arithmetic how) {
     const bool is_run = items.base.col_stride == cell_width(how);
-    const bool is_common = is_often_combined(how.dtype);
-    if (is_common && items.cols == 1 && !items.picked_rows &&
-        items.span <= COMBINE_PREFETCH_SPAN_BYTES)
+    if (items.cols == 1 && !items.picked_rows && items.span <= COMBINE_PREFETCH_SPAN_BYTES)
         combine_near_elements(&items, how);
     else if (items.cols == 1)
         combine_short_rows(&items, 1, how);
-    else if (is_common && items.cols <= COMBINE_SHORT_ROW_MOST_ELEMENTS)
+    else if (items.cols <= COMBINE_SHORT_ROW_MOST_ELEMENTS)
         combine_short_rows(&items, COMBINE_SHORT_ROW_MOST_ELEMENTS, how);
     else if (is_run && items.dense.col_stride == value_width(how))
         combine_runs(&items, value_width(how), how);
-    else if (how.op == COMBINE_ADD && is_common && is_run && items.dense.col_stride == 0)
+    else if (how.op == COMBINE_ADD && is_run && items.dense.col_stride == 0)
         combine_runs(&items, 0, how);
     else
         combine_strided_rows(&items, how);
@@ -136,91 +128,151 @@ INLINE bool combine_short_indexed_rows(struct indexed_elements elements, struct 
     return is_in_range;
 }
 
-/* Work in either form. The other pointer is NULL. */
-struct job {
+/* Values to combine, in either form. The other pointer is NULL. */
+struct combined_values {
     const struct listed_items *items;
     const struct indexed_elements *elements;
     struct combining combining;
 };
 
-/* Returns false if an index was out of range. */
-INLINE bool run_job(const struct job *job, enum combine_op op, opsift_dtype dtype) {
-    /* The compiler knows that no store changes a copy. */
-    const struct combination combination = *job->combining.combination;
-    const struct arithmetic how = {op, dtype, combination.scale, job->combining.is_crowded};
-    if (job->items) {
-        combine_items(*job->items, how);
+/* Each of the functions below returns false if an index was out of range. They copy the
+ * combination, since the compiler knows that no store changes a copy. */
+INLINE bool run_best_loop(const struct combined_values *values, enum combine_op op,
+                          opsift_dtype dtype) {
+    const struct combination combination = *values->combining.combination;
+    const struct arithmetic how = {op, dtype, combination.scale, values->combining.is_crowded};
+    if (values->items) {
+        combine_items(*values->items, how);
         return true;
     }
-    if (op == COMBINE_ADD && job->elements->cols <= COMBINE_SHORT_ROW_MOST_ELEMENTS)
-        return combine_short_indexed_rows(*job->elements, how);
-    if ((op == COMBINE_ADD || is_often_combined(dtype)) &&
-        is_plain(job->elements, (int)cell_width(how)))
-        return combine_indexed_rows(*job->elements, true, how);
-    return combine_indexed_rows(*job->elements, false, how);
+    if (op == COMBINE_ADD && values->elements->cols <= COMBINE_SHORT_ROW_MOST_ELEMENTS)
+        return combine_short_indexed_rows(*values->elements, how);
+    if (is_plain(values->elements, (int)cell_width(how)))
+        return combine_indexed_rows(*values->elements, true, how);
+    return combine_indexed_rows(*values->elements, false, how);
 }
 
-INLINE bool run_extremes(const struct job *job, opsift_dtype dtype) {
-    return job->combining.combination->op == COMBINE_MAX ? run_job(job, COMBINE_MAX, dtype)
-                                                         : run_job(job, COMBINE_MIN, dtype);
+/* The loops above for every operation and dtype would take minutes to compile. So those that
+ * programs seldom use get just three plain ones. */
+INLINE bool run_plain_loop(const struct combined_values *values, enum combine_op op,
+                           opsift_dtype dtype) {
+    const struct combination combination = *values->combining.combination;
+    const struct arithmetic how = {op, dtype, combination.scale, values->combining.is_crowded};
+    if (values->items) {
+        const struct listed_items items = *values->items;
+        if (items.cols > 1 && items.base.col_stride == cell_width(how) &&
+            items.dense.col_stride == value_width(how))
+            combine_runs(&items, value_width(how), how);
+        else
+            combine_strided_rows(&items, how);
+        return true;
+    }
+    const struct indexed_elements elements = *values->elements;
+    bool is_in_range = true;
+    for (int64_t r = 0; r < elements.rows; r++) {
+        const struct indexed_row row = row_of(&elements, r, false, (int)cell_width(how));
+        for (int64_t i = 0; i < elements.cols; i++)
+            combine_lone_value(element_at(&row, i, &is_in_range), row.dense + i * row.dense_step,
+                               how);
+    }
+    return is_in_range;
 }
 
-static bool keep_extremes(const struct job *job, opsift_dtype dtype) {
+INLINE bool is_often_combined(opsift_dtype dtype) {
+    return dtype == OPSIFT_FLOAT32 || dtype == OPSIFT_FLOAT64 || dtype == OPSIFT_INT32 ||
+           dtype == OPSIFT_INT64;
+}
+
+INLINE bool run_for_common_dtype(const struct combined_values *values, enum combine_op op,
+                                 opsift_dtype dtype) {
     switch (dtype) {
-    case OPSIFT_BOOL: return run_extremes(job, OPSIFT_BOOL);
-    case OPSIFT_UINT8: return run_extremes(job, OPSIFT_UINT8);
-    case OPSIFT_UINT16: return run_extremes(job, OPSIFT_UINT16);
-    case OPSIFT_UINT32: return run_extremes(job, OPSIFT_UINT32);
-    case OPSIFT_UINT64: return run_extremes(job, OPSIFT_UINT64);
-    case OPSIFT_INT8: return run_extremes(job, OPSIFT_INT8);
-    case OPSIFT_INT16: return run_extremes(job, OPSIFT_INT16);
-    case OPSIFT_INT32: return run_extremes(job, OPSIFT_INT32);
-    case OPSIFT_INT64: return run_extremes(job, OPSIFT_INT64);
-    case OPSIFT_FLOAT16: return run_extremes(job, OPSIFT_FLOAT16);
-    case OPSIFT_BFLOAT16: return run_extremes(job, OPSIFT_BFLOAT16);
-    case OPSIFT_FLOAT32: return run_extremes(job, OPSIFT_FLOAT32);
-    default: return run_extremes(job, OPSIFT_FLOAT64);
+    case OPSIFT_INT32: return run_best_loop(values, op, OPSIFT_INT32);
+    case OPSIFT_INT64: return run_best_loop(values, op, OPSIFT_INT64);
+    case OPSIFT_FLOAT32: return run_best_loop(values, op, OPSIFT_FLOAT32);
+    default: return run_best_loop(values, op, OPSIFT_FLOAT64);
     }
 }
 
-INLINE bool run_arithmetic(const struct job *job, opsift_dtype dtype) {
-    switch (job->combining.combination->op) {
-    case COMBINE_ADD: return run_job(job, COMBINE_ADD, dtype);
-    case COMBINE_MULTIPLY: return run_job(job, COMBINE_MULTIPLY, dtype);
-    default: return run_job(job, COMBINE_ADD_SCALED, dtype);
+OWN_FRAME bool add_common(const struct combined_values *values, opsift_dtype dtype) {
+    return run_for_common_dtype(values, COMBINE_ADD, dtype);
+}
+
+OWN_FRAME bool keep_common_maxima(const struct combined_values *values, opsift_dtype dtype) {
+    return run_for_common_dtype(values, COMBINE_MAX, dtype);
+}
+
+OWN_FRAME bool keep_common_minima(const struct combined_values *values, opsift_dtype dtype) {
+    return run_for_common_dtype(values, COMBINE_MIN, dtype);
+}
+
+INLINE bool run_extremes(const struct combined_values *values, opsift_dtype dtype) {
+    return values->combining.combination->op == COMBINE_MAX
+               ? run_plain_loop(values, COMBINE_MAX, dtype)
+               : run_plain_loop(values, COMBINE_MIN, dtype);
+}
+
+OWN_FRAME bool keep_rare_extremes(const struct combined_values *values, opsift_dtype dtype) {
+    switch (dtype) {
+    case OPSIFT_BOOL: return run_extremes(values, OPSIFT_BOOL);
+    case OPSIFT_UINT8: return run_extremes(values, OPSIFT_UINT8);
+    case OPSIFT_UINT16: return run_extremes(values, OPSIFT_UINT16);
+    case OPSIFT_UINT32: return run_extremes(values, OPSIFT_UINT32);
+    case OPSIFT_UINT64: return run_extremes(values, OPSIFT_UINT64);
+    case OPSIFT_INT8: return run_extremes(values, OPSIFT_INT8);
+    case OPSIFT_INT16: return run_extremes(values, OPSIFT_INT16);
+    case OPSIFT_FLOAT16: return run_extremes(values, OPSIFT_FLOAT16);
+    default: return run_extremes(values, OPSIFT_BFLOAT16);
     }
 }
 
 /* Integers wrap, so the signed and the unsigned ones share their loops. */
-static bool add_or_multiply(const struct job *job, opsift_dtype dtype) {
+INLINE bool run_arithmetic(const struct combined_values *values, enum combine_op op,
+                           opsift_dtype dtype) {
     switch (dtype) {
-    case OPSIFT_BOOL: return run_arithmetic(job, OPSIFT_BOOL);
+    case OPSIFT_BOOL: return run_plain_loop(values, op, OPSIFT_BOOL);
     case OPSIFT_UINT8:
-    case OPSIFT_INT8: return run_arithmetic(job, OPSIFT_INT8);
+    case OPSIFT_INT8: return run_plain_loop(values, op, OPSIFT_INT8);
     case OPSIFT_UINT16:
-    case OPSIFT_INT16: return run_arithmetic(job, OPSIFT_INT16);
+    case OPSIFT_INT16: return run_plain_loop(values, op, OPSIFT_INT16);
     case OPSIFT_UINT32:
-    case OPSIFT_INT32: return run_arithmetic(job, OPSIFT_INT32);
+    case OPSIFT_INT32: return run_plain_loop(values, op, OPSIFT_INT32);
     case OPSIFT_UINT64:
-    case OPSIFT_INT64: return run_arithmetic(job, OPSIFT_INT64);
-    case OPSIFT_FLOAT16: return run_arithmetic(job, OPSIFT_FLOAT16);
-    case OPSIFT_BFLOAT16: return run_arithmetic(job, OPSIFT_BFLOAT16);
-    case OPSIFT_FLOAT32: return run_arithmetic(job, OPSIFT_FLOAT32);
-    case OPSIFT_FLOAT64: return run_arithmetic(job, OPSIFT_FLOAT64);
-    case OPSIFT_COMPLEX32: return run_arithmetic(job, OPSIFT_COMPLEX32);
-    case OPSIFT_COMPLEX64: return run_arithmetic(job, OPSIFT_COMPLEX64);
-    default: return run_arithmetic(job, OPSIFT_COMPLEX128);
+    case OPSIFT_INT64: return run_plain_loop(values, op, OPSIFT_INT64);
+    case OPSIFT_FLOAT16: return run_plain_loop(values, op, OPSIFT_FLOAT16);
+    case OPSIFT_BFLOAT16: return run_plain_loop(values, op, OPSIFT_BFLOAT16);
+    case OPSIFT_FLOAT32: return run_plain_loop(values, op, OPSIFT_FLOAT32);
+    case OPSIFT_FLOAT64: return run_plain_loop(values, op, OPSIFT_FLOAT64);
+    case OPSIFT_COMPLEX32: return run_plain_loop(values, op, OPSIFT_COMPLEX32);
+    case OPSIFT_COMPLEX64: return run_plain_loop(values, op, OPSIFT_COMPLEX64);
+    default: return run_plain_loop(values, op, OPSIFT_COMPLEX128);
     }
 }
 
-static bool combine(const struct job *job, opsift_dtype dtype) {
-    const enum combine_op op = job->combining.combination->op;
-    return op == COMBINE_MAX || op == COMBINE_MIN ? keep_extremes(job, dtype)
-                                                  : add_or_multiply(job, dtype);
+OWN_FRAME bool add_rare(const struct combined_values *values, opsift_dtype dtype) {
+    return run_arithmetic(values, COMBINE_ADD, dtype);
+}
+
+OWN_FRAME bool add_scaled(const struct combined_values *values, opsift_dtype dtype) {
+    return run_arithmetic(values, COMBINE_ADD_SCALED, dtype);
+}
+
+OWN_FRAME bool multiply(const struct combined_values *values, opsift_dtype dtype) {
+    return run_arithmetic(values, COMBINE_MULTIPLY, dtype);
+}
+
+static bool combine(const struct combined_values *values, opsift_dtype dtype) {
+    const bool is_common = is_often_combined(dtype);
+    switch (values->combining.combination->op) {
+    case COMBINE_ADD: return (is_common ? add_common : add_rare)(values, dtype);
+    case COMBINE_MAX: return (is_common ? keep_common_maxima : keep_rare_extremes)(values, dtype);
+    case COMBINE_MIN: return (is_common ? keep_common_minima : keep_rare_extremes)(values, dtype);
+    case COMBINE_MULTIPLY: return multiply(values, dtype);
+    default: return add_scaled(values, dtype);
+    }
 }
 
 bool combine_by_index(const struct indexed_elements *elements, struct combining combining) {
-    return combine(&(struct job){NULL, elements, combining}, elements->dense.dtype);
+    return combine(&(struct combined_values){NULL, elements, combining}, elements->dense.dtype);
 }
 
 /* If each element of a row lies in a cache line of its own, different items are likely to share
@@ -236,6 +288,6 @@ void combine_by_offsets(const struct listed_items *items, struct combining combi
         band.dense = plane_at(items->dense, 0, col);
         band.base = plane_at(items->base, 0, col);
         band.cols = min64(cols, items->cols - col);
-        combine(&(struct job){&band, NULL, combining}, band.dense.dtype);
+        combine(&(struct combined_values){&band, NULL, combining}, band.dense.dtype);
     }
 }

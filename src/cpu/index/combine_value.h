@@ -74,8 +74,9 @@ INLINE void add_complex(char *cell, const char *value, struct arithmetic how) {
 }
 
 /* Multiplies the value by the cell, or by the scale and then adds the cell. Every part is held in a
- * double, and rounded to the cell's dtype when it is stored. */
-INLINE void multiply_complex(char *cell, const char *value, struct arithmetic how) {
+ * double, and rounded to the cell's dtype when it is stored. It is rare and long, so the loops call
+ * it. */
+OWN_FRAME void multiply_complex(char *cell, const char *value, struct arithmetic how) {
     const opsift_dtype part = dtype_real(cell_dtype(how.op, how.dtype));
     const int64_t half = dtype_width(part);
     const char *const factor = how.op == COMBINE_MULTIPLY ? cell : how.scale;
