@@ -57,6 +57,7 @@ gcc -static examples/sample.c "${flags[@]}" -o "$scratch/example"
 
 build_consumer "$scratch/consumer" -DCMAKE_PREFIX_PATH="$prefix"
 
-CC=clang CXX=clang++ build_consumer build/clang -DSOURCES="$root"
+# One instruction set is a third of the build. clang-tidy has Clang read the others' vector layers.
+CC=clang CXX=clang++ build_consumer build/clang -DSOURCES="$root" -DOPSIFT_ISAS=portable
 cmake --install build/clang --prefix "$scratch/parent"
 [[ ! -e $scratch/parent ]] || fail "add_subdirectory added install rules to the parent"
