@@ -78,6 +78,24 @@ Tensor stalled_counts(const Schema &schema, const Stack &arguments, const Tensor
     return result.ge(density && arguments[*density].toBool() ? 0 : STALLED_COUNT);
 }
 
+// Stock's path for an index of whole rows does not check that they are as wide as the target's.
+bool scatters_narrower_rows(const Schema & /*schema*/, const Stack &arguments) {
+    constexpr int64_t LEAST_ROW_ELEMENTS = 16;
+    const Tensor &self = arguments[0].toTensor(), &index = arguments[2].toTensor();
+    const Tensor &source = arguments[3].toTensor();
+    const int64_t dim = arguments[1].toInt();
+    if (self.dim() < 2 || index.dim() != self.dim() || source.dim() != self.dim() ||
+        (dim != 0 && dim != -self.dim()) || index.numel() == 0)
+        return false;
+    for (int64_t inner = 1; inner < index.dim(); inner++)
+        if (index.size(inner) > 1 && index.stride(inner) != 0)
+            return false;
+    const at::IntArrayRef row = index.sizes().slice(1);
+    return self.is_floating_point() && index.stride(0) == 1 && source.is_contiguous() &&
+           index.numel() / index.size(0) >= LEAST_ROW_ELEMENTS &&
+           row.equals(source.sizes().slice(1)) && !row.equals(self.sizes().slice(1));
+}
+
 } // namespace
 
 const StockFault MISSORTS_SLICES_WITH_NAN{
@@ -100,6 +118,10 @@ const StockFault CASTS_OUT_OF_RANGE{
 
 const StockFault STALLS_COUNTS{"stock counts in float32, where adding 1 stops at 16,777,216",
                                may_stall, stalled_counts};
+
+const StockFault WIDENS_SCATTERED_ROWS{
+    "stock takes the rows of an expanded index to be as wide as the target's, and so misreads them",
+    scatters_narrower_rows, nullptr};
 
 bool is_interpolated_quantile(const Schema &schema, const Stack &arguments) {
     const std::optional<int> interpolation = schema.argumentIndexWithName("interpolation");

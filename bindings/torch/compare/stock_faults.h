@@ -8,7 +8,7 @@ namespace opsift {
 extern const StockFault MISSORTS_SLICES_WITH_NAN, READS_PAST_EXPANDED_LINE, INTERPOLATES_ACROSS_GAP,
     MISCOUNTS_BESIDE_NAN, CASTS_OUT_OF_RANGE;
 
-extern const StockFault STALLS_COUNTS;
+extern const StockFault STALLS_COUNTS, WIDENS_SCATTERED_ROWS;
 extern const StockFault MISPLACES_VALUES, MISJUDGES_MEMBERS; // in search_faults.cpp
 
 inline bool interpolates(std::string_view interpolation) {

@@ -1,4 +1,5 @@
 // The overloads that accumulate into a dense tensor. index_put, which may too, is in index.cpp.
+#include "compare/stock_faults.h"
 #include "operators/offer.h"
 #include "operators/stock_sums.h"
 #include "operators/warnings.h"
@@ -135,12 +136,13 @@ Tensor embedding_backward(Call &call, T gradient, T indices, c10::SymInt rows,
 
 void offer_accumulate_operators() {
     using S = const Scalar &;
+    const StockFault *const fault = &WIDENS_SCATTERED_ROWS;
     offer<fresh<opsift_scatter_add, T, int64_t, T, T>, is_our_scatter_add>(
-        "scatter_add", "aten::scatter_add", DOUBTS_RARE);
+        "scatter_add", "aten::scatter_add", DOUBTS_RARE, fault);
     offer<Into<opsift_scatter_add, T, int64_t, T, T>::one, is_our_scatter_add>(
-        "scatter_add", "aten::scatter_add.out", DOUBTS_RARE);
+        "scatter_add", "aten::scatter_add.out", DOUBTS_RARE, fault);
     offer<in_place<opsift_scatter_add_, int64_t, T, T>, is_our_scatter_add>(
-        "scatter_add", "aten::scatter_add_", DOUBTS_RARE | FAILS_LIKE_GATHER);
+        "scatter_add", "aten::scatter_add_", DOUBTS_RARE | FAILS_LIKE_GATHER, fault);
 
     offer<fresh<opsift_index_add, T, int64_t, T, T, S>, is_our_index_add>(
         "index_add", "aten::index_add", DOUBTS_RARE);
@@ -152,11 +154,11 @@ void offer_accumulate_operators() {
     constexpr unsigned REDUCES = DOUBTS | COMPARES_VALUES;
     using Elements = Reducer<opsift_scatter_reduce, opsift_scatter_reduce_>;
     offer<Elements::fresh, is_our_scatter_reduce>("scatter_reduce", "aten::scatter_reduce.two",
-                                                  REDUCES);
+                                                  REDUCES, fault);
     offer<Elements::into, is_our_scatter_reduce>("scatter_reduce", "aten::scatter_reduce.two_out",
-                                                 REDUCES);
+                                                 REDUCES, fault);
     offer<Elements::in_place, is_our_scatter_reduce>("scatter_reduce", "aten::scatter_reduce_.two",
-                                                     REDUCES | FAILS_LIKE_GATHER);
+                                                     REDUCES | FAILS_LIKE_GATHER, fault);
 
     using Slices = Reducer<opsift_index_reduce, opsift_index_reduce_>;
     offer<Slices::fresh, is_our_index_reduce>("index_reduce", "aten::index_reduce", REDUCES);

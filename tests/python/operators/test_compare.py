@@ -225,6 +225,9 @@ CORRECTED = {
     "cast": lambda: pad_sequence([torch.arange(2), torch.tensor([math.nan, 1e30, 2])], True, 5),
     "unique": lambda: torch.tensor([3, math.nan, 1, 3]).unique(dim=0),
     "median": lambda: torch.arange(9.0)[:1].expand(9).median(0),
+    "scatter_add": lambda: torch.zeros(2, 17).scatter_add(
+        0, torch.arange(2)[:, None].expand(2, 16), torch.ones(2, 16)
+    ),
     "overlap": lambda: (x := torch.ones(4, 2))[:, 0].index_put_((torch.arange(4),), x[:, 0]),
 }
 

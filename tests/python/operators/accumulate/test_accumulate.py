@@ -179,6 +179,16 @@ def test_an_expanded_target_of_index_put_is_stocks():
     )
 
 
+def test_expanded_rows_may_be_narrower_than_the_target():
+    """Stock is right only if the index is not expanded."""
+
+    def reference(x, dim, index, source):
+        return x.scatter_add(dim, index.contiguous(), source)
+
+    arguments = inexact(5, 17), 0, entries(5, 30, 1).expand(30, 16), inexact(30, 16)
+    check("scatter_add", torch.scatter_add, *arguments, reference=reference)
+
+
 def test_16_bit_sums_follow_stocks_path():
     x, ones = torch.zeros(1, dtype=torch.bfloat16), torch.ones(1000, dtype=torch.bfloat16)
     index = torch.zeros(1000, dtype=torch.int64)
