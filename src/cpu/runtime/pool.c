@@ -36,12 +36,18 @@ static struct pool {
     pthread_t threads[MAX_WORKERS];
 } pool;
 
-/* The last value given to pool_expect(). Callers on different threads may overwrite each other's
- * value, which at worst wakes a worker for nothing or leaves it parked. A thread-local variable
- * would make each worker call malloc(), which reserves 64 MiB for each thread. */
+/* The largest value given to pool_expect() since the last job, or else that job's. A kernel may ask
+ * about its smaller steps too before it runs the main one. Callers on different threads may
+ * overwrite each other's value, which at worst wakes a worker for nothing or leaves it parked. A
+ * thread-local variable would make each worker call malloc(), which reserves 64 MiB for each
+ * thread. */
 static _Atomic int64_t expected_bytes;
+static atomic_bool expects_new_job;
 
 void pool_expect(int64_t bytes) {
+    if (atomic_load_explicit(&expects_new_job, memory_order_relaxed) && bytes < expected_bytes)
+        return;
+    atomic_store_explicit(&expects_new_job, true, memory_order_relaxed);
     atomic_store_explicit(&expected_bytes, bytes, memory_order_relaxed);
 }
 
@@ -225,6 +231,7 @@ void opsift_run_in_pool(int tasks, opsift_task *task, void *argument) {
         return;
     }
     const int wanted = is_worth_waking_workers() ? (int)min64(tasks - 1, MAX_WORKERS) : 0;
+    atomic_store_explicit(&expects_new_job, false, memory_order_relaxed);
     pool.task = task;
     pool.argument = argument;
     atomic_store_explicit(&pool.wanted_workers, wanted, memory_order_relaxed);
