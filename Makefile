@@ -1,5 +1,5 @@
 # make demo      prune a model under `opsift run --compare`; CHECKPOINT= names a file or a hub model
-# make test      the C tests under sanitizers, then the Python tests
+# make test      the C tests under sanitizers, then the Python tests; TEST_ISAS=portable is quicker
 # make lint      formatting, warnings and static checks; needs clang-format, clang-tidy and, for the
 #                NEON kernels, Arm's libc headers (libc6-dev-arm64-cross). ONLY=REGEX narrows tidy-c.
 # make packages  the installed C library and the wheel, as users get them; needs clang and pkg-config
@@ -58,7 +58,7 @@ demo: $(call installed,examples)
 test: test-c test-python
 
 test-c: $(VENV)/created
-	$(call build_tests,sanitized,$(SANITIZED))
+	$(call build_tests,sanitized,$(SANITIZED) $(if $(TEST_ISAS),'-DOPSIFT_ISAS=$(TEST_ISAS)'))
 	$(call run_tests,sanitized)
 
 test-python: $(call installed,test)

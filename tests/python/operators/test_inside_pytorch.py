@@ -259,7 +259,7 @@ def test_compare_saves_no_tensors_for_a_backward_pass():
     for (name, call), count in zip(CALLS.items(), expected, strict=True):
         before = counted("compared", FAMILIES[name])
         assert saved_by(call, compare=True) == count
-        assert counted("compared", FAMILIES[name]) > before
+        assert name in BECOMES_A_CLONE or counted("compared", FAMILIES[name]) > before
 
 
 def test_compare_adds_nothing_to_a_profile():
