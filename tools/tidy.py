@@ -13,7 +13,9 @@ from pathlib import Path
 
 # Its loops reach most of the vector layer.
 VECTOR_SAMPLE = "src/cpu/order/quicksort/quicksort.c"
-GCC_ONLY_OPTION = "-fno-tree-loop-distribute-patterns"
+GCC_ONLY_OPTIONS = re.compile(
+    "-fno-(tree-loop-distribute-patterns|unswitch-loops|split-loops|version-loops-for-strides)"
+)
 
 
 def setting(entry, name):
@@ -43,7 +45,7 @@ def main(build, *patterns):
 
     chosen = Path(build, "tidy")
     chosen.mkdir(exist_ok=True)
-    commands = json.dumps(entries, indent=1).replace(GCC_ONLY_OPTION, "")
+    commands = GCC_ONLY_OPTIONS.sub("", json.dumps(entries, indent=1))
     (chosen / "compile_commands.json").write_text(commands)
     # The commands are GCC's, and may name warnings that Clang lacks.
     options = ["-quiet", "-extra-arg=-Wno-unknown-warning-option", "-p", str(chosen)]

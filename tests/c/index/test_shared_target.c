@@ -93,4 +93,4 @@ static void succeeds_without_workspace(trial *t) {
 
 SUITE(shared_target,
       .examples = TESTS({"index_put", last_repeat_wins}, {"index_put", succeeds_without_workspace}),
-      .not_under_qemu = true);
+      .not_under_qemu = true, .not_under_tsan = true);

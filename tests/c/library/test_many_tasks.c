@@ -106,4 +106,4 @@ static void many_tasks_give_the_result_of_one(trial *t) {
 }
 
 SUITE(many_tasks, .examples = TESTS({"many tasks", many_tasks_give_the_result_of_one}),
-      .ignores_isa = true);
+      .ignores_isa = true, .not_under_tsan = true);

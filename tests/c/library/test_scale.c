@@ -189,7 +189,7 @@ static void a_million_calls_do_not_grow_the_process(trial *t) {
 SUITE(workloads, .examples = TESTS({"workloads", small_workloads}));
 
 SUITE(shared_workloads, .examples = TESTS({"workloads", workloads_on_many_tasks}),
-      .ignores_isa = true);
+      .ignores_isa = true, .not_under_tsan = true);
 
 SUITE(growth, .examples = TESTS({"workloads", usual_and_tenfold_workloads}), .ignores_isa = true,
       .slow = true, .runs_alone = true);

@@ -74,4 +74,4 @@ static void teams_find_top_k(trial *t) {
 }
 
 SUITE(selection_teams, .examples = TESTS({"median", teams_select}, {"topk", teams_find_top_k}),
-      .not_under_qemu = true);
+      .not_under_qemu = true, .not_under_tsan = true);

@@ -33,7 +33,7 @@ typedef struct suite {
     bool slow;           /* run it only in `make test-slow`, or when it is named */
     bool runs_alone;     /* run no other suite meanwhile, since it measures time or fills memory */
     bool not_under_qemu; /* its fixed, large cases would take too long there */
-    bool not_under_tsan; /* it races with its inputs on purpose */
+    bool not_under_tsan; /* it races with its inputs on purpose, or would take minutes there */
     const char *const *cpu_only; /* OPERATORS(...) whose random cases CUDA does not serve */
     const char *environment;     /* "NAME=VALUE ...", which ctest sets */
 
