@@ -170,8 +170,13 @@ ADAPTER_FLAGS = -std=c++20 -Wall -Wextra -Werror -Iinclude -iquote bindings/torc
 	'from opsift._pytorch import installation; print(installation().headers)')"
 
 # The files are grouped by the number of CPUs on a user's machine, so each must stand alone.
+# PyTorch's headers in base/overload.h take most of the time, so they are read just once.
 lint-adapter: $(call installed,dev)
-	printf '%s\n' $(ADAPTER_SOURCES) | xargs -P $(JOBS) -n 1 $(CXX) $(ADAPTER_FLAGS) -fsyntax-only
+	mkdir -p build
+	grep -E '^#include <(ATen|torch)/' bindings/torch/base/overload.h > build/pytorch.h
+	$(CXX) $(ADAPTER_FLAGS) -x c++-header build/pytorch.h
+	printf '%s\n' $(ADAPTER_SOURCES) | \
+		xargs -P $(JOBS) -n 1 $(CXX) $(ADAPTER_FLAGS) -include build/pytorch.h -fsyntax-only
 
 # One unit reads PyTorch's headers once. Its name has Clang's analyser enter the included files.
 tidy-adapter: $(call installed,dev)

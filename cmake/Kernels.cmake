@@ -52,6 +52,10 @@ file(GLOB opsift_movement_sources CONFIGURE_DEPENDS
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(src/cpu/index/combine.c PROPERTIES COMPILE_OPTIONS
                               "-fno-unswitch-loops;-fno-split-loops;-fno-version-loops-for-strides")
+elseif(OPSIFT_SANITIZE MATCHES "fuzzer")
+  # With these two, Clang takes minutes over its many loops. It still checks their addresses.
+  set_source_files_properties(src/cpu/index/combine.c PROPERTIES COMPILE_OPTIONS
+                              "-fno-sanitize=undefined,fuzzer-no-link")
 endif()
 file(GLOB_RECURSE opsift_order_sources CONFIGURE_DEPENDS src/cpu/order/*.c)
 # Narrower keys are sorted within words of 32 or 64 bits, so only those need a quicksort.

@@ -67,7 +67,8 @@ static struct scale scale_of(const struct histogram *histogram) {
 
 INLINE bool is_within(struct scale scale, const char *element, opsift_dtype dtype) {
     if (dtype == OPSIFT_FLOAT64)
-        return (load_float64(element) >= scale.low) & (load_float64(element) <= scale.high);
+        return (int)(load_float64(element) >= scale.low) &
+               (int)(load_float64(element) <= scale.high);
     const float value = load_as_float(element, dtype);
     return (value >= (float)scale.low) & (value <= (float)scale.high);
 }

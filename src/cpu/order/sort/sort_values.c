@@ -53,8 +53,9 @@ static void decode_share(void *argument, int worker) {
     for (int64_t begin = share.begin; !sort->is_done && begin < share.end;
          begin += ORDER_BLOCK_KEYS) {
         const int64_t count = min64(ORDER_BLOCK_KEYS, share.end - begin);
-        for (int64_t i = begin; WIDENS && i < begin + count; i++)
-            values[i] = (key)((const int32_t *)sort->words.words)[i];
+        if (WIDENS)
+            for (int64_t i = begin; i < begin + count; i++)
+                values[i] = (key)((const int32_t *)sort->words.words)[i];
         decode_in_place(sort->setup.codec, values + begin, count);
     }
 }
