@@ -26,7 +26,7 @@ import opsift
 assert importlib.util.find_spec("torch") is None
 values, indices = opsift.kthvalue(numpy.array([[3.0, 1.0, 2.0], [5.0, 5.0, 4.0]]), 2)
 assert (values.tolist(), indices.tolist()) == ([2.0, 5.0], [2, 0])
-libraries = list(pathlib.Path(opsift.__file__).parent.rglob("libopsift*"))
+libraries = list(pathlib.Path(opsift.__file__).parent.rglob("libopsift.*"))
 assert len(libraries) == 1 and not libraries[0].is_symlink(), libraries
 END
 venv/bin/opsift info
